@@ -1,0 +1,1 @@
+"""The objects that users hold. They delegate to the layers below."""

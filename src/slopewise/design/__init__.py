@@ -1,0 +1,1 @@
+"""A formula bound to data: terms, coding and learned transforms."""

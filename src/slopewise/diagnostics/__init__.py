@@ -1,0 +1,1 @@
+"""Influence, assumption verdicts and sensitivity refits."""

@@ -1,0 +1,100 @@
+"""The blocks that a document is made of. Every `str` in them is plain text, never markup."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+if TYPE_CHECKING:
+    from slopewise.document.maths import Maths
+    from slopewise.document.plots import Plot
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """A formula, name or option inside a sentence."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Status:
+    """A verdict, coloured by its tone where the format has colour."""
+
+    text: str
+    tone: Literal["good", "warn", "bad", "plain"]
+
+
+@dataclass(frozen=True)
+class InlineMaths:
+    maths: "Maths"
+
+
+Span: TypeAlias = str | Strong | Verbatim | Status | InlineMaths
+Text: TypeAlias = Span | tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 1
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[Text]
+
+
+@dataclass(frozen=True)
+class Code:
+    """Lines to be shown or copied exactly as they are."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Equation:
+    """Displayed maths, one line for each item."""
+
+    lines: Sequence["Maths"]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`align` has a letter for each column: l for text, which may wrap, or r for numbers.
+
+    An empty `header` makes a table of names and values. `totals` is a last row, set off by a rule.
+    """
+
+    header: Sequence[Text]
+    rows: Sequence[Sequence[Text]]
+    align: str
+    caption: str | None = None
+    totals: Sequence[Text] | None = None
+    footnote: Text | None = None
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A picture as data. Formats without pictures leave it out."""
+
+    plot: "Plot"
+    caption: str
+
+
+Block: TypeAlias = Heading | Paragraph | Bullets | Code | Equation | Table | Figure
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    blocks: Sequence[Block]

@@ -1,0 +1,25 @@
+"""The one exception that slopewise raises for input it will not use."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class SlopewiseError(ValueError):
+    """A refusal. Its message names the cause and the way out.
+
+    `option` is the request field that caused it or would settle it, where there is one.
+    """
+
+    def __init__(self, message: str, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+def suggestion(typed: str, known: Iterable[str], kind: str) -> str:
+    """A sentence offering the nearest known name, or else listing the first few."""
+    names = {name.casefold(): name for name in known}
+    if near := get_close_matches(typed.casefold()[:100], names, n=1):
+        return f"Did you mean '{names[near[0]]}'?"
+    shown = list(names.values())
+    more = f" and {len(shown) - 12:,} more" if len(shown) > 12 else ""
+    return f"The {kind} are: {', '.join(shown[:12])}{more}."

@@ -1,0 +1,77 @@
+"""The data sets that ship as `example:NAME`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from slopewise.errors import SlopewiseError, suggestion
+
+PREFIX = "example:"
+
+
+@dataclass(frozen=True)
+class Example:
+    """`columns` gives each column's label and unit. An example has a `file` or only `sums`."""
+
+    about: str
+    formula: str
+    columns: Mapping[str, tuple[str, str]]
+    file: str | None = None
+    sums: str | None = None
+    credit: str | None = None
+
+    @property
+    def path(self) -> Path | None:
+        return Path(__file__).with_name(self.file) if self.file else None
+
+
+EXAMPLES = {
+    "estriol": Example(
+        "Mother's estriol and her baby's birthweight, 5 pairs",
+        "birthweight ~ estriol",
+        {"estriol": ("estriol", "mg/24 h"), "birthweight": ("birthweight", "kg")},
+        file="estriol.csv",
+    ),
+    "milk": Example(
+        "Food and milk yield of 4 cows",
+        "milk ~ food",
+        {"food": ("food", "lb"), "milk": ("milk yield", "lb")},
+        file="milk.csv",
+    ),
+    "calories": Example(
+        "Calorie intake and mental ability of 10 pupils, as sums only",
+        "y ~ x",
+        {"x": ("calorie intake", "% of allowance"), "y": ("mental ability score", "points")},
+        sums="n=10,x=737.5,y=502,xx=57250.93,yy=27936,xy=38278.9",
+    ),
+    "birthwt": Example(
+        "Risk factors for low birth weight, 189 births",
+        "bwt ~ age + lwt + race + smoke",
+        {
+            "bwt": ("birth weight", "g"),
+            "age": ("mother's age", "years"),
+            "lwt": ("mother's weight", "lb"),
+            "race": ("race", ""),
+            "smoke": ("smoking", ""),
+            "ptl": ("earlier premature labours", ""),
+            "ht": ("hypertension", ""),
+            "ui": ("uterine irritability", ""),
+            "ftv": ("first-trimester visits", ""),
+            "low": ("birth weight under 2.5 kg", ""),
+        },
+        file="birthwt.csv",
+        credit="Collected at Baystate Medical Center, Springfield, Massachusetts, in 1986. From "
+        "Hosmer and Lemeshow (1989), Applied Logistic Regression, by way of R's MASS package.",
+    ),
+}
+
+
+def example_named(data: object) -> Example | None:
+    """The example that `data` names, if it is of the form example:NAME."""
+    if not isinstance(data, str) or not data.startswith(PREFIX):
+        return None
+    name = data.removeprefix(PREFIX)
+    if name.casefold() not in EXAMPLES:
+        advice = suggestion(name, EXAMPLES, "examples")
+        raise SlopewiseError(f"There is no example '{name}'. {advice}", "data")
+    return EXAMPLES[name.casefold()]

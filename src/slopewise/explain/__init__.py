@@ -1,0 +1,1 @@
+"""Results to documents: all the wording that explains a result lives here."""

@@ -1,0 +1,1 @@
+"""The formula and expression language: parsed and evaluated, never run as Python."""

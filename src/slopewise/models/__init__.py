@@ -1,0 +1,1 @@
+"""Fitting: from a request to a frozen result."""

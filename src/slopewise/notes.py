@@ -1,0 +1,26 @@
+"""Notes: what the user should know of how the input was treated. They reach every output."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Note:
+    """`code` is a stable snake_case name for programs; `message` is for people."""
+
+    code: str
+    message: str
+
+
+def listing(items: Iterable[object], total: int | None = None, most: int = 8) -> str:
+    """'a, b and c', cut to `most` items. `total` counts items that the caller never kept."""
+    words = [str(item) for item in items]
+    shown = words[:most]
+    if rest := (total or len(words)) - len(shown):
+        shown.append(f"{rest:,} more")
+    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    """'1 row', '1,200 rows'."""
+    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"

@@ -1,0 +1,1 @@
+"""Frozen descriptions of an analysis, made alike by the command line and by Python."""

@@ -1,0 +1,151 @@
+"""What every analysis has: data, and options on which of its rows and columns to use."""
+
+import os
+import shlex
+from dataclasses import dataclass, field, fields
+from functools import cache
+from typing import Any, ClassVar, Self
+
+from slopewise.errors import SlopewiseError, suggestion
+from slopewise.request.options import Option, commas, each, one_of, option, pairs, text, whole
+
+ROWS = "Rows and columns"
+FILE = "Reading the file"
+NAMES = "Names in the output"
+
+
+def _sheet(value: object) -> str:
+    return str(value) if isinstance(value, int) else text(value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """Build one with `make`, which checks the options. Change one with `dataclasses.replace`."""
+
+    command: ClassVar[str] = "describe"
+    function: ClassVar[str] = "describe"
+
+    # A path, a glob, "-" for standard input, "example:NAME", or a table in memory.
+    data: Any = field(default=None, compare=False, repr=False)
+
+    where: str | None = option(ROWS, "EXPR", "Keep the rows where this is true: 'age >= 18'.")
+    derive: tuple[str, ...] = option(
+        ROWS, "'NAME = EXPR'", "Add a column: 'bmi = kg / m^2'.", each(text), default=(),
+        repeats=True,
+    )  # fmt: skip
+    exclude: tuple[int, ...] = option(
+        ROWS, "ROWS", "Leave out these rows: 3,17. Row 1 is the first below the header.",
+        commas(whole), default=(),
+    )  # fmt: skip
+
+    na: tuple[str, ...] | None = option(
+        FILE, "TEXT", "What marks a missing value, in place of NA, N/A, #N/A, NaN and '.'.",
+        each(str), repeats=True,
+    )  # fmt: skip
+    case: str | None = option(
+        FILE, "merge|keep", "Whether 'Male' and 'male' are one level.", one_of("merge", "keep")
+    )
+    date_format: str | None = option(FILE, "FORMAT", "day-first, month-first, or like %d/%m/%Y.")
+    decimal: str | None = option(FILE, ".|,", "The decimal mark.", one_of(".", ","))
+    separator: str | None = option(FILE, "CHAR", "What separates a text file's columns.")
+    encoding: str | None = option(FILE, "NAME", "A text file's encoding, such as cp1250.")
+    header: int | None = option(FILE, "LINE", "The line that holds the column names.", whole)
+    sheet: str | None = option(FILE, "NAME", "The sheet of a workbook to read.", _sheet)
+
+    label: tuple[tuple[str, str], ...] = option(
+        NAMES, "COLUMN=TEXT", "What to call a column: bwt='birth weight'.", pairs(text),
+        default=(), repeats=True,
+    )  # fmt: skip
+    unit: tuple[tuple[str, str], ...] = option(
+        NAMES, "COLUMN=TEXT", "A column's unit: bwt=g.", pairs(text), default=(), repeats=True
+    )
+
+    @classmethod
+    def make(cls, **given: Any) -> Self:
+        """A request from keywords or command-line text. `None` leaves an option at its default."""
+        specs = options_of(cls)
+        values = {}
+        for name, value in given.items():
+            if name not in specs:
+                advice = suggestion(name, specs, "options")
+                raise SlopewiseError(f"There is no option '{name}'. {advice}")
+            if value is None:
+                continue
+            spec = specs[name]
+            try:
+                values[name] = spec.read(value) if spec else value
+            except ValueError as wanted:
+                message = f"{flag(name)} takes {wanted}, not {value!r:.80}."
+                raise SlopewiseError(message, name) from None
+        return cls(**values)
+
+    @property
+    def data_name(self) -> str | None:
+        """The data as the user named it, or `None` for a table in memory."""
+        return os.fspath(self.data) if isinstance(self.data, str | os.PathLike) else None
+
+    def arguments(self) -> list[str]:
+        """The command's arguments after the data."""
+        return []
+
+    def python_arguments(self, data: str) -> list[str]:
+        """The Python function's positional arguments, as source text."""
+        return [data]
+
+    def chosen(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        return {
+            item.name: getattr(self, item.name)
+            for item in fields(self)
+            if item.metadata and getattr(self, item.name) != item.default
+        }
+
+    def as_command(self) -> str:
+        """The command that makes this request."""
+        data = [] if self.data is None else [self.data_name or "DATA"]
+        words = ["slopewise", self.command, *data, *self.arguments()]
+        for name, value in self.chosen().items():
+            spec = options_of(type(self))[name]
+            assert spec is not None
+            for use in value if spec.repeats else [value]:
+                words += [flag(name), _typed(use, spec)] if spec.metavar else [flag(name)]
+        return " ".join(map(_quoted, words))
+
+    def as_python(self) -> str:
+        """The call that makes this request."""
+        data = "None" if self.data is None else repr(self.data_name) if self.data_name else "data"
+        keywords = [f"{name}={_plain(value)!r}" for name, value in self.chosen().items()]
+        return f"sw.{self.function}({', '.join([*self.python_arguments(data), *keywords])})"
+
+
+@cache
+def options_of(kind: type[Request]) -> dict[str, Option | None]:
+    """Each field's option, or `None` for a positional argument."""
+    return {item.name: item.metadata.get("option") for item in fields(kind)}
+
+
+def flag(name: str) -> str:
+    """The command-line spelling of a field: `lambda_` is --lambda."""
+    return "--" + name.rstrip("_").replace("_", "-")
+
+
+def _typed(value: object, spec: Option) -> str:
+    if isinstance(value, tuple) and spec.repeats:
+        return "=".join(_typed(part, spec) for part in value)
+    if isinstance(value, tuple):
+        parts = ("=".join(map(str, v)) if isinstance(v, tuple) else _typed(v, spec) for v in value)
+        return ",".join(parts)
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _plain(value: object) -> object:
+    if not isinstance(value, tuple):
+        return value
+    return dict(value) if value and isinstance(value[0], tuple) else list(value)
+
+
+def _quoted(word: str) -> str:
+    """Double quotes where they are safe, since Windows' shell knows no others."""
+    if shlex.quote(word) == word or set(word) & set('"$`\\!'):
+        return shlex.quote(word)
+    return f'"{word}"'

@@ -1,0 +1,89 @@
+"""A source: typed rows that can be read again, piece by piece."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Protocol
+from unicodedata import combining, normalize
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from slopewise.notes import Note
+
+# Enough to spread polars' cost per call, and small beside the data.
+CELLS_PER_PIECE = 2_000_000
+FEWEST_ROWS_PER_PIECE = 8_192
+
+
+@dataclass(frozen=True)
+class Block:
+    """Rows in file order, with their numbers as the user counts them."""
+
+    frame: pl.DataFrame
+    rows: range | NDArray[np.int64]
+
+    def row_numbers(self) -> NDArray[np.int64]:
+        rows = self.rows
+        return np.arange(rows.start, rows.stop) if isinstance(rows, range) else rows
+
+    def slice(self, start: int, length: int) -> "Block":
+        return Block(self.frame.slice(start, length), self.rows[start : start + length])
+
+    def filter(self, keep: NDArray[np.bool_]) -> "Block":
+        return Block(self.frame.filter(keep), self.row_numbers()[keep])
+
+
+Piece = Callable[[], Block]
+
+
+@dataclass(frozen=True)
+class Source:
+    """The columns that an analysis uses, under the names that the user typed.
+
+    A column is a number (any integer or float type; null and NaN are missing), Boolean, Date,
+    Datetime, Enum (levels in their order) or String (levels sort by `level_order`).
+    There is always at least one piece. `labels` and `units` are what the file says of its columns.
+    """
+
+    schema: Mapping[str, pl.DataType]
+    pieces: Sequence[Piece]
+    notes: tuple[Note, ...] = ()
+    labels: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+
+
+class Table(Protocol):
+    """Data that has been found but not typed, so that unused columns can never stop an analysis."""
+
+    @property
+    def names(self) -> Sequence[str]:
+        """The columns, as the data spells them."""
+
+    def find(self, name: str) -> str | None:
+        """The column that `name` means: itself, or the only one that differs from it in case."""
+
+    def select(self, names: Sequence[str], as_labels: Collection[str] = ()) -> Source:
+        """These columns typed, without --exclude's rows, or a refusal that names the cell.
+
+        Columns in `as_labels` only tell groups apart, so any mix of text and numbers will do.
+        """
+
+
+def pieces_of(block: Block) -> list[Piece]:
+    """Cut rows that are in memory into pieces. Nothing is copied."""
+    height, width = block.frame.shape
+    size = max(FEWEST_ROWS_PER_PIECE, min(CELLS_PER_PIECE // max(width, 1), -(-height // 8)))
+    if height <= size:
+        return [lambda: block]
+    count = -(-height // size)
+    size = -(-height // (count + count % 2))  # an even number of equal pieces shares out well
+    return [partial(block.slice, start, size) for start in range(0, height, size)]
+
+
+def level_order(level: str) -> tuple[str, str, str]:
+    """A sort key for text levels: alphabetical, ignoring accents and case unless they decide."""
+    folded = level.casefold()
+    bare = "".join(c for c in normalize("NFD", folded) if not combining(c))
+    return bare, folded, level.swapcase()
