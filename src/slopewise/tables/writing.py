@@ -1,0 +1,103 @@
+"""Files that slopewise writes: whole or not at all, and never over an input."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain
+from pathlib import Path
+
+import polars as pl
+
+from slopewise.errors import SlopewiseError
+from slopewise.tables.paths import files_named
+
+# What a spreadsheet would run as a formula. A plain negative number is harmless.
+_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+_PLAIN_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str], inputs: Iterable[object] = ()) -> Iterator[Path]:
+    """Yield a temporary path with the same suffix, and move it to `path` if all goes well.
+
+    `inputs` are the analysis's data and model files, as the user named them.
+    """
+    shown = os.fspath(path)
+    # Writing to a link changes the file that it points to, as it does in any other program.
+    target = Path(os.path.realpath(os.path.expanduser(shown)))  # noqa: PTH111
+    temporary = target.parent / f".slopewise-{secrets.token_hex(6)}{Path(shown).suffix}"
+    try:
+        _check_target(shown, target, inputs)
+        temporary.touch(exist_ok=False)
+        if target.exists():
+            shutil.copymode(target, temporary)
+        yield temporary
+        temporary.replace(target)
+    except OSError as error:
+        raise SlopewiseError(f"Cannot write {shown}: {error.strerror or error}.") from None
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def _check_target(shown: str, target: Path, inputs: Iterable[object]) -> None:
+    if not target.parent.is_dir():
+        raise SlopewiseError(f"Cannot write {shown}: there is no folder {Path(shown).parent}.")
+    if not target.exists():
+        return
+    if not target.is_file():
+        kind = "a folder" if target.is_dir() else "not an ordinary file"
+        raise SlopewiseError(f"Cannot write {shown}: it is {kind}. Give a file's name.")
+    for file in chain.from_iterable(map(files_named, inputs)):
+        if target.samefile(file):
+            raise SlopewiseError(
+                f"{shown} is an input of this analysis, so it will not be written over. "
+                "Choose another name."
+            )
+
+
+def write_rows(
+    path: str | os.PathLike[str], frames: Iterable[pl.DataFrame], inputs: Iterable[object] = ()
+) -> None:
+    """Write frames of one schema as they come: Parquet if the suffix says so, or else CSV."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in ("", ".csv", ".tsv", ".txt", ".parquet", ".pq"):
+        raise SlopewiseError(
+            f"Cannot write rows as {suffix}. Give a name that ends in .csv, .tsv or .parquet."
+        )
+    with replacing(path, inputs) as temporary:
+        if suffix in (".parquet", ".pq"):
+            _write_parquet(temporary, frames)
+        else:
+            _write_text(temporary, frames, "\t" if suffix == ".tsv" else ",")
+
+
+def _write_text(path: Path, frames: Iterable[pl.DataFrame], separator: str) -> None:
+    with path.open("wb") as file:
+        for index, frame in enumerate(frames):
+            if index == 0:
+                names = pl.DataFrame([frame.columns], orient="row")
+                _inert(names).write_csv(file, include_header=False, separator=separator)
+            _inert(frame).write_csv(file, include_header=False, separator=separator)
+
+
+def _inert(frame: pl.DataFrame) -> pl.DataFrame:
+    """The frame with an apostrophe before any text that a spreadsheet would run."""
+    text = (pl.selectors.string() | pl.selectors.enum() | pl.selectors.categorical()).as_expr()
+    text = text.cast(pl.String)
+    runs = text.str.contains(_FORMULA) & ~text.str.contains(_PLAIN_NUMBER)
+    return frame.with_columns(pl.when(runs).then("'" + text).otherwise(text).name.keep())
+
+
+def _write_parquet(path: Path, frames: Iterable[pl.DataFrame]) -> None:
+    """polars cannot append to Parquet, so the frames wait on disk, not in memory."""
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix=".slopewise-", dir=path.parent) as folder:
+        parts = []
+        for index, frame in enumerate(frames):
+            parts.append(Path(folder, f"{index}.arrow"))
+            frame.write_ipc(parts[-1])
+        (pl.scan_ipc(parts, glob=False) if parts else pl.LazyFrame()).sink_parquet(path)
