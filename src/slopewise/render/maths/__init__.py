@@ -1,0 +1,1 @@
+"""The maths tree in each format's own notation."""
