@@ -79,7 +79,7 @@ class Scripts:
 
 @dataclass(frozen=True)
 class Accent:
-    base: "Maths"
+    base: Symbol
     kind: Literal["hat", "bar"]
 
 
@@ -106,6 +106,7 @@ Value: TypeAlias = Maths | str | int
 
 RELATIONS = frozenset("=≈≠<>≤≥∼⇒→")
 _ARITHMETIC = frozenset("+−±×·÷")
+_PUNCTUATION = tuple(map(Mark, ",;:"))
 _NUMBER = re.compile(r"−?(?:\d[\d,]*(?:\.\d+)?(?:e[+−-]?\d+)?%?|∞)")
 
 
@@ -114,12 +115,12 @@ def maths(template: str, /, *values: Value, **named: Value) -> Maths:
 
     | Write                      | For                                                          |
     |----------------------------|--------------------------------------------------------------|
-    | `{}`, `{slope}`            | a value; a negative one is bracketed where it needs to be    |
+    | `{}`, `{slope}`            | a value; a negative or a sum is bracketed where it must be   |
     | `x`, `β`, `xy`             | italic symbols: one letter, or a run of x and y              |
     | `SSE`, `"so that"`         | upright text                                                 |
     | `b_1`, `r^2`, `X^(-1)`     | scripts                                                      |
     | `Σxy / n`, `(a + b) / c`   | a fraction of the unspaced runs on either side of the stroke |
-    | `hat(y) bar(x) sqrt(n)`    | accents and roots                                            |
+    | `hat(y) bar(x) sqrt(n)`    | accents and roots; a name's hat is the word "predicted"      |
     | `(a) [a] abs(a)`           | brackets; round ones that only group are dropped             |
     | `= + - * ± · ÷ < ≤ ≈ ⇒`    | operators; `-` is − and `*` is ×                             |
     """
@@ -128,9 +129,14 @@ def maths(template: str, /, *values: Value, **named: Value) -> Maths:
 
 def row(*parts: Value) -> Maths:
     """Put things side by side, with the spaces and brackets that keep them unambiguous."""
+    nodes = list(map(_node, parts))
     items: list[Maths] = []
-    for part in map(_node, parts):
-        for item in part.items if isinstance(part, Row) else (part,):
+    for i, part in enumerate(nodes):
+        if _is_sum(part) and (
+            _binds(nodes[i - 1 : i], "−×·÷±") or _binds(nodes[i + 1 : i + 2], "×·÷")
+        ):
+            part = Brackets(part)
+        for item in items_of(part):
             before = items[-1] if items else None
             if isinstance(before, Operator | Mark) and before.text in _ARITHMETIC:
                 item = _guarded(item)
@@ -157,12 +163,29 @@ def matrix(rows: Iterable[Iterable[Value]]) -> Matrix:
     return Matrix(tuple(tuple(map(_node, cells)) for cells in rows))
 
 
+def items_of(node: Maths) -> tuple[Maths, ...]:
+    return node.items if isinstance(node, Row) else (node,)
+
+
 def _node(value: Value) -> Maths:
     if isinstance(value, int):
         return Number(f"{value:,}".replace("-", "−"))
     if isinstance(value, str):
         return Number(value) if _NUMBER.fullmatch(value) else Name(value)
     return value
+
+
+def _is_sum(item: Maths) -> bool:
+    signs = {part.text for part in items_of(item) if isinstance(part, Operator)}
+    return isinstance(item, Row) and bool(signs & set("+−±")) and not signs & RELATIONS
+
+
+def _binds(neighbours: list[Maths], operators: str) -> bool:
+    """Whether a neighbour would seem to act on only the nearest term of a sum."""
+    return any(
+        n.text in operators if isinstance(n, Operator) else n not in _PUNCTUATION
+        for n in neighbours
+    )
 
 
 def _guarded(item: Maths) -> Maths:
@@ -173,8 +196,8 @@ def _stand_apart(left: Maths, right: Maths) -> bool:
     if isinstance(left, Operator | Space) or isinstance(right, Operator | Space):
         return False
     if isinstance(left, Mark):
-        return left.text in ",;:"
-    if isinstance(right, Mark) and right.text in ",;:%":
+        return left in _PUNCTUATION
+    if right in (*_PUNCTUATION, Mark("%")):
         return False
     if isinstance(left, Fraction) or isinstance(right, Fraction | Number):
         return True
@@ -182,7 +205,18 @@ def _stand_apart(left: Maths, right: Maths) -> bool:
 
 
 def _is_word(item: Maths) -> bool:
-    return _is_word(item.base) if isinstance(item, Scripts | Accent) else isinstance(item, Name)
+    return _is_word(item.base) if isinstance(item, Scripts) else isinstance(item, Name)
+
+
+def _accented(base: Maths, kind: Literal["hat", "bar"]) -> Maths:
+    """An accent over a whole word is lost in a terminal and ugly in print, so it is spelt out."""
+    if isinstance(base, Symbol):
+        return Accent(base, kind)
+    if isinstance(base, Scripts) and isinstance(base.base, Symbol) and base.sup is None:
+        return Scripts(Accent(base.base, kind), base.sub)
+    if kind == "bar":
+        return row("mean", Brackets(base))
+    return Name(f"predicted {base.text}") if isinstance(base, Name) else row("predicted", base)
 
 
 def _ungrouped(item: Maths) -> Maths:
@@ -264,9 +298,11 @@ class _Parser:
             case "sqrt(":
                 return Root(self.sequence(")"))
             case "hat(" | "bar(":
-                return Accent(self.sequence(")"), "hat" if token == "hat(" else "bar")
+                return _accented(self.sequence(")"), "hat" if token == "hat(" else "bar")
             case "{}":
-                return _node(next(self.values))
+                if (value := next(self.values, None)) is None:
+                    raise ValueError(f"too few values for {self.template!r}")
+                return _node(value)
         return _node(self.named[token[1:-1]]) if token.startswith("{") else _literal(token)
 
 

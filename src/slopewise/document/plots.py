@@ -26,13 +26,16 @@ class Points:
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """Texts placed clear of each other beside notable rows or, unringed, the ends of lines."""
+    """Texts placed clear of each other beside notable rows or, unringed, the ends of lines.
+
+    `colour=None` gives each its own colour, as it does for lines.
+    """
 
     x: ArrayLike
     y: ArrayLike
     texts: Sequence[str]
     ringed: bool = True
-    colour: Colour = "ink"
+    colour: Colour | None = "ink"
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,13 @@ HAT, BAR = "\u0302", "\u0304"
 SUBSCRIPTS = dict(zip("0123456789ijk", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖ", strict=True))
 SUPERSCRIPTS = dict(zip("0123456789−T", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵀ", strict=True))
 
+_WIDTHS = {
+    **dict.fromkeys(" .,:;!|'iljI", 0.56),
+    **dict.fromkeys("()[]-tfr", 0.75),
+    **dict.fromkeys("−+=<>×±≤≥", 1.3),
+    **dict.fromkeys("mwMW%&@", 1.65),
+}
+
 _SIGNS = {
     "−": "-", "–": "-", "—": "--", "─": "-", "═": "=", "•": "*", "×": "*", "·": "*", "÷": "/",
     "±": "+/-", "≤": "<=", "≥": ">=", "≠": "!=", "≈": "~=", "∼": "~", "→": "->", "⇒": "=>",
@@ -47,6 +54,11 @@ def columns(text: str) -> int:
     from rich.cells import cell_len
 
     return cell_len(text)
+
+
+def printed_width(text: str) -> float:
+    """About how wide the text is in a book face, in digits."""
+    return sum(_WIDTHS.get(c) or (1.35 if c.isupper() else columns(c)) for c in text)
 
 
 def transliterate(text: str, encoding: str) -> str:

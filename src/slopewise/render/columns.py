@@ -42,7 +42,7 @@ def need(header: Sequence[float], cells: Sequence[Sequence[float]], wraps: bool)
     widest = max(map(line, cells), default=0)
     # Text in a sliver of a column is harder to read than a table in two parts.
     least = max(min(widest, 12), *map(word, cells), 0) if wraps else widest
-    return Need(max(widest, line(header), 1), max(least, word(header), 1))
+    return Need(max(widest, line(header), 2), max(least, word(header), 2))
 
 
 def fit(needs: Sequence[Need], width: float, gap: float) -> list[dict[int, float]]:

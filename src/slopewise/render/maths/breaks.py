@@ -1,10 +1,11 @@
 """Where a long equation breaks: before a relation if that will do, else before + or −."""
 
+import textwrap
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 
 from slopewise.document import maths as m
-from slopewise.render.characters import columns
+from slopewise.render.characters import printed_width
 
 Measure = Callable[[m.Maths], float]
 _SUMS = frozenset("+−±")
@@ -18,9 +19,9 @@ class Broken:
     lines: list[m.Row]
 
 
-def split_before(node: m.Maths, signs: Container[str]) -> list[m.Row]:
+def _split_before(node: m.Maths, signs: Container[str]) -> list[m.Row]:
     parts: list[list[m.Maths]] = [[]]
-    for item in node.items if isinstance(node, m.Row) else (node,):
+    for item in m.items_of(node):
         if isinstance(item, m.Operator) and item.text in signs and parts[-1]:
             parts.append([])
         parts[-1].append(item)
@@ -28,11 +29,7 @@ def split_before(node: m.Maths, signs: Container[str]) -> list[m.Row]:
 
 
 def sides(node: m.Maths) -> list[m.Row]:
-    return split_before(node, m.RELATIONS)
-
-
-def terms(node: m.Maths) -> list[m.Row]:
-    return split_before(node, _SUMS)
+    return _split_before(node, m.RELATIONS)
 
 
 def continues_side(line: m.Row) -> bool:
@@ -56,14 +53,14 @@ def break_lines(node: m.Maths, width: float, measure: Measure) -> Broken:
         elif measure(side) <= room:
             lines.append(side)
         else:
-            lines += _filled(_pieces(side, room - 2, measure), room - 2, measure)
+            lines += _filled(pieces(side, room - 2, measure), room - 2, measure)
     return Broken(lead, lines)
 
 
-def _pieces(side: m.Row, room: float, measure: Measure) -> Iterator[m.Row]:
+def pieces(side: m.Maths, room: float, measure: Measure) -> Iterator[m.Row]:
     """The largest unbroken parts that fit: terms, else factors, else single items."""
-    for term in terms(side):
-        for factor in [term] if measure(term) <= room else split_before(term, "×·÷"):
+    for term in _split_before(side, _SUMS):
+        for factor in [term] if measure(term) <= room else _split_before(term, "×·÷"):
             if measure(factor) <= room:
                 yield factor
             else:
@@ -80,8 +77,12 @@ def _opened(factor: m.Row, room: float, measure: Measure) -> Iterator[m.Row]:
         if isinstance(item, m.Matrix):
             parts = [m.Row((part,)) for part in _matrix_parts(item, room - 3, measure)]
         elif isinstance(item, m.Brackets) and measure(item) > room:
-            unwrapped = m.row(m.Mark(item.left), item.body, m.Mark(item.right))
-            parts = list(_pieces(m.Row(split_before(unwrapped, "")[0].items), room, measure))
+            unwrapped = m.Row((m.Mark(item.left), *m.items_of(item.body), m.Mark(item.right)))
+            parts = list(pieces(unwrapped, room, measure))
+        elif isinstance(item, m.Name) and measure(item) > room - 3:
+            letters = max(8, int(len(item.text) * (room - 3) / measure(item) * 0.9))
+            lines = textwrap.wrap(item.text, letters, drop_whitespace=False)
+            parts = [m.Row((m.Name(line),)) for line in lines]
         yield m.Row(sign + parts[0].items)
         yield from parts[1:]
         sign = ()
@@ -100,9 +101,9 @@ def _matrix_parts(matrix: m.Matrix, room: float, measure: Measure) -> Iterator[m
     yield part(start, count)
 
 
-def _filled(pieces: Iterator[m.Row], room: float, measure: Measure) -> list[m.Row]:
+def _filled(parts: Iterator[m.Row], room: float, measure: Measure) -> list[m.Row]:
     lines: list[m.Row] = []
-    for piece in pieces:
+    for piece in parts:
         if lines and measure(joined := m.Row(lines[-1].items + piece.items)) <= room:
             lines[-1] = joined
         else:
@@ -120,7 +121,7 @@ def typeset_width(node: m.Maths) -> float:
         case m.Symbol():
             return 1.2
         case m.Number(text) | m.Name(text) | m.Mark(text):
-            return columns(text) + 0.4 * sum(map(str.isupper, text))
+            return printed_width(text)
         case m.Space():
             return 0.5
         case m.Row(items):
@@ -135,3 +136,13 @@ def typeset_width(node: m.Maths) -> float:
             return typeset_width(base)
         case m.Matrix(rows):
             return 1 + sum(2 + max(map(typeset_width, cells)) for cells in zip(*rows, strict=True))
+
+
+def is_tall(node: m.Maths) -> bool:
+    """Whether brackets must grow to hold the maths."""
+    match node:
+        case m.Row(items):
+            return any(map(is_tall, items))
+        case m.Root(inner) | m.Brackets(inner) | m.Scripts(inner):
+            return is_tall(inner)
+    return isinstance(node, m.Fraction | m.Matrix)

@@ -27,8 +27,6 @@ def as_text(node: m.Maths) -> str:
             return _with_scripts(base, sub, sup)
         case m.Accent(m.Symbol(letter), kind):
             return unicodedata.normalize("NFC", letter + (HAT if kind == "hat" else BAR))
-        case m.Accent(base, kind):
-            return f"predicted {as_text(base)}" if kind == "hat" else f"mean({as_text(base)})"
         case m.Brackets(body, left, right):
             return left + as_text(body) + right
         case m.Matrix(rows, left, right):
@@ -38,9 +36,9 @@ def as_text(node: m.Maths) -> str:
 def as_picture(node: m.Maths, spell: Callable[[str], str]) -> list[str]:
     """Lines of equal width. There is one, unless the maths holds a matrix."""
     parts: list[list[str]] = []
-    for tall, items in groupby(node.items if isinstance(node, m.Row) else (node,), _is_tall):
-        if tall:
-            parts += [_tall_picture(item, spell) for item in items]
+    for matrices, items in groupby(m.items_of(node), _is_matrix):
+        if matrices:
+            parts += [_matrix_picture(item, spell) for item in items]
         else:
             parts.append([spell(as_text(m.Row(tuple(items))))])
     height = max(map(len, parts), default=1)
@@ -52,14 +50,14 @@ def as_picture(node: m.Maths, spell: Callable[[str], str]) -> list[str]:
     return lines
 
 
-def _is_tall(node: m.Maths) -> bool:
+def _is_matrix(node: m.Maths) -> bool:
     return isinstance(node.base if isinstance(node, m.Scripts) else node, m.Matrix)
 
 
-def _tall_picture(node: m.Maths, spell: Callable[[str], str]) -> list[str]:
+def _matrix_picture(node: m.Maths, spell: Callable[[str], str]) -> list[str]:
     if isinstance(node, m.Scripts):
         script = spell(_with_scripts(m.Name(""), node.sub, node.sup))
-        first, *rest = _tall_picture(node.base, spell)
+        first, *rest = _matrix_picture(node.base, spell)
         return [first + script, *(line + " " * columns(script) for line in rest)]
     assert isinstance(node, m.Matrix)
     cells = [[spell(as_text(cell)) for cell in row] for row in node.rows]
@@ -81,11 +79,11 @@ def _in_row(item: m.Maths, following: m.Maths) -> str:
 
 
 def _operand(node: m.Maths, *, divisor: bool) -> str:
-    items = node.items if isinstance(node, m.Row) else (node,)
+    items = m.items_of(node)
     compound = any(isinstance(item, m.Operator | m.Fraction) for item in items)
     if divisor and len(items) > 1:  # Σx², ∂β and SE(b) are single things; 2n is a product
-        applied = len(items) == 2 and isinstance(items[0], m.Name)
-        compound |= not (applied or items[0] in (m.Mark("Σ"), m.Mark("∂")))
+        applied = isinstance(items[0], m.Name) or items[0] in (m.Mark("Σ"), m.Mark("∂"))
+        compound |= not applied or len(items) > 2
     return f"({as_text(node)})" if compound else as_text(node)
 
 

@@ -1,0 +1,1 @@
+"""The parts of a matplotlib figure. Only `figures` uses them."""

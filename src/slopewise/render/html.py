@@ -1,0 +1,152 @@
+"""Documents as HTML that needs no script, no font and no other file."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from html import escape
+from importlib.resources import files
+
+from slopewise.document import blocks as b
+from slopewise.document.maths import Maths
+from slopewise.render.characters import harmless, harmless_lines
+from slopewise.render.maths.breaks import pieces, sides, typeset_width
+from slopewise.render.maths.mathml import as_mathml
+from slopewise.render.pages import Cell, Part, numbered, table_parts
+from slopewise.render.spans import plain, spans
+
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_WIDEST_TERM = 66  # digits
+_PIXELS_PER_POINT = 1.6  # figures are a fifth larger than in print, to match the text
+
+
+def page(document: b.Document) -> str:
+    """A whole file, with its tables and figures numbered."""
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
+<title>{escape(harmless(document.title))}</title>
+<style>
+{stylesheet()}{_resource("page.css")}</style>
+</head>
+<body>
+<main class="slopewise">
+{_body(document.title, numbered(document.blocks))}
+</main>
+</body>
+</html>
+"""
+
+
+def fragment(document: b.Document, *, styled: bool = True) -> str:
+    """A part of another page, in that page's colours. Unstyled, it needs `stylesheet()` there."""
+    style = f"<style>\n{stylesheet()}</style>\n" if styled else ""
+    body = _body(document.title, [(block, None) for block in document.blocks])
+    # The other classes keep a notebook's MathJax from reading dollar signs as maths.
+    return f'{style}<div class="slopewise tex2jax_ignore mathjax_ignore">\n{body}\n</div>'
+
+
+def stylesheet() -> str:
+    """Rules that apply only inside `.slopewise`."""
+    return _resource("document.css")
+
+
+def _resource(name: str) -> str:
+    return (files("slopewise.render") / "styles" / name).read_text("utf-8")
+
+
+def _body(title: str, blocks: Sequence[tuple[b.Block, int | None]]) -> str:
+    heading = [f"<h1>{_text(title)}</h1>"] if title else []
+    return "\n".join(heading + [_block(block, number) for block, number in blocks])
+
+
+def _block(block: b.Block, number: int | None) -> str:
+    match block:
+        case b.Heading(text, level):
+            tag = f"h{min(level + 1, 4)}"
+            return f"<{tag}>{_text(text)}</{tag}>"
+        case b.Paragraph(text):
+            return f"<p>{_text(text)}</p>"
+        case b.Bullets(items):
+            return "<ul>" + "".join(f"<li>{_text(item)}</li>" for item in items) + "</ul>"
+        case b.Code(text):
+            return '<pre tabindex="0">' + escape("\n".join(harmless_lines(text))) + "</pre>"
+        case b.Equation(lines):
+            return '<div class="equations">' + "\n".join(map(_equation, lines)) + "</div>"
+        case b.Table(caption=caption, footnote=footnote):
+            above = _caption("Table", number, caption) if caption else ""
+            below = f'<p class="footnote">{_text(footnote)}</p>' if footnote else ""
+            parts = "\n".join(map(_table, table_parts(block)))
+            return f'<figure class="tabular">{above}{parts}{below}</figure>'
+        case b.Figure(caption=caption):
+            pictures = f'<div class="panels">{_pictures(block)}</div>'
+            return f'<figure class="plot">{pictures}{_caption("Figure", number, caption)}</figure>'
+
+
+def _text(text: b.Text) -> str:
+    return "".join(map(_span, spans(text)))
+
+
+def _span(span: b.Span) -> str:
+    if isinstance(span, b.InlineMaths):
+        return as_mathml(span.maths)
+    words = escape(plain(span))
+    match span:
+        case b.Strong():
+            return f"<strong>{words}</strong>"
+        case b.Verbatim():
+            return f"<code>{words}</code>"
+        case b.Status(tone=tone):
+            return f'<span class="status is-{tone}">{words}</span>'
+    return words
+
+
+def _caption(kind: str, number: int | None, text: str) -> str:
+    label = f"<strong>{kind} {number}.</strong> " if number else ""
+    return f"<figcaption>{label}{_text(text)}</figcaption>"
+
+
+def _equation(maths: Maths) -> str:
+    """Each term is a box of its own, since browsers wrap boxes but never wrap maths."""
+    boxes = (
+        "".join(as_mathml(term, display=True) for term in pieces(side, _WIDEST_TERM, typeset_width))
+        for side in sides(maths)
+    )
+    lead, *rest = (f'<span class="side">{side}</span>' for side in boxes)
+    return f'<div class="equation">{lead}<span class="sides">{"".join(rest)}</span></div>'
+
+
+def _table(part: Part) -> str:
+    def section(name: str, tag: str, rows: Sequence[Sequence[Cell]]) -> str:
+        cells = ("".join(map(_cell, row, part.align, [tag] * len(row))) for row in rows if row)
+        inside = "\n".join(f"<tr>{row}</tr>" for row in cells)
+        return inside and f"<{name}>{inside}</{name}>"
+
+    head, foot = section("thead", "th", [part.header]), section("tfoot", "td", [part.totals])
+    return (
+        f'<div class="scroll"><table>{head}{section("tbody", "td", part.rows)}{foot}</table></div>'
+    )
+
+
+def _cell(cell: Cell, align: str, tag: str) -> str:
+    kinds = ["number"] * (align == "r") + ["short"] * (len(plain(cell.text)) <= 14)
+    attributes = f' class="{" ".join(kinds)}"' if kinds else ""
+    if cell.indent:
+        attributes += f' style="text-indent: {cell.indent}ch"'
+    if cell.padding:
+        attributes += f' data-padding="{escape(cell.padding)}"'
+    return f"<{tag}{attributes}>{_text(cell.text)}</{tag}>"
+
+
+def _pictures(figure: b.Figure) -> str:
+    from slopewise.render import figures
+
+    plot = figure.plot
+    pictures = figures.panel_pictures(plot)
+    width = figures.size(plot)[0] / min(plot.columns, len(pictures)) * _PIXELS_PER_POINT
+    return "".join(
+        f'<img width="{width:.0f}" alt="{_text(panel.title or figure.caption)}" '
+        f'src="data:image/svg+xml;base64,{b64encode(svg).decode()}">'
+        for panel, svg in zip(plot.panels, pictures, strict=False)
+    )
