@@ -11,6 +11,213 @@ from slopewise.document import plots as p
 from slopewise.render import figures
 
 
+@pytest.fixture(scope="module")
+def plots():
+    """One of each kind of figure."""
+    rng = np.random.default_rng(1)
+    x = rng.uniform(14, 45, 189)
+    e = rng.normal(0, 600, 189)
+    y, grid, smoker = 2400 + 25 * x + e, np.linspace(14, 45, 50), rng.random(189) < 0.4
+    line, half = 2400 + 25 * grid, np.hypot(90, 12 * (grid - 29))
+    age, weight = p.Axis("Mother's age (years)"), p.Axis("Birthweight (g)")
+    worst, leverage, z = np.argsort(-abs(e))[:3], rng.gamma(2, 0.01, 189), np.sort(e / 600)
+    rows, quantiles = [str(i + 1) for i in worst], np.sort(rng.normal(size=189))
+    h = np.linspace(0.002, 0.2, 60)
+    many = rng.multivariate_normal([120, 80], [[200, 90], [90, 100]], 200_000)
+    table = rng.normal(size=(150, 7)) @ rng.normal(size=(7, 7)) * [1, 10, 300, 0.01, 1, 1, 1] + 5
+    names = ["age", "systolic pressure", "birthweight", "creatinine (mmol/L)", "bmi", "hdl", "ldl"]
+    r, penalty = np.corrcoef(table.T), np.geomspace(0.001, 3, 100)
+    paths = np.maximum(0, rng.uniform(0.1, 3, (7, 1)) - penalty) * rng.normal(size=(7, 1))
+    error, five = 4 + np.log10(penalty * 20) ** 2, np.arange(1, 6)
+
+    def cell(i, j):
+        return [
+            p.Bars(*np.histogram(table[:, i])) if i == j else p.Points(table[:, j], table[:, i])
+        ]
+
+    def one(*args, **keywords):
+        return p.Plot([p.Panel(*args, **keywords)])
+
+    return {
+        "scatter": one(
+            [
+                p.Band(grid, line - 1200, line + 1200, label="95% prediction band", faint=True),
+                p.Band(grid, line - half, line + half, label="95% confidence band"),
+                p.Points(x, y),
+                p.Line(grid, line, label="Fitted line"),
+            ],
+            age,
+            weight,
+        ),
+        "groups": one(
+            [
+                layer
+                for g, name in enumerate(["Non-smoker", "Smoker"])
+                for layer in (
+                    p.Band(grid, line - half - 300 * g, line + half - 300 * g, g),
+                    p.Points(x[smoker == g], y[smoker == g] - 300 * g, g, name),
+                    p.Line(grid, line - 300 * g, g, name),
+                )
+            ],
+            age,
+            weight,
+        ),
+        "squares": one(
+            [
+                p.Squares(five, [1, 1, 2, 2, 4], 0.7 * five - 0.1),
+                p.Line(five, 0.7 * five - 0.1),
+                p.Points(five, [1, 1, 2, 2, 4]),
+            ],
+            p.Axis("Estriol (mg/24 h)"),
+            p.Axis("Birthweight (kg)"),
+        ),
+        "checks": p.Plot(
+            [
+                p.Panel(
+                    [
+                        p.Rule(y=0),
+                        p.Points(y - e, e),
+                        p.Line(line, half - 140, "alert"),
+                        p.Labels((y - e)[worst], e[worst], rows),
+                    ],
+                    p.Axis("Fitted birthweight (g)"),
+                    p.Axis("Residual (g)"),
+                    "Residuals against fitted",
+                ),
+                p.Panel(
+                    [
+                        p.Band(quantiles, quantiles - 0.4, quantiles + 0.4, "grey"),
+                        p.Rule(0, 0, 1),
+                        p.Points(quantiles, z),
+                        p.Labels(quantiles[:3], z[:3], rows),
+                    ],
+                    p.Axis("Normal quantile"),
+                    p.Axis("Standardised residual"),
+                    "Normal Q–Q",
+                ),
+                p.Panel(
+                    [p.Points(y - e, np.sqrt(abs(e / 600)))],
+                    p.Axis("Fitted birthweight (g)"),
+                    p.Axis("√|standardised residual|"),
+                    "Scale–location",
+                ),
+                p.Panel(
+                    [
+                        p.Line(
+                            h,
+                            np.outer([1, -1], np.sqrt(0.2 * (1 - h) / h)),
+                            "alert",
+                            "Cook's distance 0.1",
+                            True,
+                            "guide",
+                        ),
+                        p.Points(leverage, e / 600),
+                        p.Labels(leverage[worst], e[worst] / 600, rows),
+                    ],
+                    p.Axis("Leverage"),
+                    p.Axis("Standardised residual"),
+                    "Influence",
+                ),
+            ]
+        ),
+        "density": one(
+            [p.Density(*np.histogram2d(*many.T, 120)), p.Line([70, 170], [57, 102])],
+            p.Axis("Systolic (mmHg)"),
+            p.Axis("Diastolic (mmHg)"),
+        ),
+        "forest": one(
+            [
+                p.Rule(x=0),
+                p.Intervals(
+                    range(4),
+                    [-20, 0, -510, -356],
+                    [-210, np.nan, -820, -573],
+                    [170, np.nan, -200, -139],
+                    True,
+                ),
+            ],
+            p.Axis("Difference in birthweight (g)"),
+            p.Axis(
+                categories=[
+                    "Mother's age at her last birthday, per 10 years",
+                    "Race: white",
+                    "Race: black",
+                    "Smoked",
+                ]
+            ),
+            notes=["−20 (−210 to 170)", "reference", "−510 (−820 to −200)", "−356 (−573 to −139)"],
+        ),
+        "heat": one(
+            [
+                p.HeatMap(
+                    r, [[f"{v:.2f}".replace("-", "−") for v in row] for row in r], "Pearson's r"
+                )
+            ],
+            p.Axis(categories=names),
+            p.Axis(categories=names),
+        ),
+        "matrix": p.scatter_matrix(names[:4], cell),
+        "lasso": p.Plot(
+            [
+                p.Panel(
+                    [
+                        p.Line(penalty, paths, None),
+                        p.Labels(np.full(7, 0.001), paths[:, 0], names, False, None),
+                    ],
+                    p.Axis("Penalty λ", log=True),
+                    p.Axis("Coefficient"),
+                    "Path",
+                ),
+                p.Panel(
+                    [
+                        p.Intervals(penalty, error, error - 0.5, error + 0.5),
+                        p.Rule(x=0.05, label="Best λ"),
+                    ],
+                    p.Axis("Penalty λ", log=True),
+                    p.Axis("Mean squared error"),
+                    "Cross-validation",
+                ),
+            ]
+        ),
+        "samples": p.Plot(
+            [
+                p.Panel(
+                    [
+                        p.Line(
+                            five,
+                            rng.normal(6, 0.8, (100, 1)) * (five - 3) + rng.normal(18, 1, (100, 1)),
+                            0,
+                            "Samples",
+                            weight="faint",
+                        ),
+                        p.Line(five, 6 * five, label="Population"),
+                    ],
+                    p.Axis("Age (days)"),
+                    p.Axis("Pressure"),
+                ),
+                p.Panel(
+                    [
+                        p.Bars(*np.histogram(rng.normal(6, 0.8, 1000), 25)),
+                        p.Rule(x=6, colour="ink"),
+                    ],
+                    p.Axis("Slope"),
+                    p.Axis("Samples"),
+                ),
+                p.Panel(
+                    [
+                        p.Intervals(
+                            range(3), [3100, 2700, 2800], [2950, 2450, 2640], [3250, 2950, 2960]
+                        ),
+                        p.Segments(0, 3100, 1, 2700),
+                    ],
+                    p.Axis("Race", categories=["white", "black", "other or not stated"]),
+                    weight,
+                ),
+            ]
+        ),
+    }
+
+
 def drawn(*layers, **options):
     figure = figures.draw(p.Plot([p.Panel(layers, **options)]))
     FigureCanvasAgg(figure).draw()

@@ -93,7 +93,7 @@ def test_html_is_self_contained(illustrated):
     assert "script" not in page.tags
     assert {"mfrac", "msqrt", "mtable", "tfoot"} <= set(page.tags)
     assert "Table 2. Correlations" in page.text
-    assert "Figure 2. The lasso." in page.text
+    assert "Figure 2. The pair." in page.text
 
 
 def test_a_fragment_styles_only_itself(report):
@@ -143,7 +143,7 @@ def test_users_text_stays_text_in_word(awkward, awkward_texts):
 def test_pdf_holds_the_report_and_users_text(illustrated, awkward, awkward_texts, tmp_path):
     both = b.Document("Both", [*illustrated.blocks, *awkward.blocks])
     text = printed(written(both, tmp_path / "a.pdf"))
-    assert all(part in text for part in ("0.439254", "Figure 2. The lasso.", "62,959.5", "Łódź"))
+    assert all(part in text for part in ("0.439254", "Figure 2. The pair.", "62,959.5", "Łódź"))
     assert_all_kept(awkward_texts, text)
 
 
@@ -153,7 +153,7 @@ def test_latex_compiles_and_fits_the_page(illustrated, tmp_path):
     document = b.Document("Größe", [*illustrated.blocks, long])
     log, text = compiled(document, tmp_path / "my study.v2.tex")
     assert "Overfull" not in log
-    assert all(part in text for part in ("Größe", "0.439254", "The lasso.", "79 1.5"))
+    assert all(part in text for part in ("Größe", "0.439254", "The pair.", "79 1.5"))
 
 
 @needs("pdflatex", "pdftotext")

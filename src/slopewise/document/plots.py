@@ -158,7 +158,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Panel:
-    """`notes` run down the right edge, one for each y category, as a forest plot's numbers do."""
+    """`notes` run down the right edge, one for each y category, if the rows have room for them."""
 
     layers: Sequence[Layer]
     x: Axis = Axis()

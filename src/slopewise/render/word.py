@@ -1,7 +1,7 @@
 """Documents as Word files, with real tables, captions and editable equations.
 
-python-docx makes the package. The body is written as XML, since its table objects take minutes
-over thousands of rows and it has none for equations.
+python-docx makes the package. The body is written as XML, since the library has no objects for
+equations, fields or the rules of a table.
 """
 
 import io
@@ -15,6 +15,7 @@ from docx.document import Document as WordFile
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
+from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Cm
 
 from slopewise.document import blocks as b
@@ -64,14 +65,16 @@ def _blank(title: str) -> WordFile:
     return word
 
 
-def _parsed(xml: str) -> list[object]:
+def _parsed(xml: str) -> list[BaseOxmlElement]:
     return list(parse_xml(f"<w:body {nsdecls('w', 'm')}>{xml}</w:body>"))
 
 
 def _append(word: WordFile, xml: str) -> None:
     page_settings = word.element.body[-1]  # these must stay last
     for element in _parsed(xml):
-        page_settings.addprevious(element)
+        # Row by row, because lxml's time to move a tree grows as the square of its size.
+        page_settings.addprevious(copy := element.makeelement(element.tag))
+        copy.extend(list(element))
 
 
 def _add_picture(word: WordFile, figure: b.Figure) -> None:

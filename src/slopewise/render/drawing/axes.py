@@ -158,15 +158,16 @@ def draw_panel(figure: Figure, box: Box, panel: p.Panel) -> None:
     axes, keys = drawn(figure, box, panel)
     heat = next((layer for layer in panel.layers if isinstance(layer, p.HeatMap)), None)
 
+    row_height = (box.height - 50) / max(len(panel.y.categories), 1)
+    notes = panel.notes if row_height >= SMALL else ()  # they would print over each other
     if panel.y.categories:
-        row_height = (box.height - 50) / len(panel.y.categories)
         y_ticks = _row_names(axes, panel.y.categories, box.width * 0.33, row_height)
     else:
         y_ticks = number_ticks(axes.yaxis, box.height - 50)
     y_label = fitted(panel.y.label, NORMAL, box.height - 40)
     axis_label(axes, "y", y_label, _TICK + y_ticks + _PAD)
     left = _TICK + y_ticks + 2 * _PAD + text_height(y_label, NORMAL)
-    right = _SCALE_BAR if heat else _notes(axes, panel.notes, box.width * 0.3) + 3 * _PAD
+    right = _SCALE_BAR if heat else _notes(axes, notes, box.width * 0.3) + 3 * _PAD
 
     width = box.width - left - right
     if panel.x.categories:
