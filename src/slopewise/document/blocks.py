@@ -98,3 +98,9 @@ Block: TypeAlias = Heading | Paragraph | Bullets | Code | Equation | Table | Fig
 class Document:
     title: str
     blocks: Sequence[Block]
+
+
+def plain_text(text: Text) -> str:
+    """The words alone, without any maths."""
+    spans = text if isinstance(text, tuple) else (text,)
+    return "".join(span if isinstance(span, str) else getattr(span, "text", "") for span in spans)

@@ -3,6 +3,7 @@
 import os
 import shlex
 from dataclasses import dataclass, field, fields
+from decimal import Decimal
 from functools import cache
 from typing import Any, ClassVar, Self
 
@@ -65,7 +66,8 @@ class Request:
         """A request from keywords or command-line text. `None` leaves an option at its default."""
         specs = options_of(cls)
         values = {}
-        for name, value in given.items():
+        for keyword, value in given.items():
+            name = keyword + "_" if keyword + "_" in specs else keyword
             if name not in specs:
                 advice = suggestion(name, specs, "options")
                 raise SlopewiseError(f"There is no option '{name}'. {advice}")
@@ -139,9 +141,13 @@ def _typed(value: object, spec: Option) -> str:
 
 
 def _plain(value: object) -> object:
+    if isinstance(value, Decimal):
+        return int(value) if value == int(value) else float(value)
     if not isinstance(value, tuple):
         return value
-    return dict(value) if value and isinstance(value[0], tuple) else list(value)
+    if value and isinstance(value[0], tuple):
+        return {name: _plain(item) for name, item in value}
+    return [_plain(item) for item in value]
 
 
 def _quoted(word: str) -> str:

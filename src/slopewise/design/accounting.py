@@ -1,0 +1,112 @@
+"""Account for the rows and levels that a model lost, in notes or in a refusal."""
+
+from collections.abc import Iterator
+
+from slopewise.design.binding import Binding
+from slopewise.design.rows import LARGEST, Mask
+from slopewise.design.tally import Tally
+from slopewise.errors import SlopewiseError
+from slopewise.formula.kinds import kind_of
+from slopewise.formula.syntax import Node, spell
+from slopewise.formula.values import number_label
+from slopewise.notes import Note, counted, listing
+
+_WEIGHTS = {
+    "weights": "{} holds precision weights, as in R: a row's variance is taken to be inversely "
+    "proportional to its weight. For repeated rows use --counts, and for a survey "
+    "--sampling-weights.",
+    "counts": "Each row counts as many times as {} says.",
+    "sampling_weights": "{} holds sampling weights: each row stands for that many people.",
+}
+
+
+def require_rows(binding: Binding, tally: Tally) -> None:
+    """Refuse data that has too little left to fit anything."""
+    require_some_rows(tally)
+    for variable, levels in tally.levels.items():
+        if len(levels.counts) < 2:
+            (only,) = levels.counts
+            causes = listing(sorted(levels.emptied_by))
+            why = f" Missing values of {causes} took the rows of the others." if causes else ""
+            raise SlopewiseError(
+                f"{variable.name} is '{only}' in every row used, so it has nothing to compare.{why} "
+                f"Leave {causes + ' or ' if causes else ''}{variable.name} out of the formula.",
+                "formula",
+            )
+    if not binding.terms.offsets:
+        require_variation(binding.terms.outcome, tally)
+    for node, (low, high) in tally.extents.items():
+        if 0 < max(-low, high) < 1 / LARGEST:
+            raise SlopewiseError(f"{spell(node)} is too small to square. Use smaller units.")
+
+
+def require_some_rows(tally: Tally) -> None:
+    if tally.n < 2:
+        reasons = " ".join(note.message for note in row_notes(tally))
+        left = "No rows are" if tally.n == 0 else "Only one row is"
+        raise SlopewiseError(f"Too few rows. {left} left to use. {reasons}".strip(), "data")
+
+
+def require_variation(outcome: Node, tally: Tally) -> None:
+    low, high = tally.extents[outcome]
+    if high - low <= 1e-15 * max(-low, high):
+        raise SlopewiseError(
+            f"The outcome {spell(outcome)} is {number_label(low)} in every row used, so there is "
+            "no variation to explain. Check the column, and any --where.",
+            "formula",
+        )
+
+
+def input_notes(binding: Binding, tally: Tally) -> tuple[Note, ...]:
+    return (
+        *binding.source.notes,
+        *binding.terms.notes,
+        *row_notes(tally),
+        *weight_notes(binding.mask),
+        *_variable_notes(binding, tally),
+    )
+
+
+def row_notes(tally: Tally) -> Iterator[Note]:
+    if tally.unchosen:
+        yield Note("rows_filtered", f"--where left out {counted(tally.unchosen, 'row')}.")
+    if tally.weightless:
+        yield Note(
+            "zero_weights", f"Left out {counted(tally.weightless, 'row')} with a weight of 0."
+        )
+    if tally.dropped:
+        total = tally.n + tally.dropped
+        shares = (
+            f"{name} ({lost:,}, {lost / total:.1%})" for name, lost in tally.gaps.most_common()
+        )
+        rows = "row" if tally.dropped_rows == 1 else "rows"
+        yield Note(
+            "rows_missing",
+            f"Left out {tally.dropped:,} of {total:,} rows for missing values of {listing(shares)}: "
+            f"{rows} {listing(tally.first_dropped, tally.dropped_rows)}.",
+        )
+
+
+def weight_notes(mask: Mask) -> Iterator[Note]:
+    if mask.weighting:
+        yield Note(
+            mask.weighting.kind, _WEIGHTS[mask.weighting.kind].format(spell(mask.weighting.node))
+        )
+
+
+def _variable_notes(binding: Binding, tally: Tally) -> Iterator[Note]:
+    selection, outcome = binding.mask.selection, binding.terms.outcome
+    for variable, levels in tally.levels.items():
+        if empty := [f"'{level}'" for level in levels.ranks if level not in levels.counts]:
+            message = f"{variable.name} has no rows left at {listing(empty)}, so that is left out."
+            yield Note("empty_levels", message)
+    if kind_of(outcome, selection.kinds) == "logical":
+        message = f"The outcome {spell(outcome)} counts TRUE as 1 and FALSE as 0."
+        yield Note("boolean_outcome", message)
+    if "date" in selection.kinds.values():
+        numeric = [v.columns for v in binding.variables if v.role != "factor"] + [[spell(outcome)]]
+        dates = {
+            name: None for names in numeric for name in names if selection.kinds.get(name) == "date"
+        }
+        for name in dates:
+            yield Note("dates_as_days", f"{name} is a date, counted as days since 1970-01-01.")

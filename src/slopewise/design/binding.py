@@ -1,0 +1,109 @@
+"""Bind a request's formula to its table: expand it, check it, and learn its transforms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from slopewise.design.learning import learn
+from slopewise.design.naming import Naming
+from slopewise.design.rows import Mask, Weighting
+from slopewise.design.selection import (
+    Selection,
+    column_or_expression,
+    definitions,
+    require_columns,
+    select,
+    table_for,
+)
+from slopewise.design.variables import Variable
+from slopewise.errors import SlopewiseError
+from slopewise.formula.kinds import kind_of
+from slopewise.formula.parser import parse_formula
+from slopewise.formula.syntax import Name, Node, names_in, spell
+from slopewise.formula.terms import DOT, Terms, expand, mentioned
+from slopewise.request.fit import FitRequest
+from slopewise.tables.source import Source, Table
+
+
+@dataclass(frozen=True)
+class Binding:
+    """A design but for its levels, which the first scan finds."""
+
+    source: Source
+    mask: Mask
+    terms: Terms
+    variables: tuple[Variable, ...]
+    naming: Naming
+
+
+def open_for(request: FitRequest) -> Table:
+    if request.formula is None or request.data is None:
+        raise SlopewiseError(
+            "Give the data and a formula, such as: slopewise fit births.csv 'weight ~ age + sex'. "
+            "Or type the numbers with --x and --y, or their sums with --sums.",
+            "formula",
+        )
+    named = (name for name in mentioned(request.formula) if name != DOT)
+    return table_for(request, [*named, *_label_columns(request)])
+
+
+def terms_of(request: FitRequest, table: Table) -> Terms:
+    """A dot is every column but the outcome's, and those that only count or group the rows."""
+    assert request.formula is not None
+    typed = mentioned(request.formula)
+    if DOT not in typed:
+        return expand(request.formula)
+    spelling = {table.find(name): name for name in typed}
+    outcome = names_in(parse_formula(request.formula).outcome)
+    derived = definitions(request)
+    if outcome and outcome[0] in derived:  # its ingredients would predict it by definition
+        outcome = (
+            Selection({}, {k: (node, {}) for k, node in derived.items()}).inputs(outcome) + outcome
+        )
+    apart = {*outcome, *_label_columns(request), request.counts}
+    apart |= {table.find(name) for name in apart if name}
+    others = [spelling.get(name, name) for name in (*table.names, *derived) if name not in apart]
+    return expand(request.formula, tuple(others))
+
+
+def bind(request: FitRequest, table: Table, also: Sequence[Node] = ()) -> Binding:
+    """Rows must have values for `also` too, so that other models can use the same ones."""
+    terms = terms_of(request, table)
+    if terms.removed:
+        require_columns(terms.removed, table, definitions(request))
+    kind = request.weight_kind
+    weighting = kind and Weighting(kind, column_or_expression(getattr(request, kind), table))
+    numeric = [terms.outcome, *terms.offsets, *([weighting.node] if weighting else [])]
+    ordering = [Name(request.order)] if request.order else []
+    needed = (*numeric, *terms.variables, *ordering, *also)
+    labels = _label_columns(request)
+    only_labels = set(labels) - set(names_in(*needed)) if labels else ()
+    source, selection, naming = select(request, table, [*needed, *map(Name, labels)], only_labels)
+    for node in needed:
+        found = kind_of(node, selection.kinds)
+        if found in ("text", "basis") and node in numeric:
+            raise _not_a_number(node, node == terms.outcome, found)
+    if not names_in(terms.outcome):
+        raise terms.outcome.span.refusal("The outcome must be a column.")
+    mask = Mask(selection, {}, needed, weighting or None, labels)
+    computed = [node for node in needed if not isinstance(node, Name)]
+    if weighting and weighting.node in computed:
+        unweighted = replace(mask, weighting=None)
+        mask = replace(mask, learned=learn([weighting.node], source, unweighted.lessons))
+    if computed:
+        mask = replace(mask, learned={**learn(computed, source, mask.lessons), **mask.learned})
+    variables = tuple(Variable.of(node, selection, mask.learned) for node in terms.variables)
+    return Binding(source, mask, terms, variables, naming)
+
+
+def _label_columns(request: FitRequest) -> tuple[str, ...]:
+    return tuple(name for name in (request.cluster, request.folds) if isinstance(name, str))
+
+
+def _not_a_number(node: Node, is_outcome: bool, kind: str) -> SlopewiseError:
+    name = spell(node)
+    if not is_outcome or kind == "basis":
+        return node.span.refusal(f"{name} must be one column of numbers.")
+    return node.span.refusal(
+        f"The outcome {name} is text, and linear regression needs a number. If it has two values, "
+        f'I({name} == "...") gives a linear probability model; logistic regression is more usual.'
+    )

@@ -1,0 +1,63 @@
+"""A design: a formula bound to data, with its levels, knots and centres learned.
+
+It turns a block of rows into model columns, the same way for fitting and for predicting.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from slopewise.design.layout import Layout
+from slopewise.design.naming import Naming
+from slopewise.design.rows import Extent, Mask, Rows
+from slopewise.formula.scope import Scope
+from slopewise.formula.syntax import names_in, spell
+from slopewise.formula.terms import Terms
+from slopewise.numerics.arrays import Floats
+from slopewise.numerics.summary import Weighted
+
+
+@dataclass(frozen=True)
+class Design:
+    """`ranges` has the least and greatest value of each numeric column that a predictor reads."""
+
+    mask: Mask
+    layout: Layout
+    ranges: Mapping[str, Extent]
+    naming: Naming
+
+    @property
+    def terms(self) -> Terms:
+        return self.layout.terms
+
+    @property
+    def outcome(self) -> str:
+        return spell(self.terms.outcome)
+
+    @cached_property
+    def predictors(self) -> list[str]:
+        """The columns, derived ones among them, that a prediction needs."""
+        return names_in(*self.terms.variables, *self.terms.offsets)
+
+    @property
+    def shown(self) -> slice:
+        """The model columns that have coefficients: the constant only if there is an intercept."""
+        return slice(0 if self.terms.intercept else 1, self.layout.width - 1)
+
+
+def offset_of(terms: Terms, scope: Scope) -> Floats | float:
+    return sum((scope.numbers(offset) for offset in terms.offsets), 0.0)
+
+
+def outcome_of(terms: Terms, scope: Scope) -> Floats:
+    """What the model's columns are to explain: the left side, less any offsets."""
+    outcome = scope.numbers(terms.outcome)
+    return outcome - offset_of(terms, scope) if terms.offsets else outcome
+
+
+def weighted_blocks(layout: Layout, rows: Rows, exact: bool = False) -> Iterator[Weighted]:
+    roots = None if rows.weights is None else np.sqrt(rows.weights)
+    for part, matrix in layout.matrices(rows.scope, outcome_of(layout.terms, rows.scope), exact):
+        yield matrix, None if roots is None else roots[part]

@@ -1,0 +1,214 @@
+"""The first scan. In one reading it finds the levels, counts the rows and sums up the columns."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from operator import add
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+
+from slopewise.design.accounting import input_notes, require_rows
+from slopewise.design.binding import Binding
+from slopewise.design.design import Design, weighted_blocks
+from slopewise.design.layout import Layout, Levels, layout_of
+from slopewise.design.rows import Mask, Rows
+from slopewise.design.tally import Tally
+from slopewise.design.variables import Variable
+from slopewise.errors import SlopewiseError
+from slopewise.formula.syntax import Name
+from slopewise.formula.terms import Terms
+from slopewise.notes import Note
+from slopewise.numerics.arrays import Flags, Indexes
+from slopewise.numerics.matrix import Matrix
+from slopewise.numerics.rounding import Rounding
+from slopewise.numerics.summary import Summary, total_products
+from slopewise.numerics.twofold import Twofold
+from slopewise.tables.scan import each_block, scan
+from slopewise.tables.source import Block, Source
+
+Result = TypeVar("Result")
+# Sorts a block's rows into groups, such as folds, that each get a summary.
+Split = Callable[[Rows], Mapping[Hashable, Flags]]
+Summaries = dict[Hashable, Summary]
+
+MOST_COLUMNS = 6_000
+THINNED_ROWS = 20_000
+_GOLDEN = 0.6180339887498949  # its multiples spread evenly, and follow no pattern of a file's
+# Past this, adding up blocks with different levels costs more than reading the rows again.
+_WIDEST_MERGE = 1_200
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The rows that a model uses. `summaries` is empty if the model is too wide for one."""
+
+    source: Source
+    design: Design
+    tally: Tally
+    summaries: Summaries
+    notes: tuple[Note, ...]
+
+    @property
+    def summary(self) -> Summary:
+        return reduce(add, self.summaries.values())
+
+    def each(self, function: Callable[[Rows], Result]) -> Iterator[Result]:
+        """Read the rows again, a block at a time."""
+        mask, complete = self.design.mask, not self.tally.dropped_rows
+        return each_block(self.source, lambda block: function(mask.rows(block, complete)))
+
+    def scan(
+        self, function: Callable[[Rows], Result], merge: Callable[[Result, Result], Result] = add
+    ) -> Result:
+        return reduce(merge, self.each(function))
+
+    @cached_property
+    def thinned(self) -> Rows:
+        """All the rows, or about `THINNED_ROWS` spread through them, for pictures and rough looks.
+
+        Which rows stay depends on their numbers alone, not on how the source is cut into pieces.
+        """
+        share, mask = THINNED_ROWS / self.tally.rows, self.design.mask
+
+        def few(rows: Rows) -> Block:
+            return mask.selection.kept(rows.block, rows.block.row_numbers() * _GOLDEN % 1 < share)
+
+        blocks = list(self.each(few))
+        frame = pl.concat([block.frame.select(list(self.source.schema)) for block in blocks])
+        return mask.rows(Block(frame, np.concatenate([block.row_numbers() for block in blocks])))
+
+    def first_row_numbers(self) -> Indexes:
+        """Of the usable rows in the first piece."""
+        return self.design.mask.rows(self.source.pieces[0]()).block.row_numbers()
+
+    def rounding(self) -> Rounding:
+        single = [name for name, dtype in self.source.schema.items() if type(dtype) is pl.Float32]
+        if single:
+            selection = self.design.mask.selection
+            single += [
+                name for name in selection.derived if set(selection.inputs([name])) & set(single)
+            ]
+        return self.design.layout.rounding(single)
+
+    def exact_products(self, summary: Summary, basis: Twofold | None) -> Twofold:
+        """The summary's cross-products again with twice the digits, through `basis` if given."""
+        layout, origin = self.design.layout, summary.origin
+
+        def products(rows: Rows) -> Twofold:
+            blocks = weighted_blocks(layout, rows, exact=True)
+            matrices = (matrix.shifted(origin).scaled(roots) for matrix, roots in blocks)
+            if basis is not None:
+                matrices = (Matrix.of(matrix.times(basis)) for matrix in matrices)
+            return Twofold.of(total_products(matrices, layout.width, Twofold.of(0)))
+
+        return self.scan(products)
+
+
+def draw_sample(
+    binding: Binding,
+    split: Split | None = None,
+    most_columns: int = MOST_COLUMNS,
+    widest_summary: int = MOST_COLUMNS,
+) -> Sample:
+    """Models with more than `most_columns` are refused; past `widest_summary` none is made."""
+    source, mask, terms = binding.source, binding.mask, binding.terms
+    _limit_columns(len(terms.terms), most_columns)
+    whole = len(source.pieces) == 1 or all(v.role != "factor" for v in binding.variables)
+    widest = widest_summary + 2 if whole else min(widest_summary, _WIDEST_MERGE)
+    survey = _Survey(mask, terms, binding.variables, whole, widest, split)
+    tally, layout, summaries = scan(source, survey.of_block, survey.merge)
+    require_rows(binding, tally)
+    final = layout if whole else survey.layout(tally, contrasts=True)
+    _limit_columns(final.width - 2, most_columns)
+    if not final.spans and not terms.intercept:
+        raise SlopewiseError("The model has no terms. 'y ~ 1' fits the mean alone.", "formula")
+    if summaries is None and final.width - 2 <= widest_summary:
+        summaries = scan(source, lambda block: _summaries(final, mask.rows(block), split), _added)
+    elif summaries is not None and final is not layout:
+        columns = final.positions_in(layout)
+        summaries = {key: summary.taken(columns) for key, summary in summaries.items()}
+    extents = tally.extents
+    names = {name: Name(name) for variable in binding.variables for name in variable.columns}
+    ranges = {name: extents[node] for name, node in names.items() if node in extents}
+    design = Design(mask, final, ranges, binding.naming)
+    return Sample(source, design, tally, summaries or {}, input_notes(binding, tally))
+
+
+_Surveyed = tuple[Tally, Layout, Summaries | None]
+
+
+@dataclass(frozen=True)
+class _Survey:
+    """Each block is summed up over the levels that it has. Merging lines those up."""
+
+    mask: Mask
+    terms: Terms
+    variables: tuple[Variable, ...]
+    contrasts: bool
+    widest: int
+    split: Split | None
+
+    def of_block(self, block: Block) -> _Surveyed:
+        rows = self.mask.rows(block)
+        tally = Tally.of(rows, self.variables, self.mask.counts)
+        layout = self.layout(tally, self.contrasts)
+        if layout.width > self.widest:
+            return tally, layout, None
+        return tally, layout, _summaries(layout, rows, self.split)
+
+    def merge(self, one: _Surveyed, other: _Surveyed) -> _Surveyed:
+        tally = one[0] + other[0]
+        layout = self.layout(tally, self.contrasts)
+        if one[2] is None or other[2] is None or layout.width > self.widest:
+            return tally, layout, None
+        return (
+            tally,
+            layout,
+            _added(_placed(one[2], one[1], layout), _placed(other[2], other[1], layout)),
+        )
+
+    def layout(self, tally: Tally, contrasts: bool) -> Layout:
+        def present(variable: Variable) -> tuple[str, ...]:
+            found = tally.levels[variable]
+            if (
+                not contrasts or not found.counts
+            ):  # any order will do, and relevel() cannot tell yet
+                return tuple(sorted(found.counts))
+            ordered = variable.ordered(found.ranks, self.mask.selection)
+            return tuple(level for level in ordered if level in found.counts)
+
+        levels: Levels = tuple(present(v) if v.role == "factor" else () for v in self.variables)
+        return layout_of(self.terms, self.variables, levels, contrasts)
+
+
+def _summaries(layout: Layout, rows: Rows, split: Split | None) -> Summaries:
+    groups: Mapping[Hashable, Rows] = {None: rows}
+    if split is not None:
+        groups = {key: rows.only(keep) for key, keep in split(rows).items()}
+    return {
+        key: Summary.of(weighted_blocks(layout, group), layout.movable)
+        for key, group in groups.items()
+        if len(group)
+    }
+
+
+def _placed(summaries: Summaries, layout: Layout, wider: Layout) -> Summaries:
+    if layout.levels == wider.levels:
+        return summaries
+    at = layout.positions_in(wider)
+    return {key: summary.placed(at, wider.width) for key, summary in summaries.items()}
+
+
+def _added(one: Summaries, other: Summaries) -> Summaries:
+    return one | {key: one[key] + value if key in one else value for key, value in other.items()}
+
+
+def _limit_columns(count: int, most: int) -> None:
+    if count > most:
+        raise SlopewiseError(
+            f"The model has {count:,} columns or more, and the limit is {most:,}. "
+            "Use fewer terms, or factors with fewer levels.",
+            "formula",
+        )

@@ -1,0 +1,156 @@
+"""The columns that an analysis can name and the rows it keeps: --derive and --where."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import polars as pl
+
+from slopewise.design.learning import learn
+from slopewise.design.naming import Naming
+from slopewise.errors import SlopewiseError, suggestion
+from slopewise.formula.kinds import Kind, Kinds, kind_of, kind_of_column, listed
+from slopewise.formula.parser import parse_equation, parse_expression
+from slopewise.formula.scope import Learned, Scope
+from slopewise.formula.syntax import Call, Name, Node, Quoted, names_in, walk
+from slopewise.numerics.arrays import Flags
+from slopewise.request.base import Request
+from slopewise.tables.opening import open_table
+from slopewise.tables.source import Block, Source, Table
+
+
+@dataclass(frozen=True)
+class Selection:
+    """It holds no data, so a scan can send it to a worker. `kinds` includes derived columns."""
+
+    kinds: Kinds
+    derived: Mapping[str, tuple[Node, Learned]]
+    where: tuple[Node, Learned] | None = None
+
+    def scope(self, block: Block, learned: Learned) -> Scope:
+        return Scope(block.frame, self.kinds, learned, self.derived)
+
+    def chosen(self, block: Block) -> Block:
+        """The rows where --where is true. As in R's subset(), that leaves out unknowns."""
+        if self.where is None:
+            return block
+        condition, learned = self.where
+        return self.kept(block, self.scope(block, learned).numbers(condition) == 1)
+
+    def kept(self, block: Block, keep: Flags) -> Block:
+        if keep.all():
+            return block
+        used = [name for name in self.kinds if name not in self.derived]
+        frame = block.frame if block.frame.width == len(used) else block.frame.select(used)
+        return Block(frame, block.rows).filter(keep)
+
+    def inputs(self, names: Iterable[str]) -> list[str]:
+        """The table's own columns that these names come from."""
+        return _inputs(names, {name: node for name, (node, _) in self.derived.items()})
+
+    def resolved(self, node: Node) -> Node:
+        """The expression behind a derived column's name."""
+        while isinstance(node, Name) and node.name in self.derived:
+            node = self.derived[node.name][0]
+        return node
+
+
+class Selected(NamedTuple):
+    source: Source
+    selection: Selection
+    naming: Naming
+
+
+def table_for(request: Request, names: Collection[str]) -> Table:
+    """The request's table, found with the help of the names that the analysis mentions."""
+    derived = definitions(request)
+    where = names_in(parse_expression(request.where)) if request.where else []
+    return open_table(request, _inputs([*names, *where, *derived], derived))
+
+
+def definitions(request: Request) -> dict[str, Node]:
+    """The derived columns, each of which may use those before it."""
+    found: dict[str, Node] = {}
+    for text in request.derive:
+        left, right = parse_equation(text, "bmi = kg / m^2")
+        if not isinstance(left, Name):
+            raise left.span.refusal("The new column's name goes here.")
+        if left.name in (*found, *names_in(right, *found.values())):
+            raise left.span.refusal(f"'{left.name}' is in use. Give the new column another name.")
+        found[left.name] = right
+    return found
+
+
+def select(
+    request: Request, table: Table, nodes: Sequence[Node], as_labels: Collection[str] = ()
+) -> Selected:
+    """Read just the columns that the expressions need, and check the expressions against them."""
+    derived = definitions(request)
+    for name in derived:
+        if name in table.names:
+            message = f"The data has a column '{name}'. Give the derived one another name."
+            raise SlopewiseError(message, "derive")
+    where = parse_expression(request.where) if request.where else None
+    every = [*nodes, *derived.values(), *([where] if where else [])]
+    names = [name for name in names_in(*every) if name not in derived]
+    require_columns(every, table, derived)
+    source = table.select(names, as_labels)
+    kinds: dict[str, Kind] = {name: kind_of_column(source.schema[name]) for name in names}
+    selection = Selection(kinds, {})
+    for name, node in derived.items():
+        kinds[name] = kind_of(node, kinds)
+        if kinds[name] == "basis":
+            raise node.span.refusal("This makes several columns. Put it in the formula.")
+        defined = {**selection.derived, name: (node, _learn_from_all(node, source, selection))}
+        selection = Selection(kinds, defined)
+    if where is not None:
+        if kind_of(where, kinds) != "logical":
+            raise where.span.refusal("--where needs a condition, such as 'age >= 18'.")
+        selection = replace(selection, where=(where, _learn_from_all(where, source, selection)))
+    for node in every:
+        if not isinstance(node, Name):
+            _require_levels(node, source.schema)
+    return Selected(source, selection, Naming.of(request, source, kinds))
+
+
+def require_columns(nodes: Iterable[Node], table: Table, derived: Collection[str]) -> None:
+    known = set(table.names)
+    for node in nodes:
+        for inner in walk(node):
+            if not isinstance(inner, Name) or inner.name in known or inner.name in derived:
+                continue
+            if table.find(inner.name) is None:
+                advice = suggestion(inner.name, [*table.names, *derived], "columns")
+                raise inner.span.refusal(f"There is no column '{inner.name}'. {advice}")
+
+
+def column_or_expression(text: str, table: Table) -> Node:
+    """An option such as --weights names a column as it stands, or computes one: 1 / sd^2."""
+    return Name(text) if table.find(text) is not None else parse_expression(text)
+
+
+def _inputs(names: Iterable[str], derived: Mapping[str, Node]) -> list[str]:
+    found = dict.fromkeys(names)
+    for name in reversed(list(derived)):
+        if name in found:
+            del found[name]
+            found.update(dict.fromkeys(names_in(derived[name])))
+    return list(found)
+
+
+def _learn_from_all(node: Node, source: Source, selection: Selection) -> Learned:
+    return learn([node], source, lambda block, learned: (selection.scope(block, learned), None))
+
+
+def _require_levels(node: Node, schema: Mapping[str, pl.DataType]) -> None:
+    """A misspelt level would make a comparison quietly false in every row."""
+    for call in walk(node):
+        if not isinstance(call, Call) or call.function not in ("==", "!=", "%in%"):
+            continue
+        column, values = call.arguments
+        dtype = schema.get(column.name) if isinstance(column, Name) else None
+        for value in listed(values):
+            if isinstance(dtype, pl.Enum) and isinstance(value, Quoted):
+                if value.value not in dtype.categories:
+                    advice = suggestion(value.value, dtype.categories.head(1000), "values")
+                    raise value.span.refusal(f"No row has the value '{value.value}'. {advice}")

@@ -1,0 +1,31 @@
+"""All the checks of a fit: verdicts, tests, the refits that its problems call for, and cautions."""
+
+from dataclasses import dataclass
+
+from slopewise.diagnostics.assessment import Assessment, assess
+from slopewise.diagnostics.cautions import cautions
+from slopewise.diagnostics.remedies import remedies
+from slopewise.diagnostics.sensitivity import Sensitivity, sensitivity
+from slopewise.inference.estimator import Estimator
+from slopewise.notes import Note
+
+
+@dataclass(frozen=True, eq=False)
+class Checks:
+    estimator: Estimator
+    assessment: Assessment
+    sensitivities: list[Sensitivity]
+    notes: tuple[Note, ...]
+
+
+def check(estimator: Estimator) -> Checks:
+    assessment = assess(estimator)
+    refits = [sensitivity(estimator, remedy) for remedy in remedies(estimator, assessment)]
+    notes = cautions(estimator, assessment.survey) if assessment.survey else ()
+    if estimator.fit.sample is None:
+        message = (
+            "Linearity, independence, normality, equal variance and outliers are checked on the "
+            "residuals, which need the rows. Give them with --x and --y, or in a file."
+        )
+        notes = (Note("checks_need_rows", message),)
+    return Checks(estimator, assessment, refits, notes)

@@ -1,0 +1,201 @@
+"""For each problem, the changed request that would mend it, and the refit that shows if it matters."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
+
+from slopewise.design.layout import Layout
+from slopewise.diagnostics.assessment import Assessment, assess
+from slopewise.diagnostics.verdicts import Dependence, Misfit, Outlier, Overlap, Pinned, Shape
+from slopewise.diagnostics.without import Without
+from slopewise.errors import SlopewiseError
+from slopewise.formula.logarithms import logarithm
+from slopewise.formula.syntax import Call, Name, Node, Number, unwrapped
+from slopewise.formula.terms import Terms
+from slopewise.inference.estimator import Estimator, estimate
+from slopewise.inference.grids import has_two_values, moments_of
+from slopewise.request.fit import FitRequest
+
+Kind = Literal["log", "exclude", "curve", "interaction", "robust", "serial", "drop"]
+
+# One fault trips several checks. This is the order in which they point to its cause.
+_PRIORITY = ("linearity", "independence", "equal_variance", "normality", "outliers", "collinearity")
+_OF_SCALE = {"linearity", "equal_variance", "normality", "outliers"}
+
+
+@dataclass(frozen=True, eq=False)
+class Remedy:
+    """`checks` are the problems that it answers. There is no `refit` if the data cannot bear it.
+
+    `subjects` are the predictors whose form it changes.
+    """
+
+    kind: Kind
+    checks: tuple[str, ...]
+    request: FitRequest
+    refit: Estimator | None
+    subjects: tuple[Node, ...] = ()
+
+
+class _Trial(NamedTuple):
+    remedy: Remedy
+    left: Assessment | None
+
+
+def remedies(estimator: Estimator, assessment: Assessment) -> list[Remedy]:
+    """The leading remedy first. Each takes the later problems that it turns out to clear."""
+    waiting = [check for check in _PRIORITY if check in assessment.problems]
+    found = []
+    if lead := _leading(estimator, assessment):
+        found.append(_claiming(lead, waiting))
+    for check in waiting:
+        if not any(check in remedy.checks for remedy in found):
+            remedy = _remedy(estimator, check, assessment)
+            same = next((k for k, one in enumerate(found) if one.request == remedy.request), None)
+            if same is not None:
+                found[same] = replace(found[same], checks=(*found[same].checks, check))
+                continue
+            unclaimed = [c for c in waiting if not any(c in one.checks for one in found)]
+            reshapes = remedy.kind in ("curve", "interaction") and len(unclaimed) > 1
+            found.append(_claiming(_tried(remedy), unclaimed) if reshapes else remedy)
+    return found
+
+
+def _leading(estimator: Estimator, assessment: Assessment) -> _Trial | None:
+    """A row leads only if it is an outlier on the log scale too, and no other takes its place.
+
+    Otherwise a logarithm leads if it leaves fewer problems: skewed data needs that, not deletions.
+    """
+    problems, detail = set(assessment.problems), assessment.findings["outliers"].detail
+    if not problems & _OF_SCALE:
+        return None
+    if isinstance(detail, Pinned):
+        return _tried(_remedy(estimator, "outliers", assessment))
+    logs = [trial for trial in map(_tried, _logarithms(estimator)) if trial.left is not None]
+    best = min(logs, key=lambda trial: _badness(trial.left), default=None)
+    if "outliers" in problems and isinstance(detail, Outlier):
+        on_log_scale = best.left.findings["outliers"] if best and best.left else None
+        persists = on_log_scale is None or (
+            isinstance(on_log_scale.detail, Outlier)
+            and on_log_scale.detail.extreme.row == detail.extreme.row
+        )
+        without = _tried(_remedy(estimator, "outliers", assessment)) if persists else None
+        if without and without.left and "outliers" not in without.left.problems:
+            return without
+    if best and best.left and _badness(best.left)[0] < _badness(assessment)[0]:
+        return best
+    return None
+
+
+def _badness(assessment: Assessment | None) -> tuple[int, int]:
+    assert assessment is not None
+    verdicts = [assessment.findings[check].verdict for check in _OF_SCALE]
+    return verdicts.count("problem"), verdicts.count("minor")
+
+
+def _tried(remedy: Remedy) -> _Trial:
+    return _Trial(remedy, assess(remedy.refit) if remedy.refit else None)
+
+
+def _claiming(trial: _Trial, waiting: Sequence[str]) -> Remedy:
+    remedy, left = trial
+    cleared = [check for check in waiting if left and check not in left.problems]
+    return replace(remedy, checks=tuple(dict.fromkeys([*remedy.checks, *cleared])))
+
+
+def _logarithms(estimator: Estimator) -> Iterator[Remedy]:
+    """Of the outcome, of the predictors that are skewed to the right, and of both."""
+    fit, terms = estimator.fit, estimator.fit.design.terms
+    extents, outcome = fit.tally.extents, unwrapped(terms.outcome)
+
+    def skewed(node: Node) -> bool:
+        moments = moments_of(fit, node) if isinstance(node, Name) and node in extents else None
+        low, high = extents.get(node, (0, 0))
+        return bool(
+            moments and low > 0 and high > 10 * low and high - moments[0] > 2 * (moments[0] - low)
+        )
+
+    logged = {
+        node: Call("log", (node,))
+        for node in terms.variables
+        if skewed(node) and _alone(fit.design.layout, node)
+    }
+    positive = extents[terms.outcome][0] > 0 and not has_two_values(fit, terms.outcome)
+    candidates = []
+    if positive and not logarithm(outcome) and not terms.offsets and not fit.request.weights:
+        candidates.append((Call("log", (outcome,)), {}))
+        candidates += [(Call("log", (outcome,)), logged)] if logged else []
+    candidates += [(terms.outcome, logged)] if logged else []
+    for left, swaps in candidates:
+        formula = _swapped(replace(terms, outcome=left), swaps).spelt()
+        yield _refitted(estimator, "log", (), tuple(swaps), formula=formula)
+
+
+def _alone(layout: Layout, node: Node) -> bool:
+    return isinstance(node, Name) and sum(node.name in v.columns for v in layout.variables) == 1
+
+
+def _swapped(terms: Terms, swaps: Mapping[Node, Node]) -> Terms:
+    variables = tuple(swaps.get(node, node) for node in terms.variables)
+    first = [variables.index(node) for node in variables]
+    merged = {tuple(dict.fromkeys(first[index] for index in term)): None for term in terms.terms}
+    return replace(terms, variables=variables, terms=tuple(merged))
+
+
+def _remedy(estimator: Estimator, check: str, assessment: Assessment) -> Remedy:
+    request, terms, checks = estimator.request, estimator.fit.design.terms, (check,)
+    match detail := assessment.findings[check].detail:
+        case Outlier() | Pinned():
+            row = detail.row if isinstance(detail, Pinned) else detail.extreme.row
+            return _refitted(estimator, "exclude", checks, exclude=(*request.exclude, row))
+        case Misfit((axis,)):
+            width = sum(
+                estimator.fit.design.layout.variables[k].width for k in axis.predictor.variables
+            )
+            roomy = estimator.fit.df_residual >= 40
+            curve = Call(
+                "ns" if roomy else "poly", (axis.node, Number(width + (3 if roomy else 1)))
+            )
+            swaps = {terms.variables[index]: curve for index in axis.predictor.variables}
+            formula = _swapped(terms, swaps).spelt()
+            return _refitted(estimator, "curve", checks, (axis.predictor.node,), formula=formula)
+        case Misfit(axes):
+            crossed = tuple(sorted(min(axis.predictor.variables) for axis in axes))
+            formula = replace(terms, terms=(*terms.terms, crossed)).spelt()
+            subjects = tuple(axis.predictor.node for axis in axes)
+            return _refitted(estimator, "interaction", checks, subjects, formula=formula)
+        case Dependence():
+            return _refitted(estimator, "serial", checks, se="HAC")
+        case Overlap(predictor):
+            rest = tuple(term for k, term in enumerate(terms.terms) if k not in predictor.terms)
+            formula = replace(terms, terms=rest).spelt()
+            return _refitted(estimator, "drop", checks, (predictor.node,), formula=formula)
+    if isinstance(detail, Shape) and estimator.covariance.meat is not None:
+        return Remedy("robust", checks, request, estimator)
+    return _refitted(estimator, "robust", checks, se="HC3")
+
+
+def _refitted(
+    estimator: Estimator,
+    kind: Kind,
+    checks: tuple[str, ...],
+    subjects: tuple[Node, ...] = (),
+    **changes: Any,
+) -> Remedy:
+    fit = estimator.fit
+    if "formula" in changes:  # these name coefficients or predictors that may be gone
+        changes["test"] = ()
+        changes |= {name: None for name in ("exposure", "means", "slopes", "by") if kind == "drop"}
+        changes |= {"per": (), "expect": (), "at": (), "balanced": False} if kind == "drop" else {}
+    request, table = replace(fit.request, **changes), fit.table
+    try:
+        if kind in ("robust", "serial"):
+            refit = Estimator.of(replace(fit, request=request))
+        else:
+            refit = estimate(
+                request,
+                Without(table, request.exclude[-1]) if kind == "exclude" and table else table,
+            )
+    except SlopewiseError:
+        return Remedy(kind, checks, request, None, subjects)
+    return Remedy(kind, checks, request, refit, subjects)

@@ -1,0 +1,90 @@
+"""Predictions, for a model of any kind."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from slopewise.document.blocks import Block, Document, Paragraph, Table
+from slopewise.document.numbers import ABSENT, brief, number
+from slopewise.explain.labels import label, titled
+from slopewise.explain.tables import level_name, matched, notes_section
+from slopewise.formula.logarithms import logarithm
+from slopewise.inference.prediction import Predicted
+
+MOST_ROWS = 50
+_MOST_PREDICTORS = 4
+
+
+def prediction_document(result: Predicted) -> Document:
+    title = f"Predicted {titled(result.design.terms.outcome, result.design.naming)}"
+    return Document(title, [*prediction_blocks(result), *notes_section(result.notes)])
+
+
+def prediction_blocks(result: Predicted) -> Iterator[Block]:
+    table, design = result.table.head(MOST_ROWS), result.design
+    given = table.columns[1 : table.columns.index("fit")]
+    given = given if len(given) <= _MOST_PREDICTORS and design.predictors else []
+    level = level_name(result.level).removesuffix(" CI")
+    with_intervals = table["conf_low"].is_not_null().any()
+    header = ["Row", *given, "Predicted"]
+    header += [f"Mean: {level} CI", f"One individual: {level} PI"] if with_intervals else []
+    rows = []
+    for row in table.iter_rows(named=True):
+        cells = [f"{row['row']}{'*' if row['extrapolated'] else ''}"]
+        cells += [_given(row[name]) for name in given]
+        rows.append([*cells, *_numbers(row)][: len(header)])
+    align = "l" + "".join("r" if table[name].dtype.is_numeric() else "l" for name in given)
+    footnote = "* Outside the fitted data." if table["extrapolated"].any() else None
+    yield Table(header, rows, align.ljust(len(header), "r"), footnote=footnote)
+    if result.count > MOST_ROWS:
+        yield Paragraph(
+            f"These are the first {MOST_ROWS} of {result.count:,} rows. --rows FILE.csv writes them all."
+        )
+    if with_intervals:
+        yield Paragraph(
+            "The confidence interval (CI) is for the mean of everyone with these values. The wider "
+            "prediction interval (PI) is for one new individual."
+        )
+    if log := logarithm(design.terms.outcome):
+        yield _original_scale(table, label(log.inner, design.naming), log.base)
+
+
+def _given(value: object) -> str:
+    return ABSENT if value is None else brief(value, 6) if isinstance(value, float) else str(value)
+
+
+def _numbers(row: dict[str, float | None]) -> list[str]:
+    def pair(low: float | None, high: float | None) -> str:
+        return (
+            ABSENT if low is None or high is None else " to ".join(matched(low, high, error=error))
+        )
+
+    fit, error = row["fit"], row["std_error"] or 0.0
+    shown = ABSENT if fit is None else matched(fit, error=error)[0] if error else number(fit)
+    return [shown, pair(row["conf_low"], row["conf_high"]), pair(row["pred_low"], row["pred_high"])]
+
+
+def _original_scale(table: pl.DataFrame, name: str, base: float) -> Table:
+    def back(*ends: float | None) -> str:
+        return (
+            " to ".join(number(base ** min(end, 300), 3) for end in ends if end is not None)
+            or ABSENT
+        )
+
+    rows = [
+        [
+            str(row["row"]),
+            number(row["geometric_mean"], 3),
+            back(row["conf_low"], row["conf_high"]),
+            back(row["pred_low"], row["pred_high"]),
+            number(row["arithmetic_mean"], 3),
+        ]
+        for row in table.iter_rows(named=True)
+    ]
+    return Table(
+        ["Row", "Geometric mean", "Its CI", "One individual", "Arithmetic mean"],
+        rows,
+        "lrrrr",
+        caption=f"Back on the scale of {name}",
+        footnote="The arithmetic mean uses Duan's smearing factor.",
+    )

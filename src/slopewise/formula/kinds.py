@@ -1,0 +1,158 @@
+"""What kind of value an expression has. Working that out is also how it is checked."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Literal, TypeAlias
+
+import polars as pl
+
+from slopewise.formula.functions import BASES, COMPARISONS, STATISTICS, arguments
+from slopewise.formula.syntax import (
+    CONSTANTS,
+    Call,
+    Name,
+    Node,
+    Number,
+    Quoted,
+    Sum,
+    names_in,
+    spell,
+    unwrapped,
+)
+
+# A basis is several columns, such as poly(x, 2) makes.
+Kind: TypeAlias = Literal["number", "logical", "date", "text", "basis"]
+Kinds: TypeAlias = Mapping[str, Kind]
+
+_BY_ROW = ("x", "y", "test", "yes", "no")  # every other argument is a setting
+_KEEP_DATES = ("pmin", "pmax", "mean", "median", "min", "max")
+_DTYPES: Mapping[type, Kind] = {
+    pl.String: "text",
+    pl.Enum: "text",
+    pl.Boolean: "logical",
+    pl.Date: "date",
+    pl.Datetime: "date",
+}
+
+
+def kind_of_column(dtype: pl.DataType) -> Kind:
+    return _DTYPES.get(type(dtype), "number")
+
+
+def kind_of(node: Node, kinds: Kinds) -> Kind:
+    """`kinds` covers every column that the expression reads."""
+    match node:
+        case Name(name):
+            return kinds[name]
+        case Number():
+            return "number"
+        case Quoted():
+            return "text"
+        case Sum(parts):
+            return _arithmetic(parts, kinds)
+        case Call(constant, (), ()) if constant in CONSTANTS:
+            return "number" if constant in ("pi", "Inf") else "logical"
+        case Call("(", (inner,)):
+            return kind_of(inner, kinds)
+        case Call("+" | "-" | "*" | "/" | "^", operands):
+            return _arithmetic(operands, kinds)
+        case Call("&" | "|" | "!", operands):
+            _arithmetic(operands, kinds)
+            return "logical"
+        case Call("%in%", (left, right)):
+            for item in listed(right):
+                _comparable(Call("==", (left, item), (), node.span), kinds)
+            return "logical"
+        case Call(operator) if operator in COMPARISONS:
+            _comparable(node, kinds)
+            return "logical"
+        case Call(":" | "c"):
+            raise node.span.refusal(
+                "A list of values belongs in an argument, such as knots = c(2, 8)."
+            )
+    return _kind_of_call(node, kinds)
+
+
+def listed(node: Node) -> tuple[Node, ...]:
+    """The items of c(...) or of 1:4, or a lone item."""
+    match unwrapped(node):
+        case Call("c", items, ()) if items:
+            return items
+        case Call(":", (Number(first), Number(last))) if 0 <= last - first <= 10_000:
+            return tuple(Number(first + step) for step in range(int(last - first) + 1))
+    return (node,)
+
+
+def days_since_epoch(node: Quoted) -> float:
+    try:
+        moment = datetime.fromisoformat(node.value).replace(tzinfo=None)
+    except ValueError:
+        raise node.span.refusal('Write a date as year-month-day: "2024-01-31".') from None
+    return (moment - datetime(1970, 1, 1)).total_seconds() / 86_400
+
+
+def _kind_of_call(call: Call, kinds: Kinds) -> Kind:
+    given = arguments(call)
+    for parameter, setting in given.items():
+        if parameter not in _BY_ROW and names_in(setting):
+            raise setting.span.refusal(f"'{parameter}' must be a fixed value. Put text in quotes.")
+        for item in listed(setting) if parameter not in _BY_ROW else ():
+            _single(item, kinds)
+    match call.function:
+        case "offset":
+            raise call.span.refusal("offset() is a term by itself: y ~ x + offset(z).")
+        case "I":
+            return kind_of(given["x"], kinds)
+        case "is.na" | "factor" | "as.factor":
+            _single(given["x"], kinds)
+            return "logical" if call.function == "is.na" else "text"
+        case "relevel":
+            if _single(given["x"], kinds) != "text":
+                inner = spell(given["x"])
+                raise call.span.refusal(f"relevel() needs categories: use factor({inner}) in it.")
+            return "text"
+        case "ifelse":
+            _arithmetic((given["test"],), kinds)
+            return _either(call, (given["yes"], given["no"]), kinds)
+    _arithmetic(tuple(given[name] for name in _BY_ROW if name in given), kinds)
+    if call.function in (*STATISTICS, *BASES, "scale", "cut") and not names_in(given["x"]):
+        raise call.span.refusal(f"{call.function}() needs a column.")
+    if call.function in _KEEP_DATES and kind_of(given["x"], kinds) == "date":
+        return "date"
+    return "basis" if call.function in BASES else "text" if call.function == "cut" else "number"
+
+
+def _single(node: Node, kinds: Kinds) -> Kind:
+    if (kind := kind_of(node, kinds)) == "basis":
+        raise node.span.refusal(f"{spell(node)} makes several columns, so it must stand alone.")
+    return kind
+
+
+def _arithmetic(operands: tuple[Node, ...], kinds: Kinds) -> Kind:
+    for operand in operands:
+        if _single(operand, kinds) == "text":
+            raise operand.span.refusal(f"{spell(operand)} is text, but a number is needed here.")
+    return "number"
+
+
+def _either(call: Call, branches: tuple[Node, ...], kinds: Kinds) -> Kind:
+    found = {_single(branch, kinds) for branch in branches if branch != Call("NA", ())}
+    if "text" in found and len(found) > 1:
+        raise call.span.refusal("ifelse() must give two numbers or two texts, not one of each.")
+    return found.pop() if len(found) == 1 else "number"
+
+
+def _comparable(call: Call, kinds: Kinds) -> None:
+    sides = {_single(side, kinds): side for side in call.arguments}
+    if "date" in sides and isinstance(quoted := sides.get("text"), Quoted):
+        days_since_epoch(quoted)
+    elif "text" in sides and call.function not in ("==", "!="):
+        raise call.span.refusal(f"{spell(sides['text'])} is text, which has only ==, != and %in%.")
+    elif "text" in sides and len(sides) > 1 and not names_in(sides["text"]):
+        raise call.span.refusal("This compares a number with text. Leave out the quotes.")
+    elif (
+        "text" in sides
+        and len(sides) > 1
+        and not any(isinstance(s, Number) for s in sides.values())
+    ):
+        raise call.span.refusal(f"{spell(sides['text'])} is text. Compare it with text in quotes.")

@@ -1,0 +1,90 @@
+"""What an expression evaluates to: numbers, or categories.
+
+TRUE and FALSE are the numbers 1 and 0, dates are days since 1970-01-01, and NaN is missing.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import polars as pl
+
+from slopewise.numerics.arrays import Flags, Floats, Indexes
+
+_MICROSECONDS_A_DAY = 86_400e6
+
+
+@dataclass(frozen=True, eq=False)
+class Coded:
+    """Row i is in the category `labels[codes[i]]`. The code len(labels) is missing.
+
+    `ranks` put the labels in order, the same way in every block. Text has none: it sorts by itself.
+    """
+
+    codes: Indexes
+    labels: Sequence[str]
+    ranks: Sequence[float] | None = None
+
+    def missing(self) -> Flags:
+        missing: Flags = self.codes == len(self.labels)
+        return missing
+
+    def recoded(self, index: Mapping[str, int], otherwise: int) -> Indexes:
+        """Each row's entry in `index`."""
+        table = [*(index.get(label, otherwise) for label in self.labels), otherwise]
+        if table == list(range(len(table))):
+            return self.codes
+        return np.array(table, dtype=np.intp)[self.codes]
+
+    def counts(self) -> Indexes:
+        return np.bincount(self.codes, minlength=len(self.labels) + 1)[:-1]
+
+
+Value: TypeAlias = Floats | Coded
+
+
+def is_missing(value: Value) -> Flags:
+    return value.missing() if isinstance(value, Coded) else np.isnan(value)
+
+
+def column_value(column: pl.Series) -> Value:
+    """Float64 columns without nulls are not copied."""
+    dtype = column.dtype
+    if dtype == pl.Float64:
+        return column.to_numpy()
+    if isinstance(dtype, pl.Enum) and len(dtype.categories) <= max(len(column), 10_000):
+        labels = dtype.categories.to_list()
+        return Coded(_codes(column, len(labels)), labels, range(len(labels)))
+    if isinstance(dtype, pl.Enum | pl.String):
+        present = column.unique().drop_nulls()
+        ranks = present.to_physical().to_list() if isinstance(dtype, pl.Enum) else None
+        codes = _codes(column.cast(pl.String).cast(pl.Enum(present.to_list())), len(present))
+        return Coded(codes, present.to_list(), ranks)
+    if isinstance(dtype, pl.Datetime):
+        return column.dt.epoch("us").cast(pl.Float64).to_numpy() / _MICROSECONDS_A_DAY
+    return column.to_physical().cast(pl.Float64).to_numpy()
+
+
+def _codes(column: pl.Series, missing: int) -> Indexes:
+    codes = column.to_physical()
+    if codes.has_nulls():
+        codes = codes.cast(pl.Int64).fill_null(missing)
+    return codes.to_numpy().astype(np.intp)
+
+
+def number_label(value: float) -> str:
+    return f"{value + 0:.15g}"
+
+
+def coded_numbers(values: Floats, kind: str) -> Coded:
+    """A category for each distinct number, truth value or date."""
+    if kind == "logical":
+        return Coded(np.nan_to_num(values, nan=2).astype(np.intp), ("FALSE", "TRUE"), (0, 1))
+    present = np.sort(pl.Series(values).drop_nans().unique().to_numpy())
+    if kind == "date":
+        moments = (present * _MICROSECONDS_A_DAY).round().astype("datetime64[us]")
+        labels = np.datetime_as_string(moments, unit="auto").tolist()
+    else:
+        labels = [number_label(value) for value in present.tolist()]
+    return Coded(np.searchsorted(present, values), labels, present.tolist())

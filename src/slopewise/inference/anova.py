@@ -1,0 +1,115 @@
+"""Analysis of variance. Each term's row tests a set of axes among the orthonormal columns."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from slopewise.errors import SlopewiseError
+from slopewise.inference.estimator import Estimator
+from slopewise.inference.grids import product_rows, variable_means
+from slopewise.models.linear import LinearFit
+from slopewise.notes import listing
+from slopewise.numerics.arrays import Floats
+from slopewise.numerics.matrix import Matrix
+from slopewise.numerics.twofold import rounded
+
+
+class AnovaRow(NamedTuple):
+    term: str
+    df: int
+    sum_sq: float
+    statistic: float
+    p_value: float
+    partial_eta_squared: float
+
+
+def anova(estimator: Estimator, kind: int) -> list[AnovaRow]:
+    """Type 1 takes the terms in order; type 2 each after those that do not contain it, as in car.
+
+    Type 3 takes each after all the others, averaged equally over other factors' levels and at
+    other numbers' means. With robust errors, F is Wald's for the same hypothesis.
+    """
+    fit = estimator.fit
+    layout = fit.design.layout
+    containing = _containing(layout.terms.terms)
+    means = variable_means(fit) if kind == 3 and any(containing) else {}
+    rows = []
+    for term, name in enumerate(layout.term_names):
+        if kind == 1:
+            axes = _in_turn(fit, layout.spans[term])
+        elif kind == 3 and containing[term]:
+            axes = _marginal(fit, term, containing[term], means)
+        else:
+            axes = axes_of(fit, [term], containing[term])
+        effects = axes @ fit.solved.effects
+        squares = float(effects @ effects) if len(axes) else math.nan
+        test = estimator.covariance.test(effects, axes)
+        share = squares / (squares + fit.rss) if squares + fit.rss > 0 else math.nan
+        rows.append(AnovaRow(name, len(axes), squares, test.statistic, test.p_value, share))
+    return [*rows, AnovaRow("Residuals", fit.df_residual, fit.rss, math.nan, math.nan, math.nan)]
+
+
+def axes_of(fit: LinearFit, terms: Sequence[int], ignoring: Sequence[int] = ()) -> Floats:
+    """What `terms` add to a model with all the others, apart from those it is `ignoring`."""
+    both = _beyond_others(fit, [*terms, *ignoring])
+    if not ignoring or not len(both):
+        return both
+    ignored = _beyond_others(fit, ignoring)
+    directions = np.linalg.svd(ignored @ both.T).Vh if len(ignored) else np.eye(len(both))
+    axes: Floats = directions[len(ignored) :] @ both
+    return axes
+
+
+def _containing(terms: Sequence[tuple[int, ...]]) -> list[list[int]]:
+    higher = [(index, set(term)) for index, term in enumerate(terms) if len(term) > 1]
+    return [[index for index, members in higher if members > set(term)] for term in terms]
+
+
+def _in_turn(fit: LinearFit, span: range) -> Floats:
+    kept = fit.solution.kept
+    return np.eye(kept[span.start : span.stop].sum(), fit.solution.rank, kept[: span.start].sum())
+
+
+def _beyond_others(fit: LinearFit, terms: Sequence[int]) -> Floats:
+    """Axes orthogonal to every other column: the roots of these terms' estimable functions."""
+    solution, spans = fit.solution, fit.design.layout.spans
+    columns = [column for term in terms for column in spans[term]]
+    lengths = np.where(solution.lengths > 0, solution.lengths, 1)
+    roots = fit.solved.root[columns] * lengths[columns, None]
+    if len(solution.aliased):
+        relations = rounded(solution.null) * lengths[:, None]
+        relations = (relations / np.linalg.norm(relations, axis=0))[columns]
+        free, sizes, _ = np.linalg.svd(relations)
+        roots = free.T[(sizes > 1e-7).sum() :] @ roots
+    return _orthonormal(roots)
+
+
+def _orthonormal(rows: Floats) -> Floats:
+    if len(rows) == 1:
+        return rows / np.linalg.norm(rows)
+    axes: Floats = np.linalg.qr(rows.T).Q.T
+    return axes
+
+
+def _marginal(fit: LinearFit, term: int, containing: list[int], means: dict[int, Floats]) -> Floats:
+    """The term's own contrasts, with the other variables of the terms above it averaged out."""
+    layout = fit.design.layout
+    weights = {k: np.full((1, len(x)), 1 / len(x)) for k, x in enumerate(layout.levels) if x}
+    weights |= {index: mean[None] for index, mean in means.items()}
+    picks = [layout.columns[column].picks for column in layout.spans[term]]
+    for place, index in enumerate(layout.terms.terms[term]):
+        choices = layout.levels[index] or range(layout.variables[index].width)
+        position = {choice: at for at, choice in enumerate(choices)}
+        weights[index] = np.eye(len(choices))[[position[pick[place]] for pick in picks]]
+        weights[index][:, 0] -= layout.dropped[term].get(index, 0)
+    rows = Matrix.of(product_rows(layout, weights, [term, *containing]))
+    if not fit.solution.estimable(rows).all():
+        lacking = listing(layout.names[column] for column in fit.solution.aliased)
+        raise SlopewiseError(
+            f"Type 3 sums of squares need every cell, and the data cannot estimate {lacking}: "
+            "a cell is empty, or other columns determine it. Use --anova 2.",
+            "anova",
+        )
+    return _orthonormal(fit.solution.roots(rows))

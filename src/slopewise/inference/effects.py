@@ -1,0 +1,252 @@
+"""Each predictor's association with the outcome, as differences that a reader can picture.
+
+A predictor is all the variables that read one column: age and I(age^2) are one predictor.
+Every effect is a difference between two predictions, so coding and centring cannot change it.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from slopewise.errors import SlopewiseError
+from slopewise.formula.logarithms import logarithm
+from slopewise.formula.syntax import Call, Name, Node, names_in, spell, unwrapped
+from slopewise.inference.anova import axes_of
+from slopewise.inference.covariance import Estimate, FTest
+from slopewise.inference.estimator import Estimator
+from slopewise.inference.grids import (
+    compared_rows,
+    is_straight,
+    levels_of,
+    predictor_named,
+    typical_values,
+)
+from slopewise.models.linear import LinearFit, fit_linear
+
+MOST_PREDICTORS = 30
+MOST_LEVELS = 8
+
+# A line is read per step, a logarithm per multiple, a curve between values, a factor by level.
+Form = Literal["line", "log", "curve", "factor"]
+
+
+class Predictor(NamedTuple):
+    """`node` is what is varied to see its effect. `terms` are all those that it enters."""
+
+    node: Node
+    variables: frozenset[int]
+    terms: tuple[int, ...]
+
+
+class Effect(NamedTuple):
+    """The mean outcome at `end` minus that at `start`, with the moderator at `given` if any."""
+
+    start: Any
+    end: Any
+    given: str | float | None
+    estimate: Estimate
+
+
+@dataclass(frozen=True, eq=False)
+class Association:
+    """`test` covers every term that the predictor enters, and `interaction` those it shares.
+
+    Effects are split by `moderator`, and averaged over the sample's values of `averaged_over`.
+    """
+
+    predictor: Predictor
+    form: Form
+    effects: Sequence[Effect]
+    test: FTest
+    per_sd: bool = False
+    moderator: Node | None = None
+    averaged_over: tuple[Node, ...] = ()
+    interaction: FTest | None = None
+    expected: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Exposure:
+    """`crude` is from a model of the exposure alone, on the same rows."""
+
+    adjusted: Association
+    crude: Association
+    adjustments: tuple[Node, ...]
+
+
+def predictors_of(fit: LinearFit) -> list[Predictor]:
+    layout = fit.design.layout
+    readers: dict[tuple[str, ...], list[int]] = {}
+    for index, variable in enumerate(layout.variables):
+        readers.setdefault(tuple(sorted(variable.columns)), []).append(index)
+    entered: dict[int, list[int]] = {}
+    for term, members in enumerate(layout.terms.terms):
+        for index in members:
+            entered.setdefault(index, []).append(term)
+    found = []
+    for columns, indexes in readers.items():
+        numeric = any(layout.variables[index].role != "factor" for index in indexes)
+        whole = numeric and len(columns) == 1 and columns[0] in fit.design.ranges
+        for group in [indexes] if whole else [[index] for index in indexes]:
+            node = Name(columns[0]) if whole else layout.variables[group[0]].node
+            terms = sorted({term for index in group for term in entered[index]})
+            found.append(Predictor(node, frozenset(group), tuple(terms)))
+    return found
+
+
+def associations(estimator: Estimator) -> list[Association]:
+    """For the first `MOST_PREDICTORS`. Nobody reads more sentences than that."""
+    every = predictors_of(estimator.fit)
+    return [association(estimator, predictor, every) for predictor in every[:MOST_PREDICTORS]]
+
+
+def association(
+    estimator: Estimator, predictor: Predictor, every: Sequence[Predictor]
+) -> Association:
+    fit, node = estimator.fit, predictor.node
+    partners = [p for p in every if p != predictor and set(p.terms) & set(predictor.terms)]
+    shared = [term for term in predictor.terms if any(term in p.terms for p in partners)]
+    moderator = partners[0].node if len(partners) == 1 else None
+    givens = _values(fit, moderator) if moderator else []
+    if not 0 < len(givens) <= MOST_LEVELS or set(names_in(node)) & set(names_in(moderator or node)):
+        moderator, givens = None, []
+    form, pairs = _comparisons(fit, predictor)
+    expected = _option_for(fit, node, fit.request.expect)
+    return Association(
+        predictor,
+        form,
+        list(_effects(estimator, node, pairs, moderator, givens)),
+        estimator.test_along(axes_of(fit, predictor.terms)),
+        _own_sd(fit, predictor) is not None and _option_for(fit, node, fit.request.per) is None,
+        moderator,
+        tuple(partner.node for partner in partners if partner.node != moderator),
+        estimator.test_along(axes_of(fit, shared)) if shared else None,
+        expected,
+    )
+
+
+def exposure(estimator: Estimator, name: str) -> Exposure:
+    fit = estimator.fit
+    every, node = predictors_of(fit), predictor_named(fit.design, name, "exposure")
+    chosen = next(
+        (
+            p
+            for p in every
+            if node in (p.node, *(fit.design.terms.variables[k] for k in p.variables))
+        ),
+        None,
+    )
+    if chosen is None:
+        raise SlopewiseError(f"{name} is only part of a term. Name the whole term.", "exposure")
+    adjusted = association(estimator, chosen, every)
+    others = tuple(predictor.node for predictor in every if predictor != chosen)
+    return Exposure(adjusted, crude(estimator, adjusted) if others else adjusted, others)
+
+
+def crude(estimator: Estimator, adjusted: Association) -> Association:
+    """The same comparisons, from a model with this predictor alone on the same rows."""
+    fit, predictor = estimator.fit, adjusted.predictor
+    terms = fit.design.terms
+    own = tuple((index,) for index in sorted(predictor.variables))
+    formula = replace(terms, terms=own, intercept=True).spelt()
+    alone = Estimator.of(
+        fit_linear(replace(fit.request, formula=formula), fit.table, terms.variables)
+    )
+    pairs = list({(effect.start, effect.end): None for effect in adjusted.effects})
+    return replace(
+        adjusted,
+        effects=list(_effects(alone, predictor.node, pairs, None, [])),
+        test=alone.overall,
+        moderator=None,
+        averaged_over=(),
+        interaction=None,
+    )
+
+
+def require_known(estimator: Estimator) -> None:
+    """Refuse a --per or --expect that would quietly apply to nothing."""
+    fit = estimator.fit
+    for option in ("per", "expect"):
+        for name, _ in getattr(fit.request, option):
+            node = predictor_named(fit.design, name, option)
+            if option == "per" and levels_of(fit.design, node):
+                raise SlopewiseError(f"--per needs a number, and {name} is a factor.", option)
+
+
+def _option_for(fit: LinearFit, node: Node, pairs: Sequence[tuple[str, Any]]) -> Any:
+    for name, value in pairs:
+        if names_in(predictor_named(fit.design, name, "per")) == names_in(node):
+            return value
+    return None
+
+
+def _values(fit: LinearFit, node: Node) -> Sequence[str] | Sequence[float]:
+    if levels := levels_of(fit.design, node):
+        return levels
+    return typical_values(fit, node) if _is_number(fit, node) else []
+
+
+def _is_number(fit: LinearFit, node: Node) -> bool:
+    return isinstance(node, Name) or all(
+        v.role == "number" for v in fit.design.layout.variables if v.node == node
+    )
+
+
+def _own_sd(fit: LinearFit, predictor: Predictor) -> float | None:
+    """The SD that the formula divides by, if the predictor is just scale(x)."""
+    call = unwrapped(fit.design.terms.variables[min(predictor.variables)])
+    if len(predictor.variables) > 1 or not isinstance(call, Call) or call.function != "scale":
+        return None
+    plain = call.arguments == (predictor.node,) and not call.keywords
+    return fit.design.mask.learned[spell(call)][1] if plain else None
+
+
+def _comparisons(fit: LinearFit, predictor: Predictor) -> tuple[Form, list[tuple[Any, Any]]]:
+    node = predictor.node
+    if levels := levels_of(fit.design, node):
+        return "factor", [(levels[0], level) for level in levels[1:] if len(levels) <= MOST_LEVELS]
+    if not _is_number(fit, node):
+        return "curve", []
+    step = _option_for(fit, node, fit.request.per)
+    low, high = fit.tally.extents.get(node, (0.0, math.inf))
+    if fit.sample is None or is_straight(fit, node):
+        step = step or _own_sd(fit, predictor) or _natural_step(high - low)
+        return "line", [(low, low + step)]
+    logs = [logarithm(fit.design.terms.variables[index]) for index in predictor.variables]
+    if len(logs) == 1 and logs[0] and logs[0].inner == node and not step:
+        return "log", [(low, low * (2 if high >= 2 * low else 1.1))]
+    values = typical_values(fit, node)
+    return "curve", [(value, value + step) for value in values[:-1]] if step else list(
+        pairwise(values)
+    )
+
+
+def _natural_step(width: float) -> float:
+    """One unit, unless that is more than the data spans or a speck beside it."""
+    if 1 <= width < 1e5 or not 0 < width < math.inf:
+        return 1.0
+    return float(10.0 ** math.floor(math.log10(width / (2 if width < 1 else 10))))
+
+
+def _effects(
+    estimator: Estimator,
+    node: Node,
+    pairs: Sequence[tuple[Any, Any]],
+    moderator: Node | None,
+    givens: Sequence[Any],
+) -> Iterator[Effect]:
+    cases = [(start, end, given) for given in givens or [None] for start, end in pairs]
+    if not cases:
+        return
+    settings = {node: [value for start, end, _ in cases for value in (start, end)]}
+    if moderator:
+        settings[moderator] = np.repeat([given for *_, given in cases], 2).tolist()
+    rows = compared_rows(estimator.fit, settings, node)
+    for case, estimate in zip(
+        cases, estimator.estimates(rows[:, 1::2] - rows[:, ::2]).rows(), strict=True
+    ):
+        yield Effect(*case, estimate)

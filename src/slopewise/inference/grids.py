@@ -1,0 +1,250 @@
+"""Rows of the model at chosen values, with the other predictors averaged out.
+
+Each function returns rows side by side, as `Estimator.estimates` takes them.
+"""
+
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from slopewise.design.design import Design, offset_of
+from slopewise.design.layout import Layout
+from slopewise.design.rows import Rows
+from slopewise.errors import SlopewiseError, suggestion
+from slopewise.formula.parser import parse_expression
+from slopewise.formula.scope import Scope
+from slopewise.formula.syntax import Name, Node, names_in, spell
+from slopewise.formula.values import Coded, Value
+from slopewise.models.linear import LinearFit
+from slopewise.numerics.arrays import Floats
+from slopewise.numerics.matrix import Matrix
+from slopewise.numerics.quantiles import quantiles
+from slopewise.numerics.solve import Solution
+from slopewise.numerics.twofold import Numbers, Twofold
+
+# For each of some columns or factor variables, its value in each of several settings.
+Settings: TypeAlias = Mapping[Node, Sequence[float] | Sequence[str]]
+
+
+def predictor_named(design: Design, text: str, option: str) -> Node:
+    """The factor or numeric column that an option names: `stage` will do for factor(stage)."""
+    variables = design.layout.variables
+    for fold in (str, str.casefold):
+        for name in (name for name in design.predictors if fold(name) == fold(text)):
+            readers = [variable for variable in variables if name in variable.columns]
+            only_factor = len(readers) == 1 and readers[0].role == "factor"
+            return readers[0].node if only_factor else Name(name)
+    try:
+        node = parse_expression(text)
+    except SlopewiseError:
+        node = None
+    if node is not None and node in design.terms.variables:
+        return node
+    advice = suggestion(text, design.predictors, "predictors")
+    raise SlopewiseError(f"The model has no predictor '{text}'. {advice}", option)
+
+
+def levels_of(design: Design, node: Node) -> tuple[str, ...]:
+    """Empty unless the node is a factor of the model."""
+    variables = design.terms.variables
+    return design.layout.levels[variables.index(node)] if node in variables else ()
+
+
+def moments_of(fit: LinearFit, node: Node) -> tuple[float, float] | None:
+    """The weighted mean and SD of a number, if the summary holds it as a column."""
+    layout, summary = fit.design.layout, fit.summary
+    column = (
+        -1
+        if node == layout.terms.outcome and not layout.terms.offsets
+        else layout.own_columns.get(node)
+    )
+    if column is None:
+        return None
+    gap = summary.products[0, column] / summary.weight
+    variance = summary.products[column, column] / summary.weight - gap**2
+    return float(summary.origin[column] + gap), math.sqrt(max(variance, 0))
+
+
+def has_two_values(fit: LinearFit, node: Node) -> bool:
+    """Only then does the variance reach the most that the mean and the range allow."""
+    if (moments := moments_of(fit, node)) is None or node not in fit.tally.extents:
+        return False
+    (mean, spread), (low, high) = moments, fit.tally.extents[node]
+    return math.isclose(spread**2, (mean - low) * (high - mean), rel_tol=1e-9)
+
+
+def typical_values(fit: LinearFit, node: Node) -> list[float]:
+    """Low, middling and high values, rounded; or both values of a column that has only two.
+
+    They are the mean and one SD either side where the summary has those, and otherwise quartiles.
+    """
+    low, high = fit.tally.extents.get(node, (-math.inf, math.inf))
+    if has_two_values(fit, node):
+        return [low, high]
+    if moments := moments_of(fit, node):
+        values = [moments[0] + side * moments[1] for side in (-1, 0, 1)]
+    else:
+        rows = fit.rows_for(spell(node)).thinned
+        values = quantiles(rows.scope.numbers(node), rows.counts, [0.25, 0.5, 0.75])
+    if not values[0] < values[2]:
+        return [low, high]
+    digits = -math.floor(math.log10((values[2] - values[0]) / 4))
+    return sorted({min(max(round(value, digits), low), high) for value in values})
+
+
+def is_straight(fit: LinearFit, node: Node) -> bool:
+    """Whether the model is a straight line in this number, whatever the other predictors are."""
+    layout, columns = fit.design.layout, set(names_in(node))
+    readers = {k for k, v in enumerate(layout.variables) if columns.intersection(v.columns)}
+    if any(len(readers.intersection(term)) > 1 for term in layout.terms.terms):
+        return False
+    computed = [layout.variables[k] for k in readers if layout.variables[k].node != node]
+    offsets = [offset for offset in layout.terms.offsets if columns.intersection(names_in(offset))]
+    if any(variable.role != "number" for variable in computed):
+        return False
+    scope = specimen(fit, 9) if computed or offsets else None
+    for expression in (*(variable.node for variable in computed), *offsets):
+        assert scope is not None
+        values = scope.given({node: np.linspace(*fit.tally.extents[node], 9)}).numbers(expression)
+        if not abs(np.diff(values, 2)).max() <= 1e-10 * np.ptp(values):
+            return False
+    return True
+
+
+def compared_rows(fit: LinearFit, settings: Settings, changing: Node) -> Numbers:
+    """Rows whose *differences* are those of `averaged_rows`, between settings of `changing`.
+
+    If the terms that it enters read nothing but the settings, any one row stands for them all.
+    """
+    layout, moved = fit.design.layout, set(names_in(changing))
+    entered = [names_in(offset) for offset in layout.terms.offsets]
+    entered += [
+        [
+            name
+            for v in layout.variables_of(term)
+            if v.node not in settings or v.node == changing
+            for name in v.columns
+        ]
+        for term in range(len(layout.spans))
+    ]
+    fixed = moved | {node.name for node in settings if isinstance(node, Name)}
+    if any(moved.intersection(names) and not fixed.issuperset(names) for names in entered):
+        return averaged_rows(fit, settings)
+    count = len(next(iter(settings.values())))
+    scope = specimen(fit, count).given({node: _value(values) for node, values in settings.items()})
+    blocks = [Twofold.of(matrix.full()) for _, matrix in _matrices(fit.design, scope, fit.solution)]
+    return _beside(blocks, fit)
+
+
+def averaged_rows(fit: LinearFit, settings: Settings) -> Numbers:
+    """For each setting, the mean row when every row of the sample is given that setting."""
+    design, solution = fit.design, fit.solution
+    count = len(next(iter(settings.values())))
+
+    def totals(rows: Rows) -> Twofold:
+        total, weights = Twofold.of(np.zeros((design.layout.width, count))), _people(design, rows)
+        for index in range(count):
+            one = {node: _value([values[index]], len(rows)) for node, values in settings.items()}
+            for part, matrix in _matrices(design, rows.scope.given(one), solution):
+                total[:, index] += matrix.total(weights[part])
+        return total
+
+    total = fit.rows_for("An average over the rows").scan(totals)
+    return _beside([total * (1 / total.high[0])], fit)
+
+
+def balanced_rows(fit: LinearFit, settings: Settings) -> Numbers:
+    """emmeans' reference grid: other factors' levels count equally, and numbers are at their means.
+
+    As there, a number with only two values is treated as a factor.
+    """
+    design, layout = fit.design, fit.design.layout
+    count = len(next(iter(settings.values())))
+    numeric = [Name(name) for name in design.ranges]
+    means = dict(zip(numeric, means_of(fit, numeric), strict=True))
+    typical = {node: typical_values(fit, node) for node in numeric}
+    centres = {
+        node: sum(ends) / 2 if ends == list(design.ranges[node.name]) else means[node][0]
+        for node, ends in typical.items()
+    }
+    bound: dict[Node, Value] = {node: np.full(count, centre) for node, centre in centres.items()}
+    scope = specimen(fit, count).given(bound | {node: _value(v) for node, v in settings.items()})
+    weights = {}
+    for index, (variable, levels) in enumerate(zip(layout.variables, layout.levels, strict=True)):
+        if variable.role != "factor":
+            weights[index] = np.atleast_2d(scope.numbers(variable.node)).T
+        elif variable.node in settings:
+            weights[index] = np.equal.outer(np.array(settings[variable.node]), levels) * 1.0
+        else:
+            weights[index] = np.full((1, len(levels)), 1 / len(levels))
+    rows = product_rows(layout, weights, range(len(layout.spans)))
+    rows[0], rows[-1] = 1, -sum(mean[0] for mean in means_of(fit, layout.terms.offsets))
+    return rows - fit.solution.origin[:, None]
+
+
+def product_rows(layout: Layout, weights: Mapping[int, Floats], terms: Collection[int]) -> Floats:
+    """Rows in which each variable takes `weights` over its levels or columns. Only `terms` fill."""
+    count = max(map(len, weights.values()), default=1)
+    rows = np.zeros((layout.width, count))
+    for term in terms:
+        block = np.ones((1, count))
+        for index in layout.terms.terms[term]:
+            own = weights[index][:, layout.dropped[term].get(index, 0) :].T
+            block = (own[:, None] * block).reshape(-1, count)
+        rows[layout.spans[term]] = block
+    return rows
+
+
+def variable_means(fit: LinearFit) -> dict[int, Floats]:
+    """The mean of each column of each numeric variable."""
+    numeric = {k: v.node for k, v in enumerate(fit.design.layout.variables) if v.role != "factor"}
+    return dict(zip(numeric, means_of(fit, list(numeric.values())), strict=True))
+
+
+def specimen(fit: LinearFit, copies: int) -> Scope:
+    mask, row = fit.design.mask, fit.tally.specimen
+    frame = pl.DataFrame({"x": [0.0]}) if row is None else row
+    return Scope(frame[[0] * copies], mask.selection.kinds, mask.learned, mask.selection.derived)
+
+
+def means_of(fit: LinearFit, nodes: Sequence[Node]) -> list[Floats]:
+    if not nodes:
+        return []
+    design = fit.design
+
+    def totals(rows: Rows) -> list[Floats]:
+        weights = _people(design, rows)
+        values = (np.atleast_2d(rows.scope.numbers(node)) for node in nodes)
+        return [weights.sum(keepdims=True), *(np.nan_to_num(value) @ weights for value in values)]
+
+    size, *sums = fit.rows_for("An average").scan(totals, lambda a, b: list(map(np.add, a, b)))
+    return [total / size for total in sums]
+
+
+def _people(design: Design, rows: Rows) -> Floats:
+    """How many people each row stands for. Precision weights say nothing about that."""
+    precise = design.mask.weighting is None or design.mask.weighting.kind == "weights"
+    return np.ones(len(rows)) if precise or rows.weights is None else rows.weights
+
+
+def _value(values: Sequence[Any], copies: int = 1) -> Value:
+    if isinstance(values[0], str):
+        return Coded(np.arange(len(values)).repeat(copies), values)
+    return np.array(values, dtype=float).repeat(copies)
+
+
+def _matrices(design: Design, scope: Scope, solution: Solution) -> Iterator[tuple[slice, Matrix]]:
+    """Shifted, and with minus the offset as their outcome, so that their values include it."""
+    offset = np.zeros(scope.height) - offset_of(design.terms, scope)
+    for part, matrix in design.layout.matrices(scope, offset, solution.delicate):
+        yield part, matrix.shifted(solution.origin)
+
+
+def _beside(blocks: Sequence[Twofold], fit: LinearFit) -> Numbers:
+    high = np.concatenate([block.high for block in blocks], axis=1)
+    if not fit.solution.delicate:
+        return high
+    return Twofold(high, np.concatenate([block.low for block in blocks], axis=1))

@@ -1,0 +1,16 @@
+"""Names for the array types used throughout."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Indexes: TypeAlias = NDArray[np.intp]
+Flags: TypeAlias = NDArray[np.bool_]
+
+
+def squares(matrix: Floats, axis: int) -> Floats:
+    """Sums of squares down `axis` of a matrix, without a temporary of its size."""
+    total: Floats = np.einsum("ij,ij->i" if axis else "ij,ij->j", matrix, matrix)
+    return total
