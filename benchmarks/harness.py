@@ -1,0 +1,63 @@
+"""Time slopewise beside a peer, in the same run."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+SLOPEWISE = str(Path(sys.executable).with_name("slopewise"))
+
+
+@dataclass(frozen=True)
+class Race:
+    """A module offers races as generator functions in `WORKLOADS`, keyed by name.
+
+    `target` is the least acceptable speed-up: the peer's time over ours.
+    """
+
+    title: str
+    ours: Callable[[], object]
+    peer_name: str
+    peer: Callable[[], object]
+    target: float
+
+
+def times(race, seconds=4.0):
+    """Both warm minimums. The two take turns, so that a busy spell slows both."""
+    race.ours(), race.peer()
+    best, deadline, rounds = [np.inf, np.inf], time.perf_counter() + seconds, 0
+    while rounds < 3 or time.perf_counter() < deadline:
+        for index, work in enumerate((race.ours, race.peer)):
+            turn = time.perf_counter()
+            while True:  # quick work repeats, so that it is timed with its caches warm
+                start = time.perf_counter()
+                work()
+                best[index] = min(best[index], time.perf_counter() - start)
+                if time.perf_counter() - turn > 0.25:
+                    break
+        rounds += 1
+    return best
+
+
+def process(*command):
+    """Work that runs a whole command."""
+    return lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+
+def numeric_frame(rows, columns, seed=0):
+    """Correlated, uncentred predictors x0, x1, ... and an outcome y."""
+    rng = np.random.default_rng(seed)
+    shared, y, data = rng.normal(size=rows), 2 * rng.normal(size=rows), {}
+    for k in range(columns):
+        data[f"x{k}"] = rng.normal(size=rows) + 0.6 * shared + rng.uniform(2, 20)
+        y += rng.normal() * data[f"x{k}"]
+    return pl.DataFrame({"y": y, **data})
+
+
+def formula_for(frame):
+    return "y ~ " + " + ".join(name for name in frame.columns if name != "y")
