@@ -1,0 +1,105 @@
+"""Linear models as R scripts."""
+
+from collections.abc import Iterator
+
+from slopewise.explain.report.r_data import r_data, r_weighted_rows
+from slopewise.explain.report.r_syntax import r_expression, r_formula, r_name, r_preamble, r_script
+from slopewise.formula.syntax import Name, Node, names_in
+from slopewise.inference.comparison import Comparison
+from slopewise.inference.estimator import Estimator
+from slopewise.inference.robust import newey_west_lags
+from slopewise.models.linear import LinearFit
+
+
+def fit_script(estimator: Estimator) -> str:
+    """It leaves the model in `fit`, and prints its coefficients with the same standard errors."""
+    fit = estimator.fit
+    if fit.sample is None:
+        return r_script(_from_sums(fit))
+    return r_script([*_rows(fit), f"fit <- {_lm(fit)}", *_inference(estimator)])
+
+
+def comparison_script(comparison: Comparison) -> str:
+    fits = [model.fit for model in comparison.models]
+    names = [f"model{number}" for number in range(1, len(fits) + 1)]
+    lines = [f"{name} <- {_lm(fit)}" for name, fit in zip(names, fits, strict=True)]
+    lines.append(f"AIC({', '.join(names)})")
+    covariance = Estimator.of(fits[-1]).covariance
+    if any(model.test for model in comparison.models):
+        if covariance.meat is not None:
+            lines.append(
+                f"# These F tests are classical. The report's use {covariance.kind} errors."
+            )
+        lines.append(f"anova({', '.join(names)})")
+    return r_script([*_rows(fits[0]), *lines])
+
+
+def _rows(fit: LinearFit) -> Iterator[str]:
+    """Among compared models any one will do, since each needs all their variables."""
+    request, mask = fit.request, fit.design.mask
+    assert fit.sample is not None and fit.table is not None
+    yield from r_preamble(mask.needed, with_gaps=fit.tally.dropped_rows > 0)
+    only_labels = set(mask.labels) - set(names_in(*mask.needed))
+    yield from r_data(request, fit.table, fit.sample.source, mask.selection, only_labels)
+    yield from r_weighted_rows(mask, fit.tally.weightless > 0)
+    if request.se == "HAC" and request.order:
+        yield f"data <- data[order(data${r_name(request.order)}), ]"
+
+
+def _lm(fit: LinearFit) -> str:
+    request, mask, terms = fit.request, fit.design.mask, fit.design.terms
+    kinds = mask.selection.kinds
+    parts = [r_formula(request.formula or "", terms, kinds), "data = data"]
+    own: list[Node] = [terms.outcome, *terms.variables, *terms.offsets]
+    if mask.weighting:
+        own.append(mask.weighting.node)
+        if mask.weighting.kind != "counts":
+            parts.append(f"weights = {r_expression(mask.weighting.node, kinds)}")
+    others = [node for node in (*mask.needed, *map(Name, mask.labels)) if node not in own]
+    if others and fit.tally.dropped_rows:
+        needed = ", ".join(r_expression(node, kinds) for node in dict.fromkeys(others))
+        parts.append(f"subset = complete.cases({needed})")
+    if fit.solution.delicate and not len(fit.solution.aliased):
+        parts.append("tol = 1e-14")  # or R would drop terms that it can estimate
+    return f"lm({', '.join(parts)})"
+
+
+def _inference(estimator: Estimator) -> Iterator[str]:
+    request, covariance = estimator.request, estimator.covariance
+    level = "" if request.level == 0.95 else f", level = {request.level!r}"
+    if covariance.meat is None:
+        yield f"summary(fit)\nconfint(fit{level})"
+        return
+    if request.cluster:
+        yield f"cluster <- data[rownames(model.frame(fit)), , drop = FALSE]${r_name(request.cluster)}"
+    if covariance.kind == "CR2":
+        yield 'tests <- clubSandwich::coef_test(fit, "CR2", cluster = cluster)\ntests'
+        return
+    if covariance.kind == "CR1":
+        errors = 'vcovCL(fit, cluster = cluster, type = "HC1"), df = length(unique(cluster)) - 1'
+    elif covariance.kind == "HAC":
+        errors = f"NeweyWest(fit, lag = {newey_west_lags(estimator.fit.n)}, prewhite = FALSE)"
+    else:
+        errors = f'vcovHC(fit, type = "{covariance.kind}")'
+    yield f"tests <- lmtest::coeftest(fit, sandwich::{errors})\ntests\nconfint(tests{level})"
+
+
+def _from_sums(fit: LinearFit) -> Iterator[str]:
+    sums = {name.casefold(): value for name, value in fit.request.sums or ()}
+    yield "; ".join(f"{name} <- {value}" for name, value in sums.items())
+    if "r" in sums:
+        yield "ss_xx <- (n - 1) * sd_x^2; ss_yy <- (n - 1) * sd_y^2"
+        yield "ss_xy <- (n - 1) * r * sd_x * sd_y"
+    else:
+        yield "mean_x <- x / n; mean_y <- y / n"
+        yield "ss_xx <- xx - x^2 / n; ss_xy <- xy - x * y / n"
+        if fit.error_known:
+            yield "ss_yy <- yy - y^2 / n"
+    yield "slope <- ss_xy / ss_xx"
+    yield "estimate <- c(intercept = mean_y - slope * mean_x, slope = slope)"
+    if not fit.error_known:
+        yield "estimate"
+        return
+    yield "s <- sqrt((ss_yy - slope * ss_xy) / (n - 2))"
+    yield "std_error <- s * sqrt(c(1 / n + mean_x^2 / ss_xx, 1 / ss_xx))"
+    yield "cbind(estimate, std_error, p = 2 * pt(-abs(estimate / std_error), n - 2))"
