@@ -152,7 +152,7 @@ class Fit:
     def report(
         self, path: PathLike, *, checks: bool = True, appendices: Sequence[Page] = ()
     ) -> None:
-        """Write a report as .html, .docx, .pdf, .md or .tex. `appendices` may be `[fit.steps()]`."""
+        """Write .html, .docx, .pdf, .md or .tex. `appendices` may be `[fit.steps()]`."""
         from slopewise.explain.report import fit_report
 
         check_format(Path(path))

@@ -8,7 +8,7 @@ from slopewise.api.output import estimate_frame, plain
 from slopewise.diagnostics.checks import Checks
 from slopewise.diagnostics.collinearity import term_gvifs
 from slopewise.document.blocks import plain_text
-from slopewise.explain.checks import changes_conclusion, detail_text, sensitivity_text
+from slopewise.explain.checks import detail_text, sensitivity_text
 from slopewise.explain.meaning import Wording, association_text
 from slopewise.formula.syntax import spell
 from slopewise.inference.answers import Answers
@@ -97,7 +97,7 @@ def checks(found: Checks) -> Record:
         {
             "kind": one.remedy.kind,
             "checks": one.remedy.checks,
-            "changes_conclusion": changes_conclusion(one),
+            "changes_conclusion": one.matters,
             "message": plain_text(sensitivity_text(found, one)),
             "command": one.remedy.request.as_command(),
         }

@@ -29,7 +29,7 @@ def require_rows(binding: Binding, tally: Tally) -> None:
             causes = listing(sorted(levels.emptied_by))
             why = f" Missing values of {causes} took the rows of the others." if causes else ""
             raise SlopewiseError(
-                f"{variable.name} is '{only}' in every row used, so it has nothing to compare.{why} "
+                f"{variable.name} is '{only}' in every row used, so it compares nothing.{why} "
                 f"Leave {causes + ' or ' if causes else ''}{variable.name} out of the formula.",
                 "formula",
             )
@@ -82,8 +82,8 @@ def row_notes(tally: Tally) -> Iterator[Note]:
         rows = "row" if tally.dropped_rows == 1 else "rows"
         yield Note(
             "rows_missing",
-            f"Left out {tally.dropped:,} of {total:,} rows for missing values of {listing(shares)}: "
-            f"{rows} {listing(tally.first_dropped, tally.dropped_rows)}.",
+            f"Left out {tally.dropped:,} of {total:,} rows for missing values of "
+            f"{listing(shares)}: {rows} {listing(tally.first_dropped, tally.dropped_rows)}.",
         )
 
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, reduce
 from itertools import product
 from operator import mul
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -86,14 +86,14 @@ class Layout:
                 holding.setdefault(index, []).append(frozenset(term))
         return found
 
+    def choices(self, variable: int) -> Sequence[str | int]:
+        """A factor's levels, or the numbers of another variable's columns."""
+        is_factor = self.variables[variable].role == "factor"
+        return self.levels[variable] if is_factor else range(self.variables[variable].width)
+
     def _choices(self, term: int) -> list[Sequence[str | int]]:
         drops = self.dropped[term]
-        return [
-            self.levels[index][drops[index] :]
-            if index in drops
-            else range(self.variables[index].width)
-            for index in self.terms.terms[term]
-        ]
+        return [self.choices(index)[drops.get(index, 0) :] for index in self.terms.terms[term]]
 
     @cached_property
     def spans(self) -> list[range]:
@@ -182,6 +182,11 @@ class Layout:
         dense = [part.at.ravel() for part in self._parts if not part.sparse]
         return np.sort(np.concatenate([[0], *dense, [self.width - 1]]))
 
+    @cached_property
+    def _slots(self) -> Indexes:
+        """Each dense column's row in a block."""
+        return np.searchsorted(self._dense_at, np.arange(self.width))
+
     def matrices(
         self, scope: Scope, outcome: Floats | None, exact: bool = False
     ) -> Iterator[tuple[slice, Matrix]]:
@@ -207,7 +212,7 @@ class Layout:
     def _matrix(
         self,
         scope: Scope,
-        values: Sequence[Floats | Indexes],
+        values: Sequence[Any],
         outcome: Floats | None,
         rows: slice,
         exact: bool,
@@ -217,13 +222,13 @@ class Layout:
             if exact and variable.monomials:
                 return Twofold.of(variable.monomials[column].exactly(scope, rows))
             value = values[index][column, rows] if variable.role == "basis" else values[index][rows]
-            return Twofold.of(value) if exact else value  # type: ignore[return-value]
+            return Twofold.of(value) if exact else value
 
         shape = (len(self._dense_at), rows.stop - rows.start)
-        dense: Numbers = Twofold.of(np.empty(shape)) if exact else np.empty(shape)
+        dense: Any = Twofold.of(np.empty(shape)) if exact else np.empty(shape)
         dense[0], dense[-1] = 1.0, 0.0 if outcome is None else outcome[rows]
         sparse = []
-        slots = np.searchsorted(self._dense_at, np.arange(self.width))
+        slots = self._slots
         for part in self._parts:
             cells = self._cells(part, values, rows) if part.factors else None
             for number, factors in enumerate(part.products):
@@ -237,15 +242,16 @@ class Layout:
                     dense[slots[part.at[number]]] = dummies if value is None else value * dummies
         return Matrix(self.width, dense, self._dense_at, tuple(sparse))
 
-    def _cells(self, part: _Part, values: Sequence[Floats | Indexes], rows: slice) -> Indexes:
+    def _cells(self, part: _Part, values: Sequence[Any], rows: slice) -> Indexes:
         """Each row's cell, or the number of cells if it is at a dropped level."""
         count = stride = part.at.shape[1]
-        cells: Indexes | int = 0
+        places: list[Indexes] = []
         for index, dropped in part.factors:
             stride //= (size := len(self.levels[index]) - dropped)
-            steps = np.concatenate([[count] * dropped, np.arange(size) * stride]).astype(np.intp)
-            cells = cells + steps[values[index][rows]]  # type: ignore[index]
-        return np.minimum(cells, count)
+            steps = np.arange(-dropped, size) * stride
+            steps[:dropped] = count
+            places.append(steps.take(values[index][rows]))
+        return places[0] if len(places) == 1 else sum(places[1:], places[0]).clip(max=count)
 
     def rounding(self, single: Collection[str]) -> Rounding:
         """`single` names the columns that the data holds in single precision."""

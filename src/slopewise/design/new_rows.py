@@ -120,8 +120,8 @@ class NewRows:
                 at = int(unseen.argmax())
                 label = value.labels[value.codes[at]]
                 raise SlopewiseError(
-                    f"{variable.name} is '{label}' in row {block.rows[at]}, and the fit saw no such "
-                    f"rows, so it cannot predict them. {suggestion(label, levels, 'levels')}"
+                    f"{variable.name} is '{label}' in row {block.rows[at]}, a level that the "
+                    f"fit never saw and so cannot predict. {suggestion(label, levels, 'levels')}"
                 )
 
 

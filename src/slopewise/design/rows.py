@@ -43,7 +43,7 @@ class Screened:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """A block's usable rows. `extents` has the range of each numeric expression that was checked."""
+    """A block's usable rows. `extents` has each needed number's range, if they were checked."""
 
     scope: Scope
     block: Block
@@ -120,7 +120,7 @@ class Mask:
             rule = "whole numbers, 0 or more" if kind == "counts" else "0 or more"
             raise SlopewiseError(
                 f"{flag(kind)} must be {rule}, but {spell(node)} is {number_label(weights[at])} in "
-                f"row {block.rows[at]}. Correct it, or leave it out with --exclude {block.rows[at]}.",
+                f"row {block.rows[at]}. Correct it, or add --exclude {block.rows[at]}.",
                 kind,
             )
         kept = self.selection.kept(block, weights != 0)
@@ -163,8 +163,8 @@ def extent(values: Floats) -> Extent:
 def unusable(node: Node, scope: Scope, block: Block) -> SlopewiseError:
     """The refusal of an expression that is infinite, undefined or vast in some row."""
     value = scope.value(node)
-    wrong = value.missing() if isinstance(value, Coded) else ~(abs(value) < LARGEST)
-    wrong = np.atleast_2d(wrong).any(axis=0)
+    cells = value.missing() if isinstance(value, Coded) else ~(abs(value) < LARGEST)
+    wrong = np.atleast_2d(cells).any(axis=0)
     at, count = int(wrong.argmax()), int(wrong.sum())
     row, definition = block.rows[at], Selection(scope.kinds, scope.derived).resolved(node)
     inputs = {name: scope.column(name) for name in names_in(definition)}

@@ -160,7 +160,11 @@ class _Survey:
 
     def merge(self, one: _Surveyed, other: _Surveyed) -> _Surveyed:
         tally = one[0] + other[0]
-        layout = self.layout(tally, self.contrasts)
+        same = self.contrasts or all(
+            tally.levels[v].counts.keys() == found.counts.keys()
+            for v, found in one[0].levels.items()
+        )
+        layout = one[1] if same else self.layout(tally, self.contrasts)
         if one[2] is None or other[2] is None or layout.width > self.widest:
             return tally, layout, None
         return (

@@ -150,7 +150,8 @@ def _require_levels(node: Node, schema: Mapping[str, pl.DataType]) -> None:
         column, values = call.arguments
         dtype = schema.get(column.name) if isinstance(column, Name) else None
         for value in listed(values):
-            if isinstance(dtype, pl.Enum) and isinstance(value, Quoted):
-                if value.value not in dtype.categories:
-                    advice = suggestion(value.value, dtype.categories.head(1000), "values")
-                    raise value.span.refusal(f"No row has the value '{value.value}'. {advice}")
+            if not isinstance(dtype, pl.Enum) or not isinstance(value, Quoted):
+                continue
+            if value.value not in dtype.categories:
+                advice = suggestion(value.value, dtype.categories.head(1000), "values")
+                raise value.span.refusal(f"No row has the value '{value.value}'. {advice}")

@@ -9,6 +9,7 @@ import polars as pl
 
 from slopewise.diagnostics.evidence import Survey
 from slopewise.diagnostics.profile import MOST_CODES
+from slopewise.diagnostics.verdicts import pinned_rows
 from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import spell
 from slopewise.inference.estimator import Estimator
@@ -28,6 +29,7 @@ def cautions(estimator: Estimator, survey: Survey) -> tuple[Note, ...]:
     return (
         *_missing_codes(survey),
         *_codes_as_slopes(survey),
+        *_levels_with_one_row(survey),
         *_read_at_zero(fit),
         *_two_valued_outcome(fit),
         *_repeated_identifier(fit),
@@ -39,52 +41,56 @@ def cautions(estimator: Estimator, survey: Survey) -> tuple[Note, ...]:
 def _missing_codes(survey: Survey) -> Iterator[Note]:
     for node, (low, high) in survey.profile.others.items():
         for end in survey.fit.tally.extents[node]:
-            gap = max(low - end, end - high)
-            # A lone negative code among values that are never negative needs no great distance.
-            if high > low and (
-                gap > (high - low) / 2 or (end < 0 < low and gap > (high - low) / 10)
-            ):
+            # A negative code among values that are never negative needs no great distance.
+            far = (high - low) / (10 if end < 0 < low else 2)
+            if high > low and max(low - end, end - high) > far:
                 yield Note(
                     "missing_code",
-                    f"{spell(node)} holds {end:g}, far from its other values ({low:g} to {high:g}). "
-                    f"If that means missing, add --na {end:g}.",
+                    f"{spell(node)} holds {end:g}, far from its other values ({low:g} to "
+                    f"{high:g}). If that means missing, add --na {end:g}.",
                 )
 
 
 def _codes_as_slopes(survey: Survey) -> Iterator[Note]:
+    most = min(MOST_CODES, survey.fit.n / 5)
     coded = [
         spell(node)
         for node, codes in survey.profile.codes.items()
-        if 3 <= len(codes) <= min(MOST_CODES, survey.fit.n / 5)
-        and all(map(float.is_integer, codes))
+        if 3 <= len(codes) <= most and all(map(float.is_integer, codes))
     ]
     if coded:
         yield Note(
             "codes_as_slope",
-            f"{listing(coded)} {'has' if len(coded) == 1 else 'each have'} only a few whole-number "
-            f"values, fitted as one slope. If those are codes for categories, use factor({coded[0]}).",
+            f"{listing(coded)} {'has' if len(coded) == 1 else 'each have'} only a few "
+            "whole-number values, fitted as one slope. If those are codes for categories, use "
+            f"factor({coded[0]}).",
+        )
+
+
+def _levels_with_one_row(survey: Survey) -> Iterator[Note]:
+    if rows := [found.row for found in pinned_rows(survey) if not found.columns]:
+        yield Note(
+            "level_with_one_row",
+            f"The model passes exactly through {'row' if len(rows) == 1 else 'rows'} "
+            f"{listing(rows)}: a level with one row has an estimate that rests on that row alone.",
         )
 
 
 def _read_at_zero(fit: LinearFit) -> Iterator[Note]:
     layout = fit.design.layout
-    for index, variable in enumerate(layout.variables):
-        if variable.role != "number":
-            continue
-        low, high = fit.tally.extents[variable.node]
-        if max(low, -high) <= (high - low) / 4:
-            continue
-        crossed = [term for term in layout.terms.terms if len(term) > 1 and index in term]
-        partners = {
-            k: None for term in crossed for k in term if k != index and (k,) in layout.terms.terms
-        }
-        if partners:
+    crossed = [term for term in layout.terms.terms if len(term) > 1]
+    alone = {term[0] for term in layout.terms.terms if len(term) == 1}
+    for index in sorted({index for term in crossed for index in term}):
+        variable, name = layout.variables[index], layout.variables[index].name
+        low, high = fit.tally.extents[variable.node] if variable.role == "number" else (0, 0)
+        partners = {k for term in crossed if index in term for k in term} & alone - {index}
+        if partners and max(low, -high) > (high - low) / 4:
+            names = listing(layout.variables[k].name for k in sorted(partners))
             yield Note(
                 "read_at_zero",
-                f"Because of the interaction, the table's own {'row' if len(partners) == 1 else 'rows'} for "
-                f"{listing(layout.variables[k].name for k in partners)} can be read only at "
-                f"{variable.name} = 0, far outside the data ({low:.4g} to {high:.4g}). "
-                f"Centre it: I({variable.name} - mean({variable.name})).",
+                f"Because of the interaction, the table gives the main effect of {names} at "
+                f"{name} = 0, far outside the data ({low:.4g} to {high:.4g}). To centre it, "
+                f"write I({name} - mean({name})).",
             )
 
 
@@ -148,20 +154,25 @@ def _dropped_rows_differ(survey: Survey) -> Iterator[Note]:
 
 
 def _deciding_rows(estimator: Estimator, survey: Survey) -> Iterator[Note]:
-    """A row decides if leaving it out takes p across the threshold, and by a factor of 2 or more."""
+    """A row decides if leaving it out moves p twofold or more, and across the threshold."""
     fit, alpha = estimator.fit, 1 - estimator.request.level
     if estimator.covariance.meat is not None or fit.df_residual < 10:
         return
-    found = []
+    found = {}
     for column, row, statistic in survey.evidence.tipping:
         before = estimator.coefficients[column - fit.design.shown.start].p_value
         after = float(t_two_sided(statistic, fit.df_residual - 1))
         low, high = sorted([before, after])
-        if low < alpha <= high and high >= 2 * low:
-            found.append((low / high, row, fit.design.layout.names[column], before, after))
-    for _, row, name, before, after in sorted(found)[:1]:
+        if low < alpha and high >= max(1.4 * alpha, 2 * low):
+            change = (
+                f"{fit.design.layout.names[column]} (p = {before:.2g}, or {after:.2g} without it)"
+            )
+            found[low / high, row] = change
+    if found:
+        row = min(found)[1]
+        terms = listing((change for (_, at), change in found.items() if at == row), most=3)
         yield Note(
             "deciding_row",
-            f"Row {row} decides whether {name} is significant: p = {before:.2g} with it and "
-            f"{after:.2g} without. Look into that row, and see --exclude {row}.",
+            f"Row {row} decides the significance of {terms}. Look into that row, and compare "
+            f"--exclude {row}.",
         )

@@ -20,7 +20,7 @@ class Checks:
 
 def check(estimator: Estimator) -> Checks:
     assessment = assess(estimator)
-    refits = [sensitivity(estimator, remedy) for remedy in remedies(estimator, assessment)]
+    refits = [sensitivity(remedy) for remedy in remedies(estimator, assessment)]
     notes = cautions(estimator, assessment.survey) if assessment.survey else ()
     if estimator.fit.sample is None:
         message = (

@@ -70,5 +70,5 @@ def _gvif(products: Floats, root: Floats) -> float:
     # The QR keeps the digits that forming V would square away, and the floor what C has lost.
     scales = np.sqrt(products.diagonal())
     own = np.log(np.linalg.eigvalsh(products / np.outer(scales, scales)).clip(1e-16)).sum()
-    inverse = 2 * np.log(abs(np.linalg.qr(root.T * scales, mode="r").diagonal())).sum()
+    inverse = 2 * np.log(abs(np.linalg.qr(root.T * scales).R.diagonal())).sum()
     return math.exp(min(max(own + inverse, 0), 700))

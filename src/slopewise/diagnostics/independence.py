@@ -15,7 +15,7 @@ _EXACT_BELOW = 100
 
 
 def durbin_watson(fit: LinearFit) -> Test:
-    """Two-sided. As in lmtest, p is exact below 100 rows, and otherwise from d's mean and variance."""
+    """Two-sided. As in lmtest, p is exact below 100 rows, and then from two moments."""
     residuals, columns = in_order(fit)
     n, df = len(residuals), fit.df_residual
     statistic = float(np.sum(np.diff(residuals) ** 2) / (residuals @ residuals))

@@ -1,4 +1,4 @@
-"""For each problem, the changed request that would mend it, and the refit that shows if it matters."""
+"""For each problem, the changed request that would mend it, with its refit."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from slopewise.design.layout import Layout
 from slopewise.diagnostics.assessment import Assessment, assess
-from slopewise.diagnostics.verdicts import Dependence, Misfit, Outlier, Overlap, Pinned, Shape
+from slopewise.diagnostics.verdicts import Dependence, Misfit, Outlier, Overlap, Pinned
 from slopewise.diagnostics.without import Without
 from slopewise.errors import SlopewiseError
 from slopewise.formula.logarithms import logarithm
@@ -27,11 +27,12 @@ _OF_SCALE = {"linearity", "equal_variance", "normality", "outliers"}
 class Remedy:
     """`checks` are the problems that it answers. There is no `refit` if the data cannot bear it.
 
-    `subjects` are the predictors whose form it changes.
+    `before` is the fit that it changes, and `subjects` are the predictors whose form it changes.
     """
 
     kind: Kind
     checks: tuple[str, ...]
+    before: Estimator
     request: FitRequest
     refit: Estimator | None
     subjects: tuple[Node, ...] = ()
@@ -43,33 +44,34 @@ class _Trial(NamedTuple):
 
 
 def remedies(estimator: Estimator, assessment: Assessment) -> list[Remedy]:
-    """The leading remedy first. Each takes the later problems that it turns out to clear."""
+    """The leading remedy first. Each builds on the last, and answers all the problems it clears."""
     waiting = [check for check in _PRIORITY if check in assessment.problems]
-    found = []
-    if lead := _leading(estimator, assessment):
-        found.append(_claiming(lead, waiting))
-    for check in waiting:
-        if not any(check in remedy.checks for remedy in found):
-            remedy = _remedy(estimator, check, assessment)
-            same = next((k for k, one in enumerate(found) if one.request == remedy.request), None)
-            if same is not None:
-                found[same] = replace(found[same], checks=(*found[same].checks, check))
-                continue
-            unclaimed = [c for c in waiting if not any(c in one.checks for one in found)]
-            reshapes = remedy.kind in ("curve", "interaction") and len(unclaimed) > 1
-            found.append(_claiming(_tried(remedy), unclaimed) if reshapes else remedy)
+    found: list[Remedy] = []
+    while waiting:
+        trial = (
+            None if found and found[-1].kind == "log" else _leading(estimator, assessment, waiting)
+        )
+        remedy, left = trial or _tried(_remedy(estimator, waiting[0], assessment), len(waiting) > 1)
+        cleared = [check for check in waiting if left and check not in left.problems]
+        if remedy.kind == "robust":  # the same refit answers both
+            cleared = [check for check in waiting if check in ("equal_variance", "normality")]
+        checks = tuple(dict.fromkeys([*remedy.checks, *cleared]))
+        found.append(replace(remedy, checks=checks))
+        waiting = [check for check in waiting if check not in checks]
+        if remedy.refit and remedy.refit.fit.mean_square > 0:
+            estimator, assessment = remedy.refit, left or assessment
     return found
 
 
-def _leading(estimator: Estimator, assessment: Assessment) -> _Trial | None:
+def _leading(estimator: Estimator, assessment: Assessment, waiting: Sequence[str]) -> _Trial | None:
     """A row leads only if it is an outlier on the log scale too, and no other takes its place.
 
     Otherwise a logarithm leads if it leaves fewer problems: skewed data needs that, not deletions.
     """
-    problems, detail = set(assessment.problems), assessment.findings["outliers"].detail
+    problems, detail = set(waiting), assessment.findings["outliers"].detail
     if not problems & _OF_SCALE:
         return None
-    if isinstance(detail, Pinned):
+    if "outliers" in problems and isinstance(detail, Pinned):
         return _tried(_remedy(estimator, "outliers", assessment))
     logs = [trial for trial in map(_tried, _logarithms(estimator)) if trial.left is not None]
     best = min(logs, key=lambda trial: _badness(trial.left), default=None)
@@ -80,11 +82,17 @@ def _leading(estimator: Estimator, assessment: Assessment) -> _Trial | None:
             and on_log_scale.detail.extreme.row == detail.extreme.row
         )
         without = _tried(_remedy(estimator, "outliers", assessment)) if persists else None
-        if without and without.left and "outliers" not in without.left.problems:
+        if without and without.left and not _replaces(without.left, detail):
             return without
-    if best and best.left and _badness(best.left)[0] < _badness(assessment)[0]:
-        return best
-    return None
+    if best is None or best.left is None or not (problems & _OF_SCALE) - set(best.left.problems):
+        return None
+    return best if _badness(best.left)[0] < _badness(assessment)[0] else None
+
+
+def _replaces(left: Assessment, gone: Outlier) -> bool:
+    verdict, detail = left.findings["outliers"]
+    rivals = isinstance(detail, Outlier) and detail.extreme.judged > gone.extreme.judged / 2
+    return verdict == "problem" or rivals
 
 
 def _badness(assessment: Assessment | None) -> tuple[int, int]:
@@ -93,14 +101,12 @@ def _badness(assessment: Assessment | None) -> tuple[int, int]:
     return verdicts.count("problem"), verdicts.count("minor")
 
 
-def _tried(remedy: Remedy) -> _Trial:
-    return _Trial(remedy, assess(remedy.refit) if remedy.refit else None)
-
-
-def _claiming(trial: _Trial, waiting: Sequence[str]) -> Remedy:
-    remedy, left = trial
-    cleared = [check for check in waiting if left and check not in left.problems]
-    return replace(remedy, checks=tuple(dict.fromkeys([*remedy.checks, *cleared])))
+def _tried(remedy: Remedy, worth_checking: bool = True) -> _Trial:
+    """Other standard errors leave the residuals as they were, so there is nothing new to check."""
+    changes_fit = remedy.kind not in ("robust", "serial")
+    return _Trial(
+        remedy, assess(remedy.refit) if remedy.refit and changes_fit and worth_checking else None
+    )
 
 
 def _logarithms(estimator: Estimator) -> Iterator[Remedy]:
@@ -115,13 +121,13 @@ def _logarithms(estimator: Estimator) -> Iterator[Remedy]:
             moments and low > 0 and high > 10 * low and high - moments[0] > 2 * (moments[0] - low)
         )
 
-    logged = {
+    logged: dict[Node, Node] = {
         node: Call("log", (node,))
         for node in terms.variables
         if skewed(node) and _alone(fit.design.layout, node)
     }
     positive = extents[terms.outcome][0] > 0 and not has_two_values(fit, terms.outcome)
-    candidates = []
+    candidates: list[tuple[Node, Mapping[Node, Node]]] = []
     if positive and not logarithm(outcome) and not terms.offsets and not fit.request.weights:
         candidates.append((Call("log", (outcome,)), {}))
         candidates += [(Call("log", (outcome,)), logged)] if logged else []
@@ -170,8 +176,8 @@ def _remedy(estimator: Estimator, check: str, assessment: Assessment) -> Remedy:
             rest = tuple(term for k, term in enumerate(terms.terms) if k not in predictor.terms)
             formula = replace(terms, terms=rest).spelt()
             return _refitted(estimator, "drop", checks, (predictor.node,), formula=formula)
-    if isinstance(detail, Shape) and estimator.covariance.meat is not None:
-        return Remedy("robust", checks, request, estimator)
+    if estimator.covariance.meat is not None:
+        return Remedy("robust", checks, estimator, request, estimator)
     return _refitted(estimator, "robust", checks, se="HC3")
 
 
@@ -197,5 +203,5 @@ def _refitted(
                 Without(table, request.exclude[-1]) if kind == "exclude" and table else table,
             )
     except SlopewiseError:
-        return Remedy(kind, checks, request, None, subjects)
-    return Remedy(kind, checks, request, refit, subjects)
+        return Remedy(kind, checks, estimator, request, None, subjects)
+    return Remedy(kind, checks, estimator, request, refit, subjects)

@@ -26,6 +26,7 @@ CHECKS = ("linearity", "independence", "normality", "equal_variance", "outliers"
 
 ENOUGH_ROWS = 30
 _FEWEST_DF = 8
+_MOST_PINNED = 20
 
 
 class Misfit(NamedTuple):
@@ -73,7 +74,7 @@ class Outlier(NamedTuple):
 
 
 class Pinned(NamedTuple):
-    """A row of leverage 1, and the model columns that rest on it alone."""
+    """A row of leverage 1, and the slopes that rest on it alone."""
 
     row: int
     columns: tuple[int, ...]
@@ -102,6 +103,7 @@ def judge(
     dependence = list(_dependence(survey, serial, covariance))
     spread = list(_spread(survey, covariance)) if fit.df_residual >= _FEWEST_DF else []
     linearity = _misfits(survey, gains, bool(spread), [detail for _, detail in dependence])
+    pinned = [(True, row) for row in pinned_rows(survey) if row.columns]
     known_order = fit.request.order or fit.request.cluster
     return {
         "linearity": _worst(fit, list(linearity)),
@@ -110,7 +112,7 @@ def judge(
         else Finding("cannot tell", "no_order"),
         "normality": _worst(fit, list(_shape(survey)) if fit.df_residual >= _FEWEST_DF else []),
         "equal_variance": _worst(fit, spread),
-        "outliers": _worst(fit, [*_pinned(survey), *_outliers(survey)]),
+        "outliers": _worst(fit, [*pinned, *_outliers(survey)]),
         "collinearity": collinearity(fit),
     }
 
@@ -136,7 +138,7 @@ def _worst(fit: LinearFit, found: Sequence[tuple[bool, Detail]]) -> Finding:
 def _misfits(
     survey: Survey, gains: Sequence[Gain], uneven: bool, dependence: Sequence[Dependence]
 ) -> Iterator[tuple[bool, Detail]]:
-    """Unequal variance and dependence would inflate these F tests, so they are deflated for both."""
+    """Unequal variance and dependence inflate these F tests, so each is allowed for."""
     fit, evidence, probes = survey.fit, survey.evidence, survey.probes
     pairs = [
         (p, gain)
@@ -200,7 +202,7 @@ def _shape(survey: Survey) -> Iterator[tuple[bool, Detail]]:
 
 
 def _spread(survey: Survey, covariance: Covariance) -> Iterator[tuple[bool, Detail]]:
-    """The size of the residuals against the fitted values, each number, and each coefficient's pulls."""
+    """The residuals' size against the fitted values, each number and each coefficient's pulls."""
     evidence, fit, allowed = survey.evidence, survey.fit, covariance.meat is not None
     n, mean_size = evidence.powers[0], evidence.size / evidence.powers[0]
     means, second, cross = evidence.spread / n
@@ -233,26 +235,17 @@ def _outliers(survey: Survey) -> Iterator[tuple[bool, Detail]]:
             yield extreme.cooks_distance >= 0.5 or extreme.judged >= 8, Outlier(extreme, p)
 
 
-def _pinned(survey: Survey) -> Iterator[tuple[bool, Detail]]:
-    """A level with one row is no problem: its coefficient is plainly about that row alone."""
-    fit, layout = survey.fit, survey.fit.design.layout
-    for row, columns in pinned_rows(survey):
-        slopes = tuple(
-            column
-            for column in columns
-            if column
-            and all(
-                variable.role != "factor" and fit.tally.extents[variable.node] != (0, 1)
-                for variable in layout.variables_of(layout.columns[column].term)
-            )
-        )
-        if slopes:
-            yield True, Pinned(row, slopes)
-
-
 def pinned_rows(survey: Survey) -> Iterator[Pinned]:
-    root = survey.fit.solved.root
-    lengths = np.linalg.norm(root, axis=1) if survey.evidence.pinned else 0
-    for row, direction in survey.evidence.pinned:
-        resting = abs(root @ direction) > 1e-6 * lengths * np.linalg.norm(direction)
-        yield Pinned(row, tuple(np.flatnonzero(resting).tolist()))
+    """A dummy is no slope: its coefficient is plainly about the rows at its level."""
+    fit, layout = survey.fit, survey.fit.design.layout
+
+    def is_slope(column: int) -> bool:
+        variables = layout.variables_of(layout.columns[column].term) if column else []
+        dummies = [v.role == "factor" or fit.tally.extents[v.node] == (0, 1) for v in variables]
+        return bool(dummies) and not any(dummies)
+
+    for row, direction in survey.evidence.pinned[:_MOST_PINNED]:
+        root = fit.solved.root
+        scale = np.linalg.norm(root, axis=1) * np.linalg.norm(direction)
+        resting = np.flatnonzero(abs(root @ direction) > 1e-6 * scale).tolist()
+        yield Pinned(row, tuple(filter(is_slope, resting)))

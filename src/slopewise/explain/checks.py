@@ -12,7 +12,7 @@ from slopewise.document.blocks import Block, Code, Paragraph, Status, Strong, Ta
 from slopewise.document.numbers import brief, fixed, p_equals, percent
 from slopewise.explain.labels import column_labels
 from slopewise.explain.meaning import Wording, association_text
-from slopewise.explain.tables import interval, level_name, matched
+from slopewise.explain.tables import level_name, matched
 from slopewise.inference.estimator import Estimator
 from slopewise.notes import listing
 
@@ -35,14 +35,6 @@ _TESTS = {
     "breusch_pagan": "Breusch–Pagan",
     "outlier": "Bonferroni outlier",
 }
-_FAULTS = {
-    "linearity": "curvature",
-    "independence": "dependence",
-    "normality": "non-normal errors",
-    "equal_variance": "unequal variance",
-    "outliers": "outlier",
-    "collinearity": "collinearity",
-}
 _MOST_SHIFTS = 3
 _LARGE_SAMPLE = 100
 
@@ -53,36 +45,27 @@ def check_name(check: str) -> str:
 
 def check_headline(checks: Checks) -> str:
     """For the top of the page. Empty if there is no problem."""
-    if not checks.sensitivities:
-        return ""
-    matters = any(map(changes_conclusion, checks.sensitivities))
-    count = "a problem" if len(checks.sensitivities) == 1 else "problems"
-    if matters:
-        return f"But the checks found {count} that can change this: see the checks below."
-    return f"The checks found {count}, but this conclusion survives the remedy."
-
-
-def changes_conclusion(found: Sensitivity) -> bool:
-    """A wrong form misdescribes the association, even where no test changes sides."""
-    return (
-        found.overturns
-        or found.remedy.kind in ("curve", "interaction", "log")
-        or not found.remedy.refit
-    )
+    found = checks.sensitivities
+    count = "a problem" if len(checks.assessment.problems) == 1 else "problems"
+    if any(one.overturns or one.reshapes or not one.remedy.refit for one in found):
+        return f"But the checks found {count} that can change this conclusion: see below."
+    if any(one.resizes for one in found):
+        return f"But the checks found {count} that can change the size of this: see below."
+    return f"The checks found {count}, but the conclusion survives: see below." if found else ""
 
 
 def check_blocks(checks: Checks) -> Iterator[Block]:
     yield verdict_table(checks)
     for found in checks.sensitivities:
         yield Paragraph(sensitivity_text(checks, found))
-        if found.remedy.refit is not None and found.remedy.request != checks.estimator.request:
+        if found.remedy.refit not in (None, found.remedy.before):
             request = found.remedy.request
             in_memory = request.data is not None and request.data_name is None
             yield Code(request.as_python() if in_memory else request.as_command())
 
 
 def verdict_table(checks: Checks) -> Table:
-    rows = [
+    rows: list[list[Text]] = [
         [
             check_name(check),
             Status(finding.verdict, _TONES[finding.verdict]),
@@ -103,120 +86,122 @@ def tests_text(tests: Mapping[str, Test]) -> str:
 
 
 def detail_text(estimator: Estimator, finding: v.Finding) -> str:
-    design, detail = estimator.fit.design, finding.detail
-    words = Wording(design, estimator.request.level)
-    allowed = (
-        f"; {estimator.covariance.kind} errors allow for it"
-        if getattr(detail, "allowed_for", False)
-        else ""
-    )
-    if allowed and not isinstance(detail, v.Dependence):
-        allowed += ", but an individual's prediction interval does not"
+    detail = finding.detail
+    if detail is None or isinstance(detail, str):
+        return _OBSTACLES.get(detail or "", "")
+    text = _departure(estimator, detail)
+    if isinstance(detail, v.Dependence | v.Fan | v.Miscalibrated) and detail.allowed_for:
+        text += f"; {estimator.covariance.kind} errors allow for it"
+        if not isinstance(detail, v.Dependence):
+            text += ", but an individual's prediction interval does not"
+    return text
+
+
+def _departure(estimator: Estimator, detail: v.Detail) -> str:
+    name = Wording(estimator.fit.design, estimator.request.level).name
     match detail:
         case v.Misfit(axes, share):
-            names = [words.name(axis.node) for axis in axes]
-            what = f"curved in {names[0]}" if len(names) == 1 else f"{listing(names)} interact"
+            names = listing(name(axis.node) for axis in axes)
+            what = f"curved in {names}" if len(axes) == 1 else f"{names} interact"
             return f"{what} ({percent(share, 0 if share > 0.02 else 1)} of the residual variation)"
         case v.Dependence(clustered, correlation):
             which = "within clusters" if clustered else "from one row to the next"
-            return f"residuals correlate {fixed(correlation, 2)} {which}{allowed}"
-        case v.Shape(skewness, kurtosis) if (
-            abs(skewness) > 0.75 or skewness**2 / 6 > kurtosis**2 / 24
-        ):
-            return f"residuals are skewed to the {'right' if skewness > 0 else 'left'} (skewness {fixed(skewness, 2)})"
-        case v.Shape(_, kurtosis):
-            return f"residuals have {'heavy' if kurtosis > 0 else 'light'} tails (excess kurtosis {fixed(kurtosis, 1)})"
+            return f"residuals correlate {fixed(correlation, 2)} {which}"
+        case v.Shape(skewness, kurtosis):
+            if abs(skewness) > 0.75 or (kurtosis < 2 and 4 * skewness**2 > kurtosis**2):
+                side = "right" if skewness > 0 else "left"
+                return f"residuals are skewed to the {side} (skewness {fixed(skewness, 2)})"
+            tails = "heavy" if kurtosis > 0 else "light"
+            return f"residuals have {tails} tails (excess kurtosis {fixed(kurtosis, 1)})"
         case v.Fan(along, ratio):
             fold = max(ratio, 1 / ratio)
             size = "more than 10" if fold > 10 else fixed(fold, 1)
-            where = "the fitted value" if along is None else words.name(along)
-            return f"the SD {'grows' if ratio > 1 else 'shrinks'} {size}-fold with {where}{allowed}"
+            where = "the fitted value" if along is None else name(along)
+            return f"the SD {'grows' if ratio > 1 else 'shrinks'} {size}-fold with {where}"
         case v.Miscalibrated(column, ratio):
-            return f"the robust SE of {_column(estimator, column)} is {fixed(ratio, 2)} times the usual one{allowed}"
+            term = _column(estimator, column)
+            return f"the robust SE of {term} is {fixed(ratio, 2)} times the classical one"
         case v.Outlier(row):
+            size = brief(row.judged, 2) if row.judged < 1e4 else "over 10,000"
             return (
                 f"row {row.row} is {brief(row.observed)} where {brief(row.fitted, 3)} is predicted "
-                f"({brief(row.judged, 2)} SD off, Cook's distance {brief(row.cooks_distance, 2)})"
+                f"(studentised residual {size}, Cook's distance {brief(row.cooks_distance, 2)})"
             )
-        case v.Pinned(row, columns):
-            return f"row {row} alone decides the slope of {listing(_column(estimator, c) for c in columns)}"
+        case v.Pinned(number, columns):
+            terms = listing(_column(estimator, column) for column in columns)
+            return f"row {number} alone decides the slope of {terms}"
         case v.Overlap(predictor, inflation):
-            return f"the other predictors make the SE of {words.name(predictor.node)} {brief(math.sqrt(inflation), 2)} times as large"
-    return _OBSTACLES.get(detail or "", "")
+            times = brief(math.sqrt(inflation), 2)
+            return f"overlap with the others multiplies the SE of {name(predictor.node)} by {times}"
 
 
 def _column(estimator: Estimator, column: int) -> str:
     design = estimator.fit.design
-    return column_labels(design)[column - design.shown.start]
+    return column_labels(design)[column - int(design.shown.start)]
 
 
 def sensitivity_text(checks: Checks, found: Sensitivity) -> Text:
     """The remedy, whether it changes the conclusion, how, and what to do."""
-    estimator, remedy = checks.estimator, found.remedy
-    words = Wording(estimator.fit.design, estimator.request.level)
-    lead = remedy_title(words, found)
+    remedy = found.remedy
+    lead = remedy_title(Wording(remedy.before.fit.design, remedy.request.level), found)
+    if remedy.before is not checks.estimator:
+        lead = f"{lead} as well"
     if remedy.refit is None:
-        return (Strong(f"{lead}: "), "too little is left to fit, so the conclusion rests on it.")
-    cleared = [_FAULTS[check] for check in remedy.checks[0 if remedy.kind == "log" else 1 :]]
-    parts = (
-        [f"This {'also ' * (remedy.kind != 'log')}clears the {listing(cleared)}."]
-        if cleared
-        else []
-    )
-    if remedy.request != estimator.request:
-        parts += [_answer(found), *_moves(estimator, found)]
-    return (Strong(f"{lead}. "), " ".join([*parts, *_advice(estimator, found)]))
+        return Strong(f"{lead}: "), "that model cannot be fitted to these data."
+    parts = []
+    if len(remedy.checks) > 1 or remedy.kind == "log":
+        problems = listing(check_name(check).lower() for check in remedy.checks)
+        parts.append(
+            f"This answers the {problems} {'checks' if len(remedy.checks) > 1 else 'check'}."
+        )
+    if remedy.refit is not remedy.before:
+        parts += [_answer(found), *_moves(found, remedy.refit)]
+    return Strong(f"{lead}. "), " ".join([*parts, *_advice(found)])
 
 
 def remedy_title(words: Wording, found: Sensitivity) -> str:
-    remedy, names = found.remedy, listing(map(words.name, found.remedy.subjects))
-    if remedy.kind == "log":
-        assert remedy.refit is not None
-        rescaled = remedy.refit.fit.design.terms.outcome != words.design.terms.outcome
-        logged = [words.outcome] * rescaled + [words.name(node) for node in remedy.subjects]
-        return (
-            f"With logarithms of {listing(logged)}"
-            if len(logged) > 1
-            else f"With the logarithm of {logged[0]}"
-        )
-    return {
-        "exclude": f"Without row {remedy.request.exclude[-1:] and remedy.request.exclude[-1]}",
-        "curve": f"With a curve in {names}",
-        "interaction": f"With an interaction of {names}",
-        "robust": f"With robust ({remedy.refit.covariance.kind if remedy.refit else 'HC3'}) errors",
-        "serial": "With Newey–West errors",
-        "drop": f"Without {names}",
-    }[remedy.kind]
+    remedy, refit = found.remedy, found.remedy.refit
+    names = [words.name(node) for node in remedy.subjects]
+    match remedy.kind:
+        case "log":
+            if refit and refit.fit.design.terms.outcome != remedy.before.fit.design.terms.outcome:
+                names.insert(0, words.outcome)
+            return f"With {'logarithms' if len(names) > 1 else 'the logarithm'} of {listing(names)}"
+        case "exclude":
+            return f"Without row {remedy.request.exclude[-1]}"
+        case "curve":
+            return f"With a curve in {listing(names)}"
+        case "interaction":
+            return f"With an interaction of {listing(names)}"
+        case "robust":
+            return f"With robust ({refit.covariance.kind if refit else 'HC3'}) errors"
+        case "serial":
+            return "With Newey–West errors"
+        case "drop":
+            return f"Without {listing(names)}"
 
 
 def _answer(found: Sensitivity) -> str:
     if found.overturns:
         return "The conclusion changes."
-    if changes_conclusion(found):
-        return "No test changes sides, but the description changes."
-    moved = any(shift.size > 1 for shift in found.shifts)
-    return "The conclusion holds, but the numbers move." if moved else "The conclusion holds."
+    if found.reshapes:
+        return "The same predictors matter, but in a different way."
+    if found.resizes:
+        return "No test changes sides, but the size changes."
+    return "The conclusion holds."
 
 
-def _moves(estimator: Estimator, found: Sensitivity) -> Iterator[str]:
-    refit = found.remedy.refit
-    assert refit is not None
-    words, labels = (
-        Wording(refit.fit.design, refit.request.level),
-        column_labels(estimator.fit.design),
-    )
-    for retest in sorted(
-        found.retests, key=lambda one: (not one.overturned, one.after.test.p_value)
-    )[: 1 if found.remedy.kind == "interaction" else 2]:
-        before = (
-            f" Before, {words.name(retest.node)} had {p_equals(retest.p_before)}."
-            if retest.overturned
-            else ""
-        )
-        yield association_text(words, retest.after) + before
+def _moves(found: Sensitivity, refit: Estimator) -> Iterator[str]:
+    level = refit.request.level
+    words, labels = Wording(refit.fit.design, level), column_labels(found.remedy.before.fit.design)
+    retests = sorted(found.retests, key=lambda one: (not one.overturned, one.after.test.p_value))
+    for retest in retests[: 1 if found.remedy.kind == "interaction" else 2]:
+        yield association_text(words, retest.after)
+        if retest.overturned:
+            yield f"Before, {words.name(retest.node)} had {p_equals(retest.p_before)}."
     notable = [shift for shift in found.shifts if shift.overturned or shift.size > 1]
-    for shift in notable[:_MOST_SHIFTS] or found.shifts[: not found.retests]:
-        yield _shift_text(labels[shift.index], shift, estimator.request.level)
+    for shift in notable[:_MOST_SHIFTS] or ([] if retests else found.shifts[:1]):
+        yield _shift_text(labels[shift.place], shift, level)
     if len(notable) > _MOST_SHIFTS:
         yield f"{len(notable) - _MOST_SHIFTS:,} more move too."
 
@@ -225,15 +210,20 @@ def _shift_text(name: str, shift: Shift, level: float) -> str:
     before, after = shift.before, shift.after
     if math.isnan(after.estimate):
         return f"The coefficient of {name} cannot be estimated at all."
-    old, new = matched(before.estimate, after.estimate, error=before.std_error)
-    tests = f"{p_equals(after.p_value)}, was {p_equals(before.p_value).removeprefix('p ').removeprefix('= ')}"
-    tests = f"; {tests}" if after.p_value >= 0 and shift.overturned else ""
+    error = 10 * min(before.std_error, 10 * after.std_error or math.inf)
+    values = (before.estimate, after.estimate, before.conf_low, before.conf_high)
+    old, new, *ends = matched(*values, after.conf_low, after.conf_high, error=error)
+    was, now = " to ".join(ends[:2]), " to ".join(ends[2:])
+    tests = f"{p_equals(before.p_value)} becomes {p_equals(after.p_value)}"
+    tests = f"; {tests}" if shift.overturned and after.p_value >= 0 else ""
     if before.estimate == after.estimate:
-        return f"The {level_name(level)} of {name} was {interval(before)} and becomes {interval(after)}{tests}."
-    return f"The coefficient of {name} goes from {old} to {new} ({level_name(level)} {interval(after)}{tests})."
+        return f"The {level_name(level)} of {name} was {was} and is now {now}{tests}."
+    return (
+        f"The coefficient of {name} was {old} and is now {new} ({level_name(level)} {now}{tests})."
+    )
 
 
-def _advice(estimator: Estimator, found: Sensitivity) -> Iterator[str]:
+def _advice(found: Sensitivity) -> Iterator[str]:
     remedy = found.remedy
     if remedy.kind == "exclude":
         yield "Look into that row. Unless it is a mistake, report the fit with and without it."
@@ -241,8 +231,8 @@ def _advice(estimator: Estimator, found: Sensitivity) -> Iterator[str]:
         yield "Predictions are sound either way: only the separate coefficients are uncertain."
     if remedy.kind != "robust":
         return
-    if "normality" in remedy.checks and estimator.fit.n >= _LARGE_SAMPLE:
+    if "normality" in remedy.checks and remedy.before.fit.n >= _LARGE_SAMPLE:
         yield "With this many rows, non-normal errors leave the coefficients' tests sound."
     elif "normality" in remedy.checks:
         yield "With few rows, non-normal errors make every p-value approximate."
-    yield "Robust errors do not mend an individual's prediction interval, which is unreliable here."
+    yield "An individual's prediction interval stays unreliable: robust errors do not mend it."

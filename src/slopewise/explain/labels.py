@@ -50,7 +50,7 @@ def column_labels(design: Design) -> list[str]:
 
 
 def equation_terms(design: Design) -> list[str | None]:
-    """What each coefficient multiplies: `None` for the intercept, and [race = black] for a dummy."""
+    """What each coefficient multiplies, such as [race = black]. `None` for the intercept."""
     layout, terms = design.layout, list[str | None]([None])
     for term, picks in layout.columns[1:]:
         parts = []

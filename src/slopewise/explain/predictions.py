@@ -38,7 +38,7 @@ def prediction_blocks(result: Predicted) -> Iterator[Block]:
     yield Table(header, rows, align.ljust(len(header), "r"), footnote=footnote)
     if result.count > MOST_ROWS:
         yield Paragraph(
-            f"These are the first {MOST_ROWS} of {result.count:,} rows. --rows FILE.csv writes them all."
+            f"Shown: {MOST_ROWS} of {result.count:,} rows. --rows FILE.csv writes them all."
         )
     if with_intervals:
         yield Paragraph(

@@ -128,13 +128,13 @@ def effect_size_blocks(
         ["Term", "Standardised", "Partial η²"],
         rows,
         "lrr",
-        footnote="A standardised coefficient is in SDs of the outcome per SD of its column. Partial "
-        "η² is the whole term's share of the variation that the other terms leave.",
+        footnote="A standardised coefficient is in SDs of the outcome per SD of its column. "
+        "Partial η² is the whole term's share of the variation that the other terms leave.",
     )
     if sizes.press >= 0:
         yield Paragraph(
-            f"Predicted R² = {fixed(sizes.predicted_r_squared, 3)}, when each row is predicted from "
-            f"the others (PRESS = {number(sizes.press)})."
+            f"Predicted R² = {fixed(sizes.predicted_r_squared, 3)}, when each row is predicted "
+            f"from the others (PRESS = {number(sizes.press)})."
         )
 
 

@@ -48,7 +48,8 @@ def estimate_table(
 def f_phrase(test: FTest) -> str:
     """F(2, 186) = 4.91, p = 0.008"""
     df = f"{test.df:,}, {brief(test.df_residual, 3)}"
-    return f"F({df}) = {fixed(test.statistic, 2) if test.statistic < 1e6 else number(test.statistic)}, {p_equals(test.p_value)}"
+    statistic = fixed(test.statistic, 2) if test.statistic < 1e6 else number(test.statistic)
+    return f"F({df}) = {statistic}, {p_equals(test.p_value)}"
 
 
 def notes_section(notes: Sequence[Note]) -> list[Block]:

@@ -12,6 +12,8 @@ from slopewise.numerics.arrays import Floats, Indexes
 
 Settings = Sequence[float | str] | None
 
+_INFINITIES = {-np.inf: "-Inf", np.inf: " Inf"}  # as R pads them in a level's name
+
 
 def label(setting: float | str) -> str:
     return setting if isinstance(setting, str) else number_label(setting)
@@ -59,7 +61,7 @@ def cut(
     count = len(breaks) - 1
     codes = np.searchsorted(breaks, x, side="left" if right else "right") - 1
     digits = next((d for d in range(3, 17) if len({f"{b:.{d}g}" for b in breaks}) > count), 17)
-    edges = [f"{edge + 0:.{digits}g}".replace("inf", "Inf") for edge in breaks]
+    edges = [_INFINITIES.get(edge) or f"{edge + 0:.{digits}g}" for edge in breaks]
     names = [f"({low},{high}]" if right else f"[{low},{high})" for low, high in pairwise(edges)]
     if lowest and right:
         codes[x == breaks[0]], names[0] = 0, "[" + names[0][1:]

@@ -1,5 +1,6 @@
 """Evaluate checked expressions on a block of rows."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Any, TypeAlias
@@ -150,7 +151,7 @@ class Scope:
                 return is_missing(x) * 1.0
             case "log":
                 return (
-                    np.log(x) / np.log(setting(given, "base", np.e))
+                    np.log(x) / np.log(setting(given, "base", math.e))
                     if len(given) > 1
                     else np.log(x)
                 )
@@ -173,7 +174,9 @@ class Scope:
 
 def _basis(function: str, x: Floats, given: dict[str, Node], learned: Sequence[float]) -> Floats:
     if function == "poly" and setting(given, "raw", 0):
-        return np.cumprod(np.tile(x, (int(setting(given, "degree", 1)), 1)), axis=0)
+        return (
+            np.vander(x, int(setting(given, "degree", 1)) + 1, increasing=True).T[1:].astype(float)
+        )
     if function == "poly":
         return bases.orthogonal_polynomials(x, learned)
     intercept = bool(setting(given, "intercept", 0))

@@ -42,6 +42,9 @@ class Name:
     name: str
     span: Span = field(default=Span(), compare=False, repr=False)
 
+    def __hash__(self) -> int:  # a wide model hashes these for every column of every block
+        return hash(self.name)
+
 
 @dataclass(frozen=True)
 class Call:

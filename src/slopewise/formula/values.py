@@ -62,7 +62,7 @@ def column_value(column: pl.Series) -> Value:
         codes = _codes(column.cast(pl.String).cast(pl.Enum(present.to_list())), len(present))
         return Coded(codes, present.to_list(), ranks)
     if isinstance(dtype, pl.Datetime):
-        return column.dt.epoch("us").cast(pl.Float64).to_numpy() / _MICROSECONDS_A_DAY
+        return (column.dt.epoch("us").cast(pl.Float64) / _MICROSECONDS_A_DAY).to_numpy()
     return column.to_physical().cast(pl.Float64).to_numpy()
 
 

@@ -45,20 +45,26 @@ def anova(estimator: Estimator, kind: int) -> list[AnovaRow]:
             axes = axes_of(fit, [term], containing[term])
         effects = axes @ fit.solved.effects
         squares = float(effects @ effects) if len(axes) else math.nan
-        test = estimator.covariance.test(effects, axes)
+        if kind == 2 and containing[term] and estimator.covariance.meat is not None:
+            axes = axes_of(fit, [term], containing[term], estimator.covariance.meat)
+        test = estimator.test_along(axes)
         share = squares / (squares + fit.rss) if squares + fit.rss > 0 else math.nan
         rows.append(AnovaRow(name, len(axes), squares, test.statistic, test.p_value, share))
     return [*rows, AnovaRow("Residuals", fit.df_residual, fit.rss, math.nan, math.nan, math.nan)]
 
 
-def axes_of(fit: LinearFit, terms: Sequence[int], ignoring: Sequence[int] = ()) -> Floats:
-    """What `terms` add to a model with all the others, apart from those it is `ignoring`."""
+def axes_of(
+    fit: LinearFit, terms: Sequence[int], ignoring: Sequence[int] = (), meat: Floats | None = None
+) -> Floats:
+    """What `terms` add to a model with all the others, apart from those it is `ignoring`.
+
+    Its estimates are uncorrelated with the ignored terms', under `meat` if the errors are robust.
+    """
     both = _beyond_others(fit, [*terms, *ignoring])
-    if not ignoring or not len(both):
+    if not ignoring or not len(both) or not len(ignored := _beyond_others(fit, ignoring)):
         return both
-    ignored = _beyond_others(fit, ignoring)
-    directions = np.linalg.svd(ignored @ both.T).Vh if len(ignored) else np.eye(len(both))
-    axes: Floats = directions[len(ignored) :] @ both
+    overlap = (ignored if meat is None else ignored @ meat) @ both.T
+    axes: Floats = np.linalg.svd(overlap).Vh[len(ignored) :] @ both
     return axes
 
 
@@ -100,7 +106,7 @@ def _marginal(fit: LinearFit, term: int, containing: list[int], means: dict[int,
     weights |= {index: mean[None] for index, mean in means.items()}
     picks = [layout.columns[column].picks for column in layout.spans[term]]
     for place, index in enumerate(layout.terms.terms[term]):
-        choices = layout.levels[index] or range(layout.variables[index].width)
+        choices = layout.choices(index)
         position = {choice: at for at, choice in enumerate(choices)}
         weights[index] = np.eye(len(choices))[[position[pick[place]] for pick in picks]]
         weights[index][:, 0] -= layout.dropped[term].get(index, 0)

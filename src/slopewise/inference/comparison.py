@@ -98,7 +98,7 @@ def _shift(fit: LinearFit) -> Floats:
 
 
 def _overlap(small: LinearFit, large: LinearFit) -> tuple[Floats, float]:
-    """In the large model's axes: the small one's axes, then the difference between their offsets."""
+    """In the large model's axes: the small one's, then the difference between their offsets."""
     designs = small.design, large.design
     projections = [Projection(fit.design.layout, fit.solution) for fit in (small, large)]
     shape = large.solution.rank, small.solution.rank + 1

@@ -105,7 +105,7 @@ class Covariance:
     def test(self, values: Floats, axes: Floats | None) -> FTest:
         """Wald's test that `values`, along orthonormal `axes` (in rows), are all zero.
 
-        The classical test needs no axes. CR2 uses Hotelling's T² approximation (clubSandwich's HTZ).
+        The classical test needs no axes. CR2 uses clubSandwich's HTZ approximation.
         """
         count, df = len(values), self.df
         undefined = FTest(math.nan, count, df, math.nan)

@@ -130,13 +130,50 @@ def compared_rows(fit: LinearFit, settings: Settings, changing: Node) -> Numbers
         ]
         for term in range(len(layout.spans))
     ]
-    fixed = moved | {node.name for node in settings if isinstance(node, Name)}
-    if any(moved.intersection(names) and not fixed.issuperset(names) for names in entered):
-        return averaged_rows(fit, settings)
     count = len(next(iter(settings.values())))
     scope = specimen(fit, count).given({node: _value(values) for node, values in settings.items()})
+    fixed = moved | {node.name for node in settings if isinstance(node, Name)}
+    if any(moved.intersection(names) and not fixed.issuperset(names) for names in entered):
+        rows = _from_summary(fit, scope, moved) if len(settings) == 1 else None
+        return averaged_rows(fit, settings) if rows is None else rows
     blocks = [Twofold.of(matrix.full()) for _, matrix in _matrices(fit.design, scope, fit.solution)]
     return _beside(blocks, fit)
+
+
+def _from_summary(fit: LinearFit, scope: Scope, moved: set[str]) -> Floats | None:
+    """The mean of x × z at a given x is x times the mean of z, which the summary may hold."""
+    layout = fit.design.layout
+    moving = [
+        k for k, variable in enumerate(layout.variables) if moved.intersection(variable.columns)
+    ]
+    entangled = not moved.issuperset(names_in(*(layout.terms.variables[k] for k in moving)))
+    if entangled or layout.terms.offsets or fit.request.weights or fit.solution.delicate:
+        return None
+    parts = [
+        frozenset(zip(layout.terms.terms[term], picks, strict=True)) if picks else frozenset()
+        for term, picks in layout.columns
+    ]
+    means = dict(zip(parts, fit.summary.means, strict=False))
+    own = {
+        k: dict(zip(layout.choices(k), _columns_at(scope, layout, k).T, strict=True))
+        for k in moving
+    }
+    rows = np.zeros((layout.width, scope.height))
+    for column, part in enumerate(parts):
+        if factors := [own[k][pick] for k, pick in part if k in own]:
+            if (rest := frozenset(pair for pair in part if pair[0] not in own)) not in means:
+                return None
+            rows[column] = means[rest] * np.prod(factors, axis=0)
+    return rows
+
+
+def _columns_at(scope: Scope, layout: Layout, index: int) -> Floats:
+    """A variable's columns, or a dummy for each of its levels, for each of the scope's rows."""
+    node, levels = layout.terms.variables[index], layout.levels[index]
+    if not levels:
+        return np.atleast_2d(scope.numbers(node)).T
+    codes = scope.categories(node).recoded({level: k for k, level in enumerate(levels)}, 0)
+    return np.eye(len(levels))[codes]
 
 
 def averaged_rows(fit: LinearFit, settings: Settings) -> Numbers:
@@ -174,10 +211,8 @@ def balanced_rows(fit: LinearFit, settings: Settings) -> Numbers:
     scope = specimen(fit, count).given(bound | {node: _value(v) for node, v in settings.items()})
     weights = {}
     for index, (variable, levels) in enumerate(zip(layout.variables, layout.levels, strict=True)):
-        if variable.role != "factor":
-            weights[index] = np.atleast_2d(scope.numbers(variable.node)).T
-        elif variable.node in settings:
-            weights[index] = np.equal.outer(np.array(settings[variable.node]), levels) * 1.0
+        if not levels or variable.node in settings:
+            weights[index] = _columns_at(scope, layout, index)
         else:
             weights[index] = np.full((1, len(levels)), 1 / len(levels))
     rows = product_rows(layout, weights, range(len(layout.spans)))

@@ -27,7 +27,7 @@ def in_order(fit: LinearFit) -> tuple[Floats, Floats | None]:
     def gather(rows: Rows) -> list[Floats]:
         times, stacks = rows.scope.numbers(time), []
         for block in projection.residuals(rows):
-            columns = block.orthonormal() * np.sqrt(block.precision) if with_columns else []
+            columns = [block.orthonormal() * np.sqrt(block.precision)] if with_columns else []
             stacks.append(np.vstack([times[block.part], block.pearson, *columns]))
         return stacks
 

@@ -62,7 +62,8 @@ def _heteroskedastic(fit: LinearFit, projection: Projection, kind: str) -> dict[
     power = {"HC2": 0.5, "HC3": 1.0}.get(kind)
 
     def meat(rows: Rows) -> tuple[Floats, list[tuple[int, Floats]]]:
-        total, pinned = np.zeros((len(projection.whitener),) * 2), []
+        total = np.zeros((len(projection.whitener),) * 2)
+        pinned: list[tuple[int, Floats]] = []
         for block in projection.residuals(rows):
             factors = _score_factors(block)
             if power:
@@ -132,7 +133,8 @@ def _clustered(fit: LinearFit, projection: Projection, column: str) -> dict[str,
         raise SlopewiseError(
             f"{column} is the same in every row, so there is one cluster.", "cluster"
         )
-    blind = _within_one_cluster(*map(projection.whitened, probes), _marks(totals.keys))
+    first, second = map(projection.whitened, probes)
+    blind = _within_one_cluster(first, second, _marks(totals.keys))
     found: dict[str, Any] = {"df": count - 1, "clusters": count, "blind": blind}
     if blind is not None:
         message = (
@@ -171,7 +173,7 @@ def _bias_reduced(
     size = 2 * rank if fit.request.weight_kind in ("weights", "sampling_weights") else rank
     if count > _MOST_CR2_CLUSTERS or count * size**2 > _MOST_CR2_CELLS:
         raise SlopewiseError(
-            f"CR2 is too large a job for {count:,} clusters and {rank:,} coefficients. Use --se CR1.",
+            f"{count:,} clusters with {rank:,} coefficients are too many for CR2. Use --se CR1.",
             "se",
         )
     mean_weight = fit.summary.weight / fit.n

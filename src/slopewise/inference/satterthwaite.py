@@ -46,7 +46,8 @@ class Satterthwaite:
             pairs[:, cluster] = roots @ own @ roots.mT
             variance += np.einsum("sgij,sgji->s", pairs, pairs)
             variance += (np.einsum("sgii->sg", pairs) ** 2).sum(axis=1)
-        return count * (count + 1) / variance
+        df: Floats = count * (count + 1) / variance
+        return df
 
 
 def bias_reduced(grams: Floats, scores: Floats, rank: int) -> tuple[Floats, Satterthwaite]:

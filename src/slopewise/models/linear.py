@@ -71,7 +71,7 @@ class LinearFit:
 
     @property
     def sigma(self) -> float:
-        """The residual SD. Sampling weights are scaled to average 1, since their sum is arbitrary."""
+        """The residual SD. Sampling weights, whose sum is arbitrary, are scaled to average 1."""
         scale = self.n / self.summary.weight if self.request.sampling_weights else 1
         return math.sqrt(self.mean_square * scale)
 

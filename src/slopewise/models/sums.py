@@ -87,7 +87,11 @@ def fit_sums(request: FitRequest, naming: Naming) -> LinearFit:
 def _products(sums: Sums, origin: Floats) -> Twofold:
     """Without Σy², any value that the other sums allow gives the same line."""
     ss_yy = sums.ss_yy or 2 * sums.ss_xy**2 / sums.ss_xx or Fraction(1)
-    centred = [[0, 0, 0], [0, sums.ss_xx, sums.ss_xy], [0, sums.ss_xy, ss_yy]]
+    centred: list[list[Fraction | int]] = [
+        [0, 0, 0],
+        [0, sums.ss_xx, sums.ss_xy],
+        [0, sums.ss_xy, ss_yy],
+    ]
     offsets = [Fraction(1), sums.mean_x - Fraction(origin[1]), sums.mean_y - Fraction(origin[2])]
     return Twofold.of_fractions(
         [[centred[i][j] + sums.n * offsets[i] * offsets[j] for j in range(3)] for i in range(3)]

@@ -24,7 +24,7 @@ class Orthonormalised(NamedTuple):
 
 
 def orthonormalise(products: Floats, least: Floats) -> Orthonormalised:
-    """Keep each column whose pivot is above `least` and is not weak: R⁻¹ of a Cholesky with gaps."""
+    """R⁻¹ of a Cholesky factor, skipping each column whose pivot is weak or not above `least`."""
     return _recurse(products, np.maximum(least, WEAK_PIVOT * products.diagonal()))
 
 

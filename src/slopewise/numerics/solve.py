@@ -53,12 +53,13 @@ class Solution:
     @cached_property
     def squares_safely(self) -> bool:
         """Whether XᵀX and its inverse can stand in for the orthonormal columns."""
-        growth = self.lengths @ abs(rounded(self.whitener))
+        growth = squares(rounded(self.whitener) * self.lengths[:, None], axis=0) ** 0.5
         return not self.delicate and bool(growth.max(initial=0) < _SQUARE_IS_SAFE)
 
     def values(self, rows: Matrix) -> Floats:
         """xᵀb for each shifted row x, less whatever its outcome column holds."""
-        return 0 - rounded(rows.times(self.residual))[0]
+        values: Floats = 0 - rounded(rows.times(self.residual))[0]
+        return values
 
     def roots(self, rows: Matrix) -> Floats:
         """A row u for each row x, such that uᵀu is xᵀ(XᵀX)⁻¹x."""
@@ -73,8 +74,7 @@ class Solution:
         typical = np.where(self.lengths > 0, self.lengths / self.lengths[0], abs(self.origin))
         reach = np.divide(1, typical, out=np.zeros_like(typical), where=typical > 0)[:-1]
         sizes = (abs(rounded(rows.full()))[:-1] * reach[:, None]).max(axis=0)
-        estimable: Flags = (gaps <= 1e-7 * np.outer(typical @ null, sizes)).all(axis=0)
-        return estimable
+        return np.asarray((gaps <= 1e-7 * np.outer(typical @ null, sizes)).all(axis=0))
 
     def determinants(self, index: int) -> Indexes:
         """The earlier columns that determine the `index`th aliased column."""
@@ -117,8 +117,8 @@ def solve(
     if not intercept:
         back = np.argsort(order)
         first = Orthonormalised(_square(first.basis, back), first.kept[back], first.pivots[back])
-    tolerance = 3e-13 if rows * width <= 200_000 else 1e-11 if width <= 500 else 1e-9
-    growth = lengths @ abs(first.basis)
+    tolerance = 3e-13 if rows * width <= 200_000 else 1e-10 if width <= 500 else 1e-9
+    growth = 1.5 * squares(first.basis * lengths[:, None], axis=0) ** 0.5
     if _is_safe(first, growth, summary, intercept, rounding, rows, tolerance):
         return _solved(first.basis, first, summary.products, summary.origin, intercept)
     products = rescan(None)
@@ -142,7 +142,7 @@ def _is_safe(
     """Whether the first-order error of every estimate, relative to it or its SE, is tolerable.
 
     Each cross-product is off by about ε·|xᵢ|·|xⱼ|. Column j of the basis magnifies that by
-    `growth[j]`, the total size of the terms that cancel in it.
+    `growth[j]`, the size of the terms that cancel in it, whose errors add as if at random.
     """
     basis, kept, pivots = found
     products, origin = summary.products, summary.origin

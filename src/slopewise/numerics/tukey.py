@@ -20,8 +20,8 @@ def range_upper(q: float, groups: int, df: float) -> float:
     spread = min(1 / math.sqrt(2 * df), 0.25)
     peak = -0.5 * math.log1p(q * q / (2 * df))
     logs = np.arange(peak - 10 * spread - 36 / df, min(peak + 28 * spread, 14 * spread), spread / 4)
-    density = math.log(2) + df / 2 * math.log(df / 2) - special.gammaln(df / 2) - df / 2
-    density += df * (logs - np.expm1(2 * logs) / 2)
+    scale = math.log(2) + df / 2 * math.log(df / 2) - special.gammaln(df / 2) - df / 2
+    density = scale + df * (logs - np.expm1(2 * logs) / 2)
     tails = _log_tail(q * np.exp(logs), groups)
     return min(float(np.exp(density + tails).sum() * spread / 4), 1)
 

@@ -4,7 +4,6 @@ import os
 import shlex
 from dataclasses import dataclass, field, fields
 from decimal import Decimal
-from functools import cache
 from typing import Any, ClassVar, Self
 
 from slopewise.errors import SlopewiseError, suggestion
@@ -13,6 +12,8 @@ from slopewise.request.options import Option, commas, each, one_of, option, pair
 ROWS = "Rows and columns"
 FILE = "Reading the file"
 NAMES = "Names in the output"
+
+_OPTIONS: dict[type, dict[str, Option | None]] = {}
 
 
 def _sheet(value: object) -> str:
@@ -120,10 +121,11 @@ class Request:
         return f"sw.{self.function}({', '.join([*self.python_arguments(data), *keywords])})"
 
 
-@cache
 def options_of(kind: type[Request]) -> dict[str, Option | None]:
     """Each field's option, or `None` for a positional argument."""
-    return {item.name: item.metadata.get("option") for item in fields(kind)}
+    if kind not in _OPTIONS:
+        _OPTIONS[kind] = {item.name: item.metadata.get("option") for item in fields(kind)}
+    return _OPTIONS[kind]
 
 
 def flag(name: str) -> str:

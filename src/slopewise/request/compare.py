@@ -1,6 +1,6 @@
 """A request to compare linear models."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import ClassVar
 
 from slopewise.request.fit import FitRequest, LinearRequest
@@ -15,7 +15,7 @@ class CompareRequest(LinearRequest):
 
     def fits(self) -> list[FitRequest]:
         shared = {item.name: getattr(self, item.name) for item in fields(LinearRequest)}
-        return [FitRequest(**shared | {"formula": formula}) for formula in self.formulas]
+        return [replace(FitRequest(**shared), formula=formula) for formula in self.formulas]
 
     def arguments(self) -> list[str]:
         return list(self.formulas)

@@ -1,0 +1,70 @@
+"""The words match the numbers."""
+
+import numpy as np
+import pytest
+
+import slopewise as sw
+
+
+def said(formula, data="example:birthwt", **options):
+    return " ".join(str(sw.lm(formula, data, **options)).split())
+
+
+@pytest.mark.parametrize(
+    ("formula", "options", "words"),
+    [
+        (
+            "bwt ~ lwt",
+            {},
+            "Mean birth weight is 4.4 g higher per extra lb of mother's weight (95% CI 1.0 to 7.8;",
+        ),
+        ("bwt ~ lwt", {"per": {"lwt": 10}}, "44 g higher per extra 10 lb"),
+        ("bwt ~ I(lwt / 10 - 12)", {}, "4.4 g higher per extra lb"),
+        ("bwt ~ scale(lwt)", {}, "135 g higher per extra SD (30.58 lb)"),
+        ("bwt ~ age", {}, "That is no clear evidence of an association."),
+        ("bwt ~ smoke", {}, "284 g lower for smoking = yes than for no"),
+        ("bwt ~ smoke", {}, "gives mean birth weight where smoking is no: 3056 g"),
+        ("bwt ~ race", {}, "race: white vs black"),
+        ("bwt ~ ht", {}, "for hypertension = 1 than for 0"),
+        ("bwt ~ log2(lwt)", {}, "477 g higher per doubling"),
+        ("bwt ~ age * smoke", {}, "28 g higher where smoking is no"),
+        ("bwt ~ ns(age, 3)", {}, "at mother's age = 23 years than at 19 years"),
+        (
+            "bwt ~ smoke + race",
+            {"exposure": "smoke"},
+            "Crude, with no adjustment: Mean birth weight is 284 g lower",
+        ),
+        ("bwt ~ lwt", {"expect": "lwt=-"}, "the opposite of what you expected"),
+        (
+            "bwt ~ lwt",
+            {"label": "lwt=size", "unit": {"BWT": "oz"}},
+            "oz higher per extra lb of size",
+        ),
+        ("I(low == 1) ~ smoke", {}, "15 percentage points higher"),
+    ],
+)
+def test_says(formula, options, words):
+    assert words in said(formula, **options)
+
+
+@pytest.mark.parametrize("log", ["log", "log2", "log10"])
+def test_a_logged_outcome_gives_the_ratio_of_geometric_means_in_any_base(log):
+    data = {"y": [1, 4, 2, 3, 12, 6], "g": list("aaabbb")}
+    assert "Geometric mean y is 200% higher for g = b than for a" in said(f"{log}(y) ~ g", data)
+
+
+def test_a_negative_weight_is_called_meaningless():
+    assert "The intercept, −0.1 kg, has no meaning" in said(None, "example:estriol")
+
+
+def test_a_curves_effects_are_differences_of_predictions(trial):
+    fit = sw.lm("sbp ~ age + I(age^2) + sex", trial)
+    for effect in fit.to_dict()["effects"][0]["differences"]:
+        ends = fit.predict({"age": [effect["from"], effect["to"]], "sex": ["F", "F"]})["fit"]
+        assert effect["estimate"] == pytest.approx(np.diff(ends)[0])
+
+
+def test_the_crude_effect_uses_the_adjusted_models_rows(trial):
+    crude = sw.lm("sbp ~ age + bmi", trial, exposure="age").to_dict()["exposure"]["crude"]
+    alone = sw.lm("sbp ~ age", trial.drop_nulls("bmi")).coefficients
+    assert crude["differences"][0]["estimate"] == pytest.approx(alone["estimate"][1])
