@@ -1,0 +1,200 @@
+"""What correlations say, in plain English: association, never cause."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from slopewise.document.numbers import ABSENT, brief, fixed, p_equals
+from slopewise.explain.labels import label
+from slopewise.explain.tables import level_name, sentence
+from slopewise.models.correlation.analysis import Analysis
+from slopewise.notes import counted, listing
+from slopewise.numerics.arrays import Indexes
+
+SYMBOLS = {"pearson": "r", "spearman": "ρ", "kendall": "τ"}
+
+
+def coefficient(value: float, decimals: int = 3) -> str:
+    """With more places where rounding would pass 0.9996 off as 1."""
+    if 0 < (short := 1 - abs(value)) < 10**-decimals:
+        decimals = math.ceil(-math.log10(short))
+    return fixed(value, decimals)
+
+
+def limits(low: float, high: float, decimals: int = 3) -> str:
+    if math.isnan(low):
+        return ABSENT
+    return f"{coefficient(low, decimals)} to {coefficient(high, decimals)}"
+
+
+def kind(analysis: Analysis) -> str:
+    """'partial Spearman correlation'"""
+    request = analysis.request
+    plural = "s" if len(analysis.pairs.n) > 1 else ""
+    return f"{'partial ' if request.adjust else ''}{request.method.title()} correlation{plural}"
+
+
+def labels(analysis: Analysis) -> list[str]:
+    return [label(node, analysis.naming) for node in analysis.nodes]
+
+
+def group_label(analysis: Analysis) -> str:
+    by = analysis.columns.by if analysis.columns else None
+    return label(by, analysis.naming) if by else "group"
+
+
+def group_phrase(analysis: Analysis, group: int) -> str:
+    """'smoking = yes'"""
+    level = analysis.groups[group]
+    return f"{group_label(analysis)} = {level}" if analysis.columns else level
+
+
+def adjustments(analysis: Analysis) -> str:
+    terms = analysis.columns.adjustment if analysis.columns else None
+    nodes = terms.variables if terms else ()
+    return listing({label(node, analysis.naming): None for node in nodes}, most=30)
+
+
+def pair_phrase(analysis: Analysis, at: int) -> str:
+    pairs, nodes = analysis.pairs, analysis.nodes
+    return " and ".join(label(nodes[v], analysis.naming) for v in (pairs.x[at], pairs.y[at]))
+
+
+def strongest(analysis: Analysis) -> Indexes:
+    """The pairs, from the largest correlation in size down to those that have none."""
+    return np.argsort(-abs(analysis.pairs.estimate), kind="stable")
+
+
+def figures(analysis: Analysis, at: int, *, holm: bool = False, with_n: bool = False) -> str:
+    """r = 0.90 (95% CI 0.11 to 0.99; p = 0.035)"""
+    pairs, request = analysis.pairs, analysis.request
+    if math.isnan(pairs.estimate[at]):
+        return "no correlation can be worked out"
+    details = []
+    if not math.isnan(low := pairs.conf_low[at]):
+        details.append(f"{level_name(request.level)} {limits(low, pairs.conf_high[at], 2)}")
+    if not math.isnan(p := (pairs.p_holm if holm else pairs.p_value)[at]):
+        details.append(("Holm-adjusted " if holm else "") + p_equals(p))
+    details += [f"n = {pairs.n[at]:,.0f}"] if with_n else []
+    estimate = f"{SYMBOLS[request.method]} = {coefficient(pairs.estimate[at], 2)}"
+    return f"{estimate} ({'; '.join(details)})" if details else estimate
+
+
+def finding(analysis: Analysis, most: int = 1, with_n: bool = False) -> str:
+    """The answer in a few sentences. Of many pairs, it spells out the `most` strongest."""
+    if len(analysis.pairs.n) == 1:
+        sentences = [_one_pair(analysis, with_n)]
+    elif len(analysis.nodes) == 2:
+        sentences = list(_one_pair_in_groups(analysis, with_n))
+    else:
+        sentences = list(_many_pairs(analysis, most, with_n))
+    lead = f"Adjusted for {held}, " if (held := adjustments(analysis)) else ""
+    return " ".join(map(sentence, [lead + sentences[0], *sentences[1:]]))
+
+
+def _one_pair(analysis: Analysis, with_n: bool) -> str:
+    request, (x, y) = analysis.request, labels(analysis)
+    r, p = analysis.pairs.estimate[0], analysis.pairs.p_value[0]
+    numbers = figures(analysis, 0, with_n=with_n)
+    if math.isnan(p):
+        return f"for {x} and {y}, {numbers}."
+    if request.rho:
+        return (
+            f"there is {_evidence(analysis, p)} that the correlation of {x} and {y} differs from "
+            f"{brief(request.rho)}: {numbers}."
+        )
+    if p >= 1 - request.level:
+        return f"there is no clear evidence that {x} and {y} are correlated: {numbers}."
+    return f"higher {x} goes with {'higher' if r > 0 else 'lower'} {y}: {numbers}."
+
+
+def _one_pair_in_groups(analysis: Analysis, with_n: bool) -> Iterator[str]:
+    found, count = analysis.differences, len(analysis.groups)
+    assert found is not None
+    subject = f"the correlation of {pair_phrase(analysis, 0)}"
+    if math.isnan(p := found.p_value[0]):
+        yield f"{subject} cannot be compared between the groups, since too few have an interval."
+    else:
+        by = f"by {group_label(analysis)}" if analysis.columns else "between the groups"
+        yield f"there is {_evidence(analysis, p)} that {subject} differs {by} ({p_equals(p)})."
+    for at in range(count if count <= 4 else 0):
+        yield f"For {group_phrase(analysis, at)}, {figures(analysis, at, with_n=with_n)}."
+
+
+def _many_pairs(analysis: Analysis, most: int, with_n: bool) -> Iterator[str]:
+    pairs, request, alpha = analysis.pairs, analysis.request, 1 - analysis.request.level
+    tests, clear = int((pairs.p_holm >= 0).sum()), int((pairs.p_holm < alpha).sum())
+    if tests:
+        claim = f"differing from {brief(request.rho)}" if request.rho else "an association"
+        yield (
+            f"there is {'evidence' if clear else 'no clear evidence'} of {claim} for "
+            f"{f'{clear:,}' if clear else 'any'} of the {counted(tests, 'correlation')} tested, "
+            "after Holm's adjustment."
+        )
+    best = [at for at in strongest(analysis)[:most].tolist() if not math.isnan(pairs.estimate[at])]
+    phrases = [
+        pair_phrase(analysis, at)
+        + (f" for {group_phrase(analysis, pairs.group[at])}" if analysis.groups else "")
+        + f", {figures(analysis, at, holm=True, with_n=with_n)}"
+        for at in best
+    ]
+    yield f"the strongest {'are' if len(best) > 1 else 'is'} between {'; between '.join(phrases)}."
+    if (found := analysis.differences) and (compared := int((found.p_holm >= 0).sum())):
+        differing = int((found.p_holm < alpha).sum())
+        yield (
+            f"There is {'evidence' if differing else 'no clear evidence'} of a difference by "
+            f"{group_label(analysis)} for {f'{differing:,}' if differing else 'any'} of the "
+            f"{counted(compared, 'pair')}."
+        )
+
+
+def _evidence(analysis: Analysis, p: float) -> str:
+    return "evidence" if p < 1 - analysis.request.level else "no clear evidence"
+
+
+def disagreement(analysis: Analysis) -> str | None:
+    """Why one pair's test and interval fall on different sides of the line, if they do."""
+    pairs, request = analysis.pairs, analysis.request
+    p, low, high = pairs.p_value[0], pairs.conf_low[0], pairs.conf_high[0]
+    covers = low <= 0 <= high
+    if len(pairs.n) > 1 or request.rho or math.isnan(p + low) or covers != (p < 1 - request.level):
+        return None
+    if request.method == "pearson":
+        test = "The t test is exact for normal data"
+    else:
+        test = "The test uses how ranks behave when there is no association"
+    return (
+        f"The test gives {p_equals(p)}, yet the interval {'includes' if covers else 'excludes'} 0. "
+        f"{test}, but the interval rests on Fisher's z, an approximation that is rough with few "
+        f"pairs (here {pairs.n[0]:,.0f}). So near the boundary they can disagree. Go by the test "
+        "for whether there is an association, and by the interval for how uncertain its size is."
+    )
+
+
+def remarks(analysis: Analysis) -> Iterator[str]:
+    """What a reader should keep in mind of this kind of coefficient."""
+    request, (x, y, *others) = analysis.request, labels(analysis)
+    if reason := disagreement(analysis):
+        yield reason
+    if request.adjust:
+        what = "each variable's ranks" if request.method == "spearman" else "each variable"
+        yield (
+            f"A partial correlation is that of what is left of {what} after a regression on "
+            f"{adjustments(analysis)}."
+        )
+    elif request.method != "pearson":
+        yield (
+            f"{SYMBOLS[request.method]} uses only the order of the values. It measures any steady "
+            "rise or fall, straight or curved, and an outlier has little pull on it."
+        )
+    if request.method == "pearson":
+        look = ": --report FILE.html draws the scatter" if analysis.columns else ""
+        yield f"r measures only a straight-line tie, and a high r does not show there is one{look}."
+    if analysis.line and not others:
+        yield (
+            f"Correlation takes both variables as random. If {x} was set by design, as doses are, "
+            "r depends on the range chosen: report the slope."
+        )
+    if not others:
+        yield f"None of this shows that {x} affects {y}, or the reverse."
