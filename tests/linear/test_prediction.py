@@ -9,7 +9,10 @@ import pytest
 
 import slopewise as sw
 
-FORMULA = "log(sbp) ~ I(scale(age)^2) + ns(load, 3) + cut(bmi, c(-Inf, 25, Inf)) + arm * sex + offset(day / 900)"
+FORMULA = (
+    "log(sbp) ~ I(scale(age)^2) + ns(load, 3) + cut(bmi, c(-Inf, 25, Inf)) + arm * sex"
+    " + offset(day / 900)"
+)
 OPTIONS = {"derive": "load = dose / mean(bmi)", "where": "site != 'o'"}
 
 

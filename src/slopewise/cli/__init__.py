@@ -17,6 +17,7 @@ COMMANDS = {
     "describe": "Show how each column of a file was read.",
     "simulate": "Draw samples from a stated model.",
     "exercise": "Write a practice problem and its worked key.",
+    "app": "Open the browser app.",
 }
 REFUSED = 2
 

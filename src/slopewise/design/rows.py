@@ -55,12 +55,6 @@ class Rows:
     def __len__(self) -> int:
         return self.scope.height
 
-    def only(self, keep: Flags) -> "Rows":
-        block, old = self.block.filter(keep), self.scope
-        weights, counts = (None if v is None else v[keep] for v in (self.weights, self.counts))
-        scope = Scope(block.frame, old.kinds, old.learned, old.derived)
-        return Rows(scope, block, weights, counts, {}, self.screened)
-
 
 @dataclass(frozen=True)
 class Mask:

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from operator import add
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
 
 from slopewise.design.accounting import input_notes, require_rows
 from slopewise.design.binding import Binding
-from slopewise.design.design import Design, weighted_blocks
+from slopewise.design.design import Design, outcome_of, weighted_blocks
 from slopewise.design.layout import Layout, Levels, layout_of
 from slopewise.design.rows import Mask, Rows
 from slopewise.design.tally import Tally
@@ -20,17 +20,15 @@ from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import Name
 from slopewise.formula.terms import Terms
 from slopewise.notes import Note
-from slopewise.numerics.arrays import Flags, Indexes
+from slopewise.numerics.arrays import Floats, Indexes
 from slopewise.numerics.matrix import Matrix
 from slopewise.numerics.rounding import Rounding
-from slopewise.numerics.summary import Summary, total_products
+from slopewise.numerics.summary import Summary, origin_near, total_products
 from slopewise.numerics.twofold import Twofold
 from slopewise.tables.scan import each_block, scan
 from slopewise.tables.source import Block, Source
 
 Result = TypeVar("Result")
-# Sorts a block's rows into groups, such as folds, that each get a summary.
-Split = Callable[[Rows], Mapping[Hashable, Flags]]
 Summaries = dict[Hashable, Summary]
 
 MOST_COLUMNS = 6_000
@@ -38,6 +36,23 @@ THINNED_ROWS = 20_000
 _GOLDEN = 0.6180339887498949  # its multiples spread evenly, and follow no pattern of a file's
 # Past this, adding up blocks with different levels costs more than reading the rows again.
 _WIDEST_MERGE = 1_200
+
+
+class Share(NamedTuple):
+    """Some of a block's usable rows, by rising position, and their weights in this share."""
+
+    at: Indexes
+    weights: Floats | None
+
+    def within(self, part: slice) -> "Share":
+        """Those in a slice of the block, counted from its start."""
+        inside = slice(*np.searchsorted(self.at, [part.start, part.stop]))
+        weights = None if self.weights is None else self.weights[inside]
+        return Share(self.at[inside] - part.start, weights)
+
+
+# Shares a block's rows among groups, such as folds, that each get a summary.
+Split = Callable[[Rows], Mapping[int, Share]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +78,10 @@ class Sample:
         self, function: Callable[[Rows], Result], merge: Callable[[Result, Result], Result] = add
     ) -> Result:
         return reduce(merge, self.each(function))
+
+    def summaries_by(self, split: Split) -> Summaries:
+        """A summary for each group, by one more scan."""
+        return self.scan(partial(_summaries, self.design.layout, split=split), _added)
 
     @cached_property
     def thinned(self) -> Rows:
@@ -188,14 +207,21 @@ class _Survey:
 
 
 def _summaries(layout: Layout, rows: Rows, split: Split | None) -> Summaries:
-    groups: Mapping[Hashable, Rows] = {None: rows}
-    if split is not None:
-        groups = {key: rows.only(keep) for key, keep in split(rows).items()}
-    return {
-        key: Summary.of(weighted_blocks(layout, group), layout.movable)
-        for key, group in groups.items()
-        if len(group)
-    }
+    if not len(rows):
+        return {}
+    if split is None:
+        return {None: Summary.of(weighted_blocks(layout, rows), layout.movable)}
+    shares = {key: share for key, share in split(rows).items() if len(share.at)}
+    products = {key: np.zeros((layout.width, layout.width)) for key in shares}
+    for part, matrix in layout.matrices(rows.scope, outcome_of(layout.terms, rows.scope)):
+        if part.start == 0:
+            origin = origin_near(matrix, layout.movable)
+        matrix = matrix.shifted(origin)
+        for key, share in shares.items():
+            at, weights = share.within(part)
+            roots = None if weights is None else np.sqrt(weights)
+            matrix.taken(at).scaled(roots).add_products(products[key])
+    return {key: Summary(total, origin) for key, total in products.items()}
 
 
 def _placed(summaries: Summaries, layout: Layout, wider: Layout) -> Summaries:

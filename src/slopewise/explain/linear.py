@@ -138,7 +138,9 @@ def meaning_blocks(answers: Answers) -> Iterator[Block]:
             "their own, since each would need its own adjustments."
         )
     elif len(found) > 1:
-        yield Paragraph("Each comparison holds the other predictors fixed. None shows a cause.")
+        yield Paragraph(
+            "Each comparison holds the other predictors fixed. These are associations, not causes."
+        )
         items += [association_text(words, one) for one in found]
     if found and not answers.exposure and (intercept := intercept_text(estimator)):
         items.append(intercept)

@@ -1,13 +1,13 @@
 """Analysis of variance. Each term's row tests a set of axes among the orthonormal columns."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from slopewise.errors import SlopewiseError
-from slopewise.inference.estimator import Estimator
+from slopewise.inference.estimator import Estimator, complement
 from slopewise.inference.grids import product_rows, variable_means
 from slopewise.models.linear import LinearFit
 from slopewise.notes import listing
@@ -38,7 +38,7 @@ def anova(estimator: Estimator, kind: int) -> list[AnovaRow]:
     rows = []
     for term, name in enumerate(layout.term_names):
         if kind == 1:
-            axes = _in_turn(fit, layout.spans[term])
+            axes = _in_turn(fit, term, term + 1)
         elif kind == 3 and containing[term]:
             axes = _marginal(fit, term, containing[term], means)
         else:
@@ -60,12 +60,22 @@ def axes_of(
 
     Its estimates are uncorrelated with the ignored terms', under `meat` if the errors are robust.
     """
-    both = _beyond_others(fit, [*terms, *ignoring])
-    if not ignoring or not len(both) or not len(ignored := _beyond_others(fit, ignoring)):
+    count = len(fit.design.layout.spans)
+    if meat is None:  # ignored terms at the end of the model are as good as absent
+        count = _without_last(count, ignoring)
+        ignoring = [term for term in ignoring if term < count]
+    both = _beyond_others(fit, [*terms, *ignoring], count)
+    if not ignoring or not len(both) or not len(ignored := _beyond_others(fit, ignoring, count)):
         return both
     overlap = (ignored if meat is None else ignored @ meat) @ both.T
-    axes: Floats = np.linalg.svd(overlap).Vh[len(ignored) :] @ both
-    return axes
+    return complement(overlap) @ both
+
+
+def _without_last(count: int, terms: Collection[int]) -> int:
+    """How many of the first `count` terms are left, once those of `terms` at the end are gone."""
+    while count - 1 in terms:
+        count -= 1
+    return count
 
 
 def _containing(terms: Sequence[tuple[int, ...]]) -> list[list[int]]:
@@ -73,23 +83,33 @@ def _containing(terms: Sequence[tuple[int, ...]]) -> list[list[int]]:
     return [[index for index, members in higher if members > set(term)] for term in terms]
 
 
-def _in_turn(fit: LinearFit, span: range) -> Floats:
-    kept = fit.solution.kept
-    return np.eye(kept[span.start : span.stop].sum(), fit.solution.rank, kept[: span.start].sum())
+def _in_turn(fit: LinearFit, first: int, stop: int) -> Floats:
+    """The axes that these terms add to those before them."""
+    kept, spans = fit.solution.kept, fit.design.layout.spans
+    start, end = (spans[first].start, spans[stop - 1].stop) if stop > first else (0, 0)
+    return np.eye(kept[start:end].sum(), fit.solution.rank, kept[:start].sum())
 
 
-def _beyond_others(fit: LinearFit, terms: Sequence[int]) -> Floats:
-    """Axes orthogonal to every other column: the roots of these terms' estimable functions."""
+def _beyond_others(fit: LinearFit, terms: Sequence[int], count: int) -> Floats:
+    """In the model of the first `count` terms, the axes orthogonal to all terms but these.
+
+    Terms at the end have their axes already. The rest need the roots of their estimable functions.
+    """
     solution, spans = fit.solution, fit.design.layout.spans
-    columns = [column for term in terms for column in spans[term]]
+    last = _without_last(count, set(terms))
+    columns = [column for term in terms if term < last for column in spans[term]]
+    if not columns:
+        return _in_turn(fit, last, count)
+    end = spans[last - 1].stop
     lengths = np.where(solution.lengths > 0, solution.lengths, 1)
     roots = fit.solved.root[columns] * lengths[columns, None]
-    if len(solution.aliased):
-        relations = rounded(solution.null) * lengths[:, None]
+    roots[:, solution.kept[:end].sum() :] = 0
+    if (earlier := solution.aliased < end).any():
+        relations = rounded(solution.null)[:, earlier] * lengths[:, None]
         relations = (relations / np.linalg.norm(relations, axis=0))[columns]
         free, sizes, _ = np.linalg.svd(relations)
         roots = free.T[(sizes > 1e-7).sum() :] @ roots
-    return _orthonormal(roots)
+    return np.concatenate([_orthonormal(roots), _in_turn(fit, last, count)])
 
 
 def _orthonormal(rows: Floats) -> Floats:

@@ -14,6 +14,7 @@ from slopewise.design.design import Design, offset_of
 from slopewise.design.layout import Layout
 from slopewise.design.rows import Rows
 from slopewise.errors import SlopewiseError, suggestion
+from slopewise.formula.kinds import kind_of
 from slopewise.formula.parser import parse_expression
 from slopewise.formula.scope import Scope
 from slopewise.formula.syntax import Name, Node, names_in, spell
@@ -131,7 +132,7 @@ def compared_rows(fit: LinearFit, settings: Settings, changing: Node) -> Numbers
         for term in range(len(layout.spans))
     ]
     count = len(next(iter(settings.values())))
-    scope = specimen(fit, count).given({node: _value(values) for node, values in settings.items()})
+    scope = specimen(fit, count).given(_bound(fit.design, settings))
     fixed = moved | {node.name for node in settings if isinstance(node, Name)}
     if any(moved.intersection(names) and not fixed.issuperset(names) for names in entered):
         rows = _from_summary(fit, scope, moved) if len(settings) == 1 else None
@@ -184,7 +185,9 @@ def averaged_rows(fit: LinearFit, settings: Settings) -> Numbers:
     def totals(rows: Rows) -> Twofold:
         total, weights = Twofold.of(np.zeros((design.layout.width, count))), _people(design, rows)
         for index in range(count):
-            one = {node: _value([values[index]], len(rows)) for node, values in settings.items()}
+            one = _bound(
+                design, {node: [values[index]] for node, values in settings.items()}, len(rows)
+            )
             for part, matrix in _matrices(design, rows.scope.given(one), solution):
                 total[:, index] += matrix.total(weights[part])
         return total
@@ -208,7 +211,7 @@ def balanced_rows(fit: LinearFit, settings: Settings) -> Numbers:
         for node, ends in typical.items()
     }
     bound: dict[Node, Value] = {node: np.full(count, centre) for node, centre in centres.items()}
-    scope = specimen(fit, count).given(bound | {node: _value(v) for node, v in settings.items()})
+    scope = specimen(fit, count).given(bound | _bound(design, settings))
     weights = {}
     for index, (variable, levels) in enumerate(zip(layout.variables, layout.levels, strict=True)):
         if not levels or variable.node in settings:
@@ -265,10 +268,19 @@ def _people(design: Design, rows: Rows) -> Floats:
     return np.ones(len(rows)) if precise or rows.weights is None else rows.weights
 
 
-def _value(values: Sequence[Any], copies: int = 1) -> Value:
-    if isinstance(values[0], str):
-        return Coded(np.arange(len(values)).repeat(copies), values)
-    return np.array(values, dtype=float).repeat(copies)
+def _bound(
+    design: Design, settings: Mapping[Node, Sequence[Any]], copies: int = 1
+) -> dict[Node, Value]:
+    """The settings as a scope holds them, each repeated `copies` times."""
+    bound: dict[Node, Value] = {}
+    for node, values in settings.items():
+        kind = kind_of(node, design.mask.selection.kinds)
+        if kind == "text":
+            bound[node] = Coded(np.arange(len(values)).repeat(copies), values)
+        else:
+            numbers = [{"FALSE": 0, "TRUE": 1}.get(value, value) for value in values]
+            bound[node] = np.array(numbers, dtype=float).repeat(copies)
+    return bound
 
 
 def _matrices(design: Design, scope: Scope, solution: Solution) -> Iterator[tuple[slice, Matrix]]:

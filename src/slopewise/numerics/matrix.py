@@ -71,6 +71,16 @@ class Matrix:
         sparse = tuple(replace(part, values=_product(part.values, exact)) for part in self.sparse)
         return Matrix(self.width, self.dense * factors, self.dense_at, sparse)
 
+    def taken(self, rows: Indexes) -> "Matrix":
+        """A float64 copy of these rows."""
+        sparse = tuple(
+            Indicators(
+                part.at, part.codes[rows], None if part.values is None else part.values[rows]
+            )
+            for part in self.sparse
+        )
+        return Matrix(self.width, rounded(self.dense).take(rows, axis=1), self.dense_at, sparse)
+
     def add_products(self, total: Any) -> None:
         """Add XᵀX to `total`. A factor's part comes from counting by its codes."""
         if not self.sparse:

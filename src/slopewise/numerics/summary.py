@@ -32,9 +32,8 @@ class Summary:
         width = len(movable)
         products, origin = np.zeros((width, width)), np.zeros(width)
         for index, (matrix, roots) in enumerate(blocks):
-            if index == 0 and (sample := rounded(matrix.dense)[:, :2048]).size:
-                origin[matrix.dense_at] = sample.sum(axis=1) / sample.shape[1]
-                origin *= movable
+            if index == 0:
+                origin = origin_near(matrix, movable)
             matrix.shifted(origin).scaled(roots).add_products(products)
         return Summary(products, origin)
 
@@ -68,6 +67,14 @@ class Summary:
         products, origin = np.zeros((width, width)), np.zeros(width)
         products[np.ix_(at, at)], origin[at] = self.products, self.origin
         return Summary(products, origin)
+
+
+def origin_near(matrix: Matrix, movable: Flags) -> Floats:
+    """The means of the block's first rows for the `movable` columns, and 0 for the others."""
+    origin = np.zeros(len(movable))
+    if (sample := rounded(matrix.dense)[:, :2048]).size:
+        origin[matrix.dense_at] = sample.sum(axis=1) / sample.shape[1]
+    return origin * movable
 
 
 def moved(products: Numbers, by: Floats) -> Numbers:
