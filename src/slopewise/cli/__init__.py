@@ -1,5 +1,6 @@
 """The command line. Each command is a module here, imported only when it is run."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -48,6 +49,8 @@ def slopewise() -> None:
 
 
 def main() -> None:
+    # Imports make many objects and no garbage. Collecting less often saves a tenth of the start.
+    gc.set_threshold(100_000)
     try:
         # Left to itself on Windows, click would expand the * and ~ in a formula.
         slopewise(prog_name="slopewise", windows_expand_args=False)
