@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.request.base import Request
-from slopewise.tables.scan import scan
+from slopewise.tables.scan import each_block
 from slopewise.tables.source import Source
 
 MISSING = ("NA", "N/A", "#N/A", "NaN", ".")
@@ -35,7 +35,7 @@ def reads_plainly(path: Path, request: Request, source: Source, spelt: Mapping[s
         plain = kept.select(_totals(schema)).collect(engine="streaming").to_numpy()
     except Exception:  # whatever stops one library's plain reading may stop another's
         return False
-    ours = scan(source, lambda block: block.frame.select(_totals(schema)).to_numpy(), np.add)
+    ours = sum(each_block(source, lambda block: block.frame.select(_totals(schema)).to_numpy()))
     return bool(np.allclose(plain, ours, rtol=1e-12, atol=0))
 
 

@@ -1,6 +1,7 @@
 """R code that leaves in `data` the columns and rows that an analysis used."""
 
 from collections.abc import Collection, Iterator, Mapping
+from operator import or_
 from pathlib import Path
 
 import polars as pl
@@ -30,7 +31,7 @@ def r_data(
 ) -> Iterator[str]:
     """Statements that read and type the source's columns, then apply --derive and --where.
 
-    Columns in `as_labels` only tell groups apart. Their values may identify people, so none is shown.
+    Columns in `as_labels` stay as text. Their values may identify people, so none is shown.
     """
     spelt = {name: table.find(name) or name for name in source.schema}
     files = files_named(request.data)
@@ -128,7 +129,8 @@ def _exported(request: Request, source: Source) -> Iterator[str]:
         given = ", ".join(map(r_string, [*words, "--", request.data_name or "", *source.schema]))
         yield "# R would not read this file as slopewise did, so slopewise makes a plain copy."
         yield 'copy <- tempfile(fileext = ".csv")'
-        yield f'system2("slopewise", shQuote(c("describe", "--rows", copy, {given})), stdout = FALSE)'
+        yield f'words <- c("describe", "--rows", copy, {given})'
+        yield 'system2("slopewise", shQuote(words), stdout = FALSE)'
     else:
         yield "# First write the table as slopewise read it, with the same options for reading:"
         yield '# sw.describe(data).write_rows("data.csv"), or slopewise describe - --rows data.csv'
@@ -173,7 +175,7 @@ def _typed(source: Source, as_labels: Collection[str]) -> Iterator[str]:
 def _levels(source: Source, name: str) -> list[str]:
     if isinstance(dtype := source.schema[name], pl.Enum):
         return dtype.categories.to_list()
-    found = scan(source, lambda block: set(block.frame[name].drop_nulls().unique()), set.union)
+    found: set[str] = scan(source, lambda block: set(block.frame[name].drop_nulls().unique()), or_)
     return sorted(found, key=level_order)
 
 

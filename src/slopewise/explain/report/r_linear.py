@@ -19,12 +19,12 @@ def fit_script(estimator: Estimator) -> str:
     return r_script([*_rows(fit), f"fit <- {_lm(fit)}", *_inference(estimator)])
 
 
-def comparison_script(comparison: Comparison) -> str:
+def comparison_script(comparison: Comparison, first: Estimator) -> str:
     fits = [model.fit for model in comparison.models]
     names = [f"model{number}" for number in range(1, len(fits) + 1)]
     lines = [f"{name} <- {_lm(fit)}" for name, fit in zip(names, fits, strict=True)]
     lines.append(f"AIC({', '.join(names)})")
-    covariance = Estimator.of(fits[-1]).covariance
+    covariance = first.covariance
     if any(model.test for model in comparison.models):
         if covariance.meat is not None:
             lines.append(
@@ -37,10 +37,12 @@ def comparison_script(comparison: Comparison) -> str:
 def _rows(fit: LinearFit) -> Iterator[str]:
     """Among compared models any one will do, since each needs all their variables."""
     request, mask = fit.request, fit.design.mask
-    assert fit.sample is not None and fit.table is not None
+    assert fit.table is not None
     yield from r_preamble(mask.needed, with_gaps=fit.tally.dropped_rows > 0)
     only_labels = set(mask.labels) - set(names_in(*mask.needed))
-    yield from r_data(request, fit.table, fit.sample.source, mask.selection, only_labels)
+    yield from r_data(
+        request, fit.table, fit.rows_for("R code").source, mask.selection, only_labels
+    )
     yield from r_weighted_rows(mask, fit.tally.weightless > 0)
     if request.se == "HAC" and request.order:
         yield f"data <- data[order(data${r_name(request.order)}), ]"
@@ -71,7 +73,7 @@ def _inference(estimator: Estimator) -> Iterator[str]:
         yield f"summary(fit)\nconfint(fit{level})"
         return
     if request.cluster:
-        yield f"cluster <- data[rownames(model.frame(fit)), , drop = FALSE]${r_name(request.cluster)}"
+        yield f"cluster <- data[rownames(model.frame(fit)), ]${r_name(request.cluster)}"
     if covariance.kind == "CR2":
         yield 'tests <- clubSandwich::coef_test(fit, "CR2", cluster = cluster)\ntests'
         return

@@ -1,0 +1,130 @@
+"""`describe`, and the description that it gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from slopewise.api.output import PathLike, as_html, as_text, plain, write_report
+from slopewise.document.blocks import Document
+from slopewise.explain import description as words
+from slopewise.models import description
+from slopewise.models.census import Categories, Column, Numbers
+from slopewise.notes import Note
+from slopewise.render.formats import check_format
+from slopewise.request.describe import DescribeRequest
+from slopewise.tables.source import Table
+from slopewise.tables.writing import write_rows
+
+_NUMBERS = ("mean", "sd", "min", "q1", "median", "q3", "max")
+_SUMMARY: dict[str, Any] = {
+    "n": pl.Int64,
+    "missing": pl.Int64,
+    **dict.fromkeys(_NUMBERS, pl.Float64),
+    "levels": pl.List(pl.String),
+    "counts": pl.List(pl.Int64),
+}
+
+
+def describe(data: Any, columns: str | Sequence[str] = (), **options: Any) -> "Description":
+    """Show how each column was read, or only those in `columns`. `by` makes it a Table 1.
+
+    Keywords take the names of the options of `slopewise describe`: `derive`, `where` and so on.
+    """
+    names = (columns,) if isinstance(columns, str) else tuple(map(str, columns))
+    return run_describe(DescribeRequest.make(data=data, columns=names, **options))
+
+
+def run_describe(request: DescribeRequest, table: Table | None = None) -> "Description":
+    """`table` saves opening the data again."""
+    return Description(description.describe(request, table))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Description:
+    """What a table holds. Dates' numbers are days since 1970-01-01."""
+
+    described: description.Described
+
+    __repr__ = as_text
+    _repr_html_ = as_html
+
+    @property
+    def request(self) -> DescribeRequest:
+        return self.described.request
+
+    @property
+    def n(self) -> int:
+        return self.described.census.n
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return self.described.notes
+
+    @cached_property
+    def columns(self) -> pl.DataFrame:
+        """A row for each column. One that was refused has no `type`, and its refusal as `summary`.
+
+        `option` then names the option that would settle it, if one would.
+        """
+        naming, rows = self.described.selected.naming, []
+        for name, column in words.columns_of(self.described):
+            row = {"column": name, "label": naming.labels.get(name), "unit": naming.units.get(name)}
+            if column is None:
+                refusal = self.described.refusals[name]
+                rows.append(row | {"summary": str(refusal), "option": refusal.option})
+            else:
+                told = {"type": words.type_name(column), "summary": words.summary_text(column)}
+                rows.append(row | told | _summary(column, column.overall))
+        first = dict.fromkeys(("column", "type", "summary"), pl.String)
+        return pl.DataFrame(
+            rows, first | _SUMMARY | dict.fromkeys(("label", "unit", "option"), pl.String)
+        )
+
+    @cached_property
+    def groups(self) -> pl.DataFrame:
+        """Table 1's numbers: a row for each column in each group of `by`."""
+        census = self.described.census
+        rows = [
+            {"column": name, "group": group, **_summary(column, found)}
+            for name, column in words.columns_of(self.described)
+            if column and column.node != census.by
+            for group, found in zip(census.groups, column.groups, strict=True)
+        ]
+        return pl.DataFrame(rows, {"column": pl.String, "group": pl.String} | _SUMMARY)
+
+    def rows(self) -> pl.DataFrame:
+        """The table as it was read, with its derived columns."""
+        return pl.concat(description.tables_of(self.described), how="vertical_relaxed")
+
+    def write_rows(self, path: PathLike) -> None:
+        """Write `rows()` as .csv, .tsv or .parquet, a piece at a time."""
+        write_rows(path, description.tables_of(self.described), [self.request.data])
+
+    def report(self, path: PathLike) -> None:
+        """Write a report as .html, .docx, .pdf, .md or .tex."""
+        from slopewise.explain.report.description import description_report
+
+        check_format(Path(path))
+        write_report(description_report(self.described), path, [self.request.data])
+
+    def document(self) -> Document:
+        return words.description_document(self.described)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `slopewise describe --json` prints."""
+        groups = {"groups": self.groups} if self.request.by else {}
+        return dict(plain({"n": self.n, "columns": self.columns, **groups, "notes": self.notes}))
+
+
+def _summary(column: Column, found: Numbers | Categories) -> dict[str, Any]:
+    row: dict[str, Any] = {"n": found.n, "missing": found.missing}
+    if isinstance(found, Numbers) and found.n:
+        values = (found.mean, found.sd, found.low, *found.quartiles, found.high)
+        row |= zip(_NUMBERS, plain(values), strict=True)
+    elif isinstance(found, Categories) and found.counts is not None and column.levels:
+        row |= {"levels": column.levels, "counts": [found.counts[x] for x in column.levels]}
+    return row

@@ -1,0 +1,90 @@
+"""A predictor's effects as the lines of a table or a forest plot, with its reference level."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from slopewise.document.numbers import ABSENT
+from slopewise.explain.labels import titled
+from slopewise.explain.tables import matched, sentence
+from slopewise.explain.wording import Wording
+from slopewise.formula.logarithms import logarithm
+from slopewise.inference.covariance import Estimate
+from slopewise.inference.effects import Association, Effect
+from slopewise.numerics.arrays import Floats
+
+REFERENCE = "reference"
+
+
+class Line(NamedTuple):
+    """A line without an `effect` is the reference level."""
+
+    text: str
+    effect: Effect | None
+
+
+def effect_lines(words: Wording, found: Association) -> Iterator[Line]:
+    """What each effect compares, without the predictor's name: 'white', 'per 10 years'."""
+    node = found.predictor.node
+    if found.form == "factor" and found.effects:
+        yield Line(found.effects[0].start, None)
+    for effect in found.effects:
+        if found.form == "factor":
+            text = effect.end
+        elif found.form == "log":
+            text = "per doubling" if effect.end > 1.5 * effect.start else "per 10% more"
+        elif found.form == "curve" or _is_indicator(words, found, effect):
+            text = f"{words.value(node, effect.end)} vs {words.value(node, effect.start)}"
+        else:
+            step = words.step(node, effect.end - effect.start)
+            text = f"per SD ({step})" if found.per_sd else f"per {step}"
+        if found.moderator and effect.given is not None:
+            text += (
+                f" ({words.name(found.moderator)}: {words.value(found.moderator, effect.given)})"
+            )
+        yield Line(text, effect)
+
+
+def _is_indicator(words: Wording, found: Association, effect: Effect) -> bool:
+    name = getattr(found.predictor.node, "name", "")
+    return (effect.start, effect.end) == (0, 1) == words.design.ranges.get(name)
+
+
+def effect_measure(words: Wording) -> str:
+    outcome = words.design.terms.outcome
+    if logarithm(outcome):
+        return f"ratio of geometric mean {words.outcome}"
+    if words.is_probability:
+        return f"difference in the probability of {words.outcome}"
+    return f"difference in mean {titled(outcome, words.design.naming)}"
+
+
+def unlogged(words: Wording, values: ArrayLike) -> Floats:
+    """A logged outcome's differences as ratios, and its values in their own units."""
+    numbers, log = np.asarray(values, float), logarithm(words.design.terms.outcome)
+    with np.errstate(over="ignore"):
+        return log.base**numbers if log else numbers
+
+
+def effect_text(words: Wording, estimate: Estimate) -> str:
+    """As `estimate_text`, but as a ratio if the outcome is logged."""
+    ends = unlogged(words, [estimate.estimate, estimate.conf_low, estimate.conf_high]).tolist()
+    return estimate_text(estimate._replace(estimate=ends[0], conf_low=ends[1], conf_high=ends[2]))
+
+
+def estimate_text(estimate: Estimate) -> str:
+    """'−402 (−617 to −186)', to two figures of the interval's half-width."""
+    if np.isnan(estimate.estimate):
+        return ABSENT
+    ends = estimate.estimate, estimate.conf_low, estimate.conf_high
+    value, low, high = matched(*ends, error=5 * (ends[2] - ends[1]))
+    return f"{value} ({low} to {high})" if estimate.std_error > 0 else value
+
+
+def capitalised(name: str) -> str:
+    """For an axis or a table. A name such as pH, x or log(dose) stays as it is."""
+    first = re.split(r"[ ,:]", name)[0].replace("'", "").replace("-", "")
+    return sentence(name) if len(first) > 1 and first.isalpha() and first.islower() else name

@@ -1,0 +1,102 @@
+"""How each column was read, and what it holds."""
+
+from collections.abc import Iterator
+
+from slopewise.document.blocks import Block, Document, Status, Table, Text
+from slopewise.document.numbers import ABSENT, brief, percent
+from slopewise.explain.table_one import APPROXIMATE, day, mean_and_sd, table_one
+from slopewise.explain.tables import notes_section
+from slopewise.formula.syntax import Name
+from slopewise.models.census import MOST_LEVELS, Categories, Column, Numbers
+from slopewise.models.description import Described
+from slopewise.notes import Note, counted, listing
+
+REFUSED = "not read"
+_TYPES = {"number": "number", "text": "category", "logical": "true/false", "date": "date"}
+_MOST_NAMED = 8
+
+
+def description_document(described: Described) -> Document:
+    """With --by it is Table 1, and the columns that could not be read become notes."""
+    notes = described.notes
+    if described.census.by is None:
+        return Document(title(described), [columns_table(described), *notes_section(notes)])
+    refusals = (Note("column_refused", str(error)) for error in described.refusals.values())
+    blocks: list[Block] = [characteristics(described), *notes_section([*refusals, *notes])]
+    return Document(title(described), blocks)
+
+
+def title(described: Described) -> str:
+    size = f"{counted(described.census.n, 'row')}, {counted(len(described.names), 'column')}"
+    name = described.request.data_name
+    return f"{name}: {size}" if name and name != "-" else size
+
+
+def characteristics(described: Described) -> Table:
+    return table_one(described.census, described.selected.naming, "Characteristics")
+
+
+def columns_table(described: Described, caption: str | None = None) -> Table:
+    naming, rows = described.selected.naming, list[list[Text]]()
+    for name, column in columns_of(described):
+        if column is None:
+            rows.append([name, Status(REFUSED, "bad"), ABSENT, str(described.refusals[name])])
+            continue
+        missing, about = column.overall.missing, naming.titled(name)
+        share = f" ({percent(missing / described.census.n, 1)})" if missing else ""
+        summary = summary_text(column) if about == name else f"{about}: {summary_text(column)}"
+        rows.append([name, type_name(column), f"{missing:,}{share}", summary])
+    summaries = [column.overall for column in described.census.columns]
+    rough = any(isinstance(found, Numbers) and not found.exact for found in summaries)
+    header = ["Column", "Type", "Missing", "Summary"]
+    return Table(header, rows, "llrl", caption, footnote=APPROXIMATE if rough else None)
+
+
+def columns_of(described: Described) -> Iterator[tuple[str, Column | None]]:
+    """Every column in order, with `None` for one that was refused."""
+    read = {column.node: column for column in described.census.columns}
+    return ((name, read.get(Name(name))) for name in described.names)
+
+
+def type_name(column: Column) -> str:
+    return _TYPES[column.kind]
+
+
+def summary_text(column: Column) -> str:
+    found = column.overall
+    if isinstance(found, Categories):
+        return _categories(column, found) if found.n else "no values"
+    infinite = f"; {found.infinite:,} infinite" if found.infinite else ""
+    if not found.n:
+        return f"no finite values{infinite}" if infinite else "no values"
+    low, high = (day(x) if column.kind == "date" else brief(x, 7) for x in (found.low, found.high))
+    if found.low == found.high:
+        return f"always {low}{infinite}"
+    if column.kind == "date":
+        return f"{low} to {high}, median {day(found.quartiles[1])}"
+    if found.whole and found.high - found.low == 1:
+        upper = round((found.mean - found.low) * found.n)
+        return f"{low} ({found.n - upper:,}) and {high} ({upper:,}){infinite}"
+    mean, sd = mean_and_sd(found, found.sd)
+    if not found.whole:
+        digits = max(4, len(mean.lstrip("−0.").replace(",", "").replace(".", "")))
+        low, high = brief(found.low, digits), brief(found.high, digits)
+    median = brief(found.quartiles[1], 7 if found.whole else digits)
+    return f"{low} to {high}, median {median}, mean {mean}, SD {sd}{infinite}"
+
+
+def seldom_repeats(column: Column) -> bool:
+    """Such values may be people's names, which a summary has no need to show."""
+    found = column.overall
+    too_many = isinstance(found, Categories) and found.counts is None
+    return too_many or len(column.levels) > max(_MOST_NAMED, found.n / 2)
+
+
+def _categories(column: Column, found: Categories) -> str:
+    counts, levels = found.counts, column.levels
+    if counts is None:
+        return f"over {MOST_LEVELS:,} different values"
+    if seldom_repeats(column):
+        return f"{len(levels):,} different values"
+    named = (f"{level} ({counts[level]:,})" for level in levels[:_MOST_NAMED])
+    return listing(named, len(levels), _MOST_NAMED)

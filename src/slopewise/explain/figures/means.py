@@ -1,0 +1,279 @@
+"""Pictures of the fitted mean: through the data, and along each predictor."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from slopewise.diagnostics import scatters
+from slopewise.document.blocks import Figure
+from slopewise.document.numbers import brief
+from slopewise.document.plots import (
+    Axis,
+    Band,
+    Colour,
+    Intervals,
+    Layer,
+    Line,
+    Panel,
+    Plot,
+    Points,
+    Squares,
+)
+from slopewise.explain.comparisons import capitalised, unlogged
+from slopewise.explain.figures.layers import (
+    MOST_PANELS,
+    Scale,
+    predictor_scale,
+    scatter_layers,
+    shading_note,
+)
+from slopewise.explain.labels import titled
+from slopewise.explain.wording import Wording
+from slopewise.formula.logarithms import logarithm
+from slopewise.formula.syntax import Node, names_in
+from slopewise.inference.effects import MOST_LEVELS, Association, predictors_of
+from slopewise.inference.estimator import Estimator
+from slopewise.inference.grids import has_two_values, levels_of, typical_values
+from slopewise.inference.margins import Margin, margins
+from slopewise.inference.prediction import intervals
+from slopewise.models.linear import LinearFit
+
+MOST_CATEGORIES = 30
+_MOST_SQUARES = 200
+
+
+class Course(NamedTuple):
+    """A predictor to draw the mean along, at each of `givens` of another."""
+
+    node: Node
+    by: Node | None = None
+    givens: Sequence[Any] = (None,)
+
+
+def scatter_course(fit: LinearFit) -> Course | None:
+    """For a model whose predictors all fit in one picture: one, or a number and a grouping."""
+    nodes = [predictor.node for predictor in predictors_of(fit)]
+    columns = [name for node in nodes for name in names_in(node)]
+    if sorted(columns) != sorted(fit.design.predictors) or not 0 < len(nodes) <= 2:
+        return None
+    if len(nodes) == 1:
+        return Course(nodes[0]) if _is_drawable(fit, nodes[0]) else None
+    for node, by in (nodes, nodes[::-1]):
+        groups = _groups(fit, by)
+        if groups and _is_drawable(fit, node) and not _groups(fit, node):
+            return None if levels_of(fit.design, node) else Course(node, by, groups)
+    return None
+
+
+def scatter_figure(estimator: Estimator, course: Course) -> Figure:
+    fit, words = estimator.fit, Wording(estimator.fit.design, estimator.request.level)
+    across, up = predictor_scale(fit, course.node), _outcome_scale(words)
+    found, level = margins(estimator, *course), _percent(words)
+    caption = f"{capitalised(words.outcome)} against {words.name(course.node)}"
+    caption += f", by {words.name(course.by)}" if course.by else ""
+    rows, note = [], " Only sums were given, so no rows are shown."
+    if fit.sample is not None:
+        scatter = scatters.observed(fit, course.node, course.by)
+        rows, note = _rows(words, scatter, course, across, up), shading_note(scatter)
+    if across.axis.categories:
+        means = replace(_intervals(found[0], up), colour="ink", label=f"Mean and its {level} CI")
+        return Figure(Plot([Panel([*rows, means], across.axis, up.axis)]), f"{caption}.{note}")
+    bands = list(_prediction_limits(estimator, found, across, up))
+    explained = [f"The confidence band is for the {words.mean.removeprefix('the ')}."]
+    explained += [f"The prediction band holds {level} of individuals."] if bands else []
+    shown = explained if fit.sigma > 0 else []
+    lines = list(_curves(words, course, found, across, up))
+    layers = [*bands, *lines[::2], *rows, *lines[1::2]]
+    if fit.tally.rows > scatters.MOST_DOTS:  # a density would hide the bands
+        layers = [*rows, *bands, *lines]
+    caption = " ".join([f"{caption}, with the fitted mean.", *shown]) + note
+    return Figure(Plot([Panel(layers, across.axis, up.axis)]), caption)
+
+
+def mean_figure(estimator: Estimator) -> Figure:
+    """For a model with no predictors."""
+    fit, words = estimator.fit, Wording(estimator.fit.design, estimator.request.level)
+    up, scatter = _outcome_scale(words), scatters.observed(fit, None, None)
+    mean = _intervals(Margin(np.zeros(1), estimator.coefficients), up)
+    layers = scatter_layers(scatter, y=up)
+    if not fit.design.terms.offsets:
+        layers.append(replace(mean, colour="ink", label=f"Mean and its {_percent(words)} CI"))
+    panel = Panel(layers, Axis(categories=["All rows"]), up.axis)
+    return Figure(Plot([panel]), f"{capitalised(words.outcome)}.{shading_note(scatter)}")
+
+
+def has_squares(fit: LinearFit, course: Course) -> bool:
+    simple = not (course.by or levels_of(fit.design, course.node) or fit.request.weight_kind)
+    return simple and 0 < fit.tally.rows <= _MOST_SQUARES
+
+
+def squares_figure(estimator: Estimator, course: Course) -> Figure:
+    fit, naming = estimator.fit, estimator.fit.design.naming
+    across, (line,) = predictor_scale(fit, course.node), margins(estimator, course.node)
+    rows = scatters.observed(fit, course.node, None)
+    x, fitted = across.place(rows.x), np.interp(rows.x, line.at, line.means.estimate)
+    layers: list[Layer] = [
+        Squares(x, rows.y, fitted),
+        Line(across.place(line.at), line.means.estimate),
+        Points(x, rows.y),
+    ]
+    outcome = fit.design.terms.outcome
+    caption = (
+        "Each residual is the side of a square. Least squares chooses the line that makes their "
+        f"total area smallest: SSE = {brief(fit.rss)}."
+    )
+    return Figure(
+        Plot([Panel(layers, across.axis, Axis(capitalised(titled(outcome, naming))))]), caption
+    )
+
+
+def effect_courses(fit: LinearFit, found: Sequence[Association]) -> list[Course]:
+    """A pair that interact share a panel, with the number along it if just one is a number."""
+    courses: list[Course] = []
+    drawable = [one for one in found if one.test.df and _is_drawable(fit, one.predictor.node)]
+    nodes = [one.predictor.node for one in drawable]
+    for one in sorted(drawable, key=lambda one: bool(_groups(fit, one.predictor.node))):
+        node, partners = one.predictor.node, [one.moderator, *one.averaged_over]
+        apart = [by for by in partners if by and not set(names_in(by)) & set(names_in(node))]
+        splits = [Course(node, by, givens) for by in apart if (givens := _givens(fit, by))]
+        drawn = {(course.by, course.node) for course in courses}
+        courses += [c for c in splits if c[:2] not in drawn] if splits else [Course(node)]
+    return sorted(courses, key=lambda course: nodes.index(course.node))[:MOST_PANELS]
+
+
+def effects_figure(estimator: Estimator, courses: Sequence[Course]) -> Figure:
+    fit, words = estimator.fit, Wording(estimator.fit.design, estimator.request.level)
+    up, every = _outcome_scale(words), [margins(estimator, *course) for course in courses]
+    means = [margin.means for found in every for margin in found]
+    ends = np.concatenate([[m.conf_low, m.estimate, m.conf_high] for m in means], axis=None)
+    limits = None
+    if len(courses) > 1 and len(ends := ends[np.isfinite(ends)]) and np.ptp(ends):
+        low, high = up.place(
+            np.array([ends.min(), ends.max()]) + np.ptp(ends) * np.array([-0.05, 0.05])
+        )
+        limits = float(low), float(high)  # one scale, so that the effects can be compared
+    panels = []
+    for course, found in zip(courses, every, strict=True):
+        across = predictor_scale(fit, course.node)
+        if two := not across.axis.categories and _groups(fit, course.node):
+            names = [words.value(course.node, value) for value in two]
+            across = Scale(Axis(across.axis.label, categories=names))
+            found = [_ends_of(margin) for margin in found]
+        draw = _dodged if across.axis.categories else partial(_curves, across=across, legend=False)
+        layers = list(draw(words, course, found, up=up))
+        panels.append(Panel(layers, across.axis, replace(up.axis, limits=limits)))
+    others = len(predictors_of(fit)) > 1 + all(course.by for course in courses) or len(courses) > 1
+    averaged = " The predictors not in a panel are averaged over the sample." if others else ""
+    caption = f"Fitted {words.mean.removeprefix('the ')}, with {_percent(words)} confidence limits."
+    return Figure(Plot(panels), caption + averaged)
+
+
+def _is_drawable(fit: LinearFit, node: Node) -> bool:
+    if levels := levels_of(fit.design, node):
+        return len(levels) <= MOST_CATEGORIES
+    return fit.sample is None or node in fit.tally.extents
+
+
+def _groups(fit: LinearFit, node: Node) -> Sequence[Any]:
+    """A factor's few levels, or the values of a number that has only two."""
+    if levels := levels_of(fit.design, node):
+        return levels if len(levels) <= MOST_LEVELS else ()
+    return fit.tally.extents[node] if has_two_values(fit, node) else ()
+
+
+def _givens(fit: LinearFit, node: Node) -> Sequence[Any]:
+    numeric = node in fit.tally.extents and not levels_of(fit.design, node)
+    return typical_values(fit, node) if numeric else _groups(fit, node)
+
+
+def _percent(words: Wording) -> str:
+    return f"{brief(100 * words.level, 6)}%"
+
+
+def _outcome_scale(words: Wording) -> Scale:
+    """A logged outcome is shown in its own units, on a logarithmic axis."""
+    log = logarithm(words.design.terms.outcome)
+    name = capitalised(
+        titled(log.inner if log else words.design.terms.outcome, words.design.naming)
+    )
+    return Scale(Axis(f"{name}, log scale" if log else name, bool(log)), partial(unlogged, words))
+
+
+def _group_name(words: Wording, course: Course, index: int) -> str | None:
+    if course.by is None:
+        return None
+    return f"{capitalised(words.name(course.by))}: {words.value(course.by, course.givens[index])}"
+
+
+def _rows(
+    words: Wording, scatter: scatters.Scatter, course: Course, across: Scale, up: Scale
+) -> list[Layer]:
+    if course.by is None or not scatter.whole:
+        return scatter_layers(scatter, across, up)
+    x, y, layers = across.place(scatter.x), up.place(scatter.y), list[Layer]()
+    for index, given in enumerate(course.givens):
+        own = scatter.group == (index if isinstance(given, str) else given)
+        layers.append(Points(x[own], y[own], index, _group_name(words, course, index)))
+    return layers
+
+
+def _curves(
+    words: Wording,
+    course: Course,
+    found: Sequence[Margin],
+    across: Scale,
+    up: Scale,
+    legend: bool = True,
+) -> Iterator[Layer]:
+    """Each margin's band, then its line."""
+    for index, (at, means) in enumerate(found):
+        x, name = across.place(at), _group_name(words, course, index)
+        named = legend and not name
+        band = f"{_percent(words)} confidence band" if named and means.std_error[0] > 0 else None
+        low, high = up.place(means.conf_low), up.place(means.conf_high)
+        yield Band(x, low, high, index, band, faint=len(found) > 2)
+        line = "Fitted mean" if named else name
+        yield Line(x, up.place(means.estimate), "ink" if named else index, line)
+
+
+def _prediction_limits(
+    estimator: Estimator, found: Sequence[Margin], across: Scale, up: Scale
+) -> Iterator[Layer]:
+    """Dashed lines where shading would blur. With precision weights each row has its own."""
+    fit, level = estimator.fit, estimator.request.level
+    if fit.request.weights or not fit.sigma > 0:
+        return
+    name = f"{brief(100 * level, 6)}% prediction band"
+    for index, (at, means) in enumerate(found):
+        limits = intervals(
+            means.estimate, means.std_error, fit.sigma, estimator.covariance.df, level
+        )
+        x, low, high = across.place(at), up.place(limits["pred_low"]), up.place(limits["pred_high"])
+        if len(found) == 1 and fit.tally.rows <= scatters.MOST_DOTS:
+            yield Band(x, low, high, label=name, faint=True)
+        else:
+            colour: Colour = index if len(found) > 1 else "ink"
+            yield Line(x, np.array([low, high]), colour, None if index else name, True, "guide")
+
+
+def _intervals(margin: Margin, up: Scale, shift: float = 0) -> Intervals:
+    means = margin.means
+    estimate, low, high = map(up.place, (means.estimate, means.conf_low, means.conf_high))
+    return Intervals(margin.at + shift, estimate, low, high)
+
+
+def _ends_of(margin: Margin) -> Margin:
+    ends = {name: values[[0, -1]] for name, values in vars(margin.means).items()}
+    return Margin(np.arange(2.0), replace(margin.means, **ends))
+
+
+def _dodged(words: Wording, course: Course, found: Sequence[Margin], up: Scale) -> Iterator[Layer]:
+    """Means side by side at each level, joined by group so that an interaction shows."""
+    for index, margin in enumerate(found):
+        marks = _intervals(margin, up, (index - (len(found) - 1) / 2) * min(0.12, 0.6 / len(found)))
+        if course.by:
+            yield Line(marks.at, marks.estimate, index, weight="guide")
+        yield replace(marks, colour=index, label=_group_name(words, course, index))

@@ -1,0 +1,76 @@
+"""The table that a paper prints: crude and adjusted estimates, with reference levels shown."""
+
+from collections.abc import Iterator, Sequence
+
+from slopewise.document.blocks import Table
+from slopewise.document.numbers import p_value
+from slopewise.explain.comparisons import (
+    REFERENCE,
+    capitalised,
+    effect_lines,
+    effect_measure,
+    effect_text,
+)
+from slopewise.explain.linear import errors_text
+from slopewise.explain.tables import level_name, sentence
+from slopewise.explain.wording import Wording
+from slopewise.inference.answers import Answers
+from slopewise.inference.effects import Association, crude, predictors_of
+from slopewise.inference.grids import levels_of
+from slopewise.notes import listing
+
+
+def estimates_table(answers: Answers) -> Table | None:
+    """With --exposure it has that alone, since the adjustments' estimates answer no question."""
+    estimator, exposure = answers.estimator, answers.exposure
+    words, total = (
+        Wording(estimator.fit.design, answers.request.level),
+        predictors_of(estimator.fit),
+    )
+    interval, notes = level_name(words.level), []
+    if len(total) < 2:
+        header, sides = [f"Estimate ({interval})", "p"], [[one] for one in answers.associations]
+    else:
+        header = [f"Crude ({interval})", "p", f"Adjusted ({interval})", "p"]
+        others = listing(map(words.name, exposure.adjustments)) if exposure else "all the others"
+        sides = [[exposure.crude, exposure.adjusted]] if exposure else _with_crude(answers)
+        notes.append(
+            f"Crude estimates are of each predictor alone, and adjusted ones allow for {others}. "
+            f"Both use the same {estimator.fit.n:,} observations."
+        )
+        if not exposure and len(sides) < len(total):
+            notes.append(f"These are the first {len(sides)} of {len(total):,} predictors.")
+    if not any(found[-1].effects for found in sides):
+        return None
+    rows = [row for found in sides for row in _rows(words, found)]
+    if any(found[-1].test.df > 1 for found in sides):
+        notes.append("The p beside a predictor's name tests it as a whole.")
+    footnote = " ".join([*notes, errors_text(estimator) or ""]).strip() or None
+    align = "l" + "r" * len(header)
+    caption = sentence(effect_measure(words))
+    return Table(["Predictor", *header], rows, align, caption, footnote=footnote)
+
+
+def _with_crude(answers: Answers) -> list[list[Association]]:
+    return [[crude(answers.estimator, found), found] for found in answers.associations]
+
+
+def _rows(words: Wording, sides: Sequence[Association]) -> Iterator[list[str]]:
+    """Effects that an interaction splits have lines of their own, below the crude ones."""
+    node, lines = sides[-1].predictor.node, dict[tuple[str, bool], list[str]]()
+    for side, found in enumerate(sides):
+        for text, effect in effect_lines(words, found):
+            cells = lines.setdefault((text, effect is None), [""] * 2 * len(sides))
+            cells[2 * side] = effect_text(words, effect.estimate) if effect else REFERENCE
+            cells[2 * side + 1] = p_value(effect.estimate.p_value) if effect else ""
+    name = capitalised(words.name(node))
+    if len(lines) == 1:
+        (((text, _), cells),) = lines.items()
+        yield [f"{name}, {text}", *cells]
+        return
+    if not lines and (levels := levels_of(words.design, node)):
+        name += f" ({len(levels):,} levels)"
+    whole = sides[-1].test.df > 1 or not lines
+    tests = (("", p_value(found.test.p_value) if whole else "") for found in sides)
+    yield [name, *(cell for pair in tests for cell in pair)]
+    yield from ([f"  {text}", *cells] for (text, _), cells in lines.items())

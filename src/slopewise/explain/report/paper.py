@@ -1,0 +1,273 @@
+"""Methods and Results paragraphs, in the past tense and ready to paste into a paper."""
+
+from collections.abc import Iterator, Sequence
+
+from slopewise import __version__
+from slopewise.diagnostics.checks import Checks
+from slopewise.diagnostics.sensitivity import Sensitivity
+from slopewise.document.numbers import brief, fixed, p_equals, percent
+from slopewise.explain import meaning
+from slopewise.explain.checks import check_name, remedy_title
+from slopewise.explain.comparisons import capitalised
+from slopewise.explain.labels import label, term_label, titled, unit
+from slopewise.explain.meaning import intercept_text
+from slopewise.explain.tables import sentence
+from slopewise.explain.wording import Wording, with_unit
+from slopewise.formula.functions import arguments
+from slopewise.formula.logarithms import logarithm
+from slopewise.formula.syntax import Call, Name, spell, unwrapped
+from slopewise.inference.answers import Answers
+from slopewise.inference.effects import Association, predictors_of
+from slopewise.inference.estimator import Estimator
+from slopewise.inference.robust import newey_west_lags
+from slopewise.models.linear import LinearFit
+from slopewise.notes import counted, listing
+
+_MOST_NAMED = 15
+_SHAPES = {
+    "ns": "a natural cubic spline with {} degrees of freedom",
+    "bs": "a B-spline with {} degrees of freedom",
+    "poly": "a polynomial of degree {}",
+}
+_WEIGHTS = {
+    "weights": "Observations were weighted by {}, taken as the inverse of their variance.",
+    "counts": "Each row of the data stood for the number of observations in {}.",
+    "sampling_weights": "Observations were weighted by the sampling weights in {}.",
+}
+
+
+def methods_text(answers: Answers, checks: Checks | None, with_crude: bool) -> str:
+    estimator, fit = answers.estimator, answers.estimator.fit
+    parts = [*_model(answers), *_coding(fit), *data_sentences(fit), *errors_sentences(estimator)]
+    if with_crude:
+        parts.append("Crude estimates came from each predictor alone, in the same observations.")
+    if answers.means:
+        how = "with other factors' levels weighted equally" if answers.means.balanced else ""
+        tukey = ", and compared by Tukey's method" if len(answers.means.levels) > 2 else ""
+        parts.append(
+            f"Adjusted means were estimated {how or 'by averaging over the sample'}{tukey}."
+        )
+    if checks and checks.assessment.survey:
+        parts.append(
+            "Linearity, normality, equal variance and outliers were assessed from the residuals."
+        )
+        if any(refits(checks)):
+            parts.append("Sensitivity analyses were chosen afterwards, for the problems found.")
+    return " ".join([*parts, closing_sentence(answers.request.level)])
+
+
+def closing_sentence(level: float) -> str:
+    return (
+        f"Tests were two-sided, with {brief(100 * level, 6)}% confidence intervals (CI). "
+        f"The analysis used slopewise {__version__}."
+    )
+
+
+def data_sentences(fit: LinearFit) -> Iterator[str]:
+    """How the columns were made and the rows chosen."""
+    request, mask = fit.request, fit.design.mask
+    if fit.sample is None:
+        yield "The line was computed from summary statistics."
+    for name, (node, _) in mask.selection.derived.items():
+        yield f"{capitalised(fit.design.naming.label(name))} was computed as {spell(node)}."
+    if mask.selection.where:
+        yield f"The analysis was restricted to observations with {spell(mask.selection.where[0])}."
+    if rows := sorted(set(request.exclude)):
+        named = (
+            f"Rows {listing(rows)} of the data were"
+            if rows[1:]
+            else f"Row {rows[0]} of the data was"
+        )
+        yield f"{named} excluded."
+    if fit.tally.dropped:
+        yield "Observations with a missing value were left out (a complete-case analysis)."
+    if mask.weighting:
+        yield _WEIGHTS[mask.weighting.kind].format(label(mask.weighting.node, fit.design.naming))
+
+
+def errors_sentences(estimator: Estimator) -> Iterator[str]:
+    covariance, request = estimator.covariance, estimator.request
+    name = estimator.fit.design.naming.label
+    if request.cluster and covariance.clusters:
+        df = "Satterthwaite" if covariance.satterthwaite else f"{covariance.df:,.0f}"
+        yield (
+            f"Standard errors were cluster-robust ({covariance.kind}, with {df} degrees of "
+            f"freedom), for {covariance.clusters:,} clusters of {name(request.cluster)}."
+        )
+    elif request.order and covariance.kind == "HAC":
+        lags = counted(newey_west_lags(estimator.fit.n), "lag")
+        yield f"Standard errors were Newey–West, with {lags}, in order of {name(request.order)}."
+    elif covariance.meat is not None:
+        yield f"Standard errors were robust to unequal variance ({covariance.kind})."
+
+
+def sample_sentence(fit: LinearFit) -> str:
+    """Every row is accounted for, in the order in which it left."""
+    tally, excluded = fit.tally, len(set(fit.request.exclude))
+    lost = []
+    if excluded:
+        lost.append(f"{excluded:,} {'was' if excluded == 1 else 'were'} excluded")
+    if tally.unchosen:
+        lost.append(f"{tally.unchosen:,} did not meet the condition for inclusion")
+    if tally.weightless:
+        lost.append(
+            f"{tally.weightless:,} had a {'count' if fit.request.counts else 'weight'} of 0"
+        )
+    if tally.dropped_rows:
+        gaps = (f"{fit.design.naming.label(name)} in {n:,}" for name, n in tally.gaps.most_common())
+        which = "" if fit.request.counts else f" ({listing(gaps, most=_MOST_NAMED)})"
+        lost.append(f"{tally.dropped_rows:,} had missing values{which}")
+    if not lost:
+        complete = "" if fit.sample is None else ", with no missing values"
+        return f"The analysis included {counted(fit.n, 'observation')}{complete}."
+    total = tally.rows + excluded + tally.unchosen + tally.weightless + tally.dropped_rows
+    if fit.request.counts:
+        return f"Of {total:,} rows, {listing(lost)}, leaving {counted(fit.n, 'observation')}."
+    return f"Of {total:,} observations, {listing(lost)}, leaving {fit.n:,} for analysis."
+
+
+def results_text(answers: Answers, checks: Checks | None) -> str:
+    estimator, fit = answers.estimator, answers.estimator.fit
+    words, exposure = Wording(fit.design, answers.request.level), answers.exposure
+    parts = [sample_sentence(fit)]
+    if exposure and exposure.adjustments:
+        others = listing(map(words.name, exposure.adjustments), most=_MOST_NAMED)
+        parts += _findings(words, [exposure.crude], "Before adjustment, ")
+        parts += _findings(words, [exposure.adjusted], f"After adjustment for {others}, ")
+    elif found := answers.associations:
+        lead = "With the other predictors held fixed, " if found[1:] else ""
+        parts += _findings(words, found[:_MOST_NAMED], lead)
+        if rest := len(predictors_of(fit)[_MOST_NAMED:]):
+            parts.append(f"The table of coefficients has the other {counted(rest, 'predictor')}.")
+    else:
+        parts.append(intercept_text(estimator))
+    if (
+        fit.df_model
+        and fit.sigma > 0
+        and fit.solved.spans_constant
+        and not fit.design.terms.offsets
+    ):
+        outcome, naming = fit.design.terms.outcome, fit.design.naming
+        spread = with_unit(brief(fit.sigma, 3), unit(outcome, naming))
+        parts.append(
+            f"The model accounted for {percent(fit.r_squared, 1)} of the variance in "
+            f"{label(outcome, naming)} (adjusted R² = {fixed(fit.adj_r_squared, 2)}"
+            + (")." if fit.request.weights else f"; residual SD {spread}).")
+        )
+    return " ".join([*parts, *(_checked(checks) if checks else ())])
+
+
+def refits(checks: Checks) -> Iterator[tuple[str, Sensitivity, Estimator]]:
+    """Each remedy that was fitted, with a phrase such as 'without row 17'."""
+    for found in checks.sensitivities:
+        before, refit = found.remedy.before, found.remedy.refit
+        if refit is not None and refit is not before:
+            title = remedy_title(Wording(before.fit.design, before.request.level), found)
+            title += "" if before is checks.estimator else " as well"
+            yield title[0].lower() + title[1:], found, refit
+
+
+def _model(answers: Answers) -> Iterator[str]:
+    fit = answers.estimator.fit
+    design, words = fit.design, Wording(fit.design, answers.request.level)
+    log, naming = logarithm(design.terms.outcome), design.naming
+    outcome = titled(log.inner if log else design.terms.outcome, naming)
+    outcome = f"The logarithm of {outcome}" if log else capitalised(outcome)
+    nodes = [predictor.node for predictor in predictors_of(fit)]
+    names = listing((titled(node, naming) for node in nodes), most=_MOST_NAMED)
+    kind = "multiple" if nodes[1:] else "simple" if fit.solution.rank == 2 else "least-squares"
+    if exposure := answers.exposure:
+        others = listing((titled(node, naming) for node in exposure.adjustments), most=_MOST_NAMED)
+        names = titled(exposure.adjusted.predictor.node, naming)
+        names += f", with adjustment for {others}" if others else ""
+    if nodes:
+        yield f"{outcome} was modelled by {kind} linear regression on {names}."
+    else:
+        yield f"{outcome} was modelled by its mean alone."
+    if log:
+        yield "Estimates were transformed back, and compare geometric means."
+    if words.is_probability:
+        yield "The outcome was coded 0 or 1, which makes this a linear probability model."
+    if not design.terms.intercept and not fit.solved.spans_constant:
+        yield "The model had no intercept."
+    for offset in design.terms.offsets:
+        yield f"The model had {label(offset, naming)} as an offset."
+
+
+def _coding(fit: LinearFit) -> Iterator[str]:
+    design, layout, shapes = fit.design, fit.design.layout, []
+    for variable in layout.variables:
+        node = unwrapped(variable.node)
+        if variable.role == "basis" and isinstance(node, Call):
+            name = label(arguments(node)["x"], design.naming)
+            shapes.append(f"{name} as {_SHAPES[node.function].format(variable.width)}")
+        elif log := logarithm(node):
+            shapes.append(f"{label(log.inner, design.naming)} as its logarithm")
+        elif (
+            variable.role == "number" and not isinstance(node, Name) and len(variable.columns) == 1
+        ):
+            shapes.append(f"{design.naming.label(variable.columns[0])} as {spell(node)}")
+    if shapes:
+        yield f"The model took {listing(shapes, most=_MOST_NAMED)}."
+    crossed = [term_label(design, k) for k, term in enumerate(design.terms.terms) if term[1:]]
+    if crossed := list(dict.fromkeys(crossed)):
+        yield f"It included the interaction{'s' * len(crossed[1:2])} {listing(crossed)}."
+    references = [
+        f"“{levels[0]}” for {label(variable.node, design.naming)}"
+        for variable, levels in zip(layout.variables, layout.levels, strict=True)
+        if levels
+    ]
+    if references:
+        were = "categories were" if references[1:] else "category was"
+        yield f"The reference {were} {listing(references, most=_MOST_NAMED)}."
+
+
+def _findings(words: Wording, found: Sequence[Association], lead: str) -> Iterator[str]:
+    """`lead` opens the first sentence. A pair's interaction is told once."""
+    told = set()
+    for one in found:
+        name, p, clauses = words.name(one.predictor.node), one.test.p_value, []
+        if not one.test.df:
+            clauses.append(f"{name} could not be told apart from the other predictors.")
+        elif one.effects:
+            clauses.append(meaning.effects_text(words, one, "was"))
+        if p >= 0 and (not one.effects or (one.test.df > 1 and not one.interaction)):
+            evidence = f"{words.evidence(p)} of an association with {name}"
+            clauses.append(f"there was {evidence} overall ({p_equals(p)}).")
+        partners = [node for node in (one.moderator, *one.averaged_over) if node]
+        pair = frozenset([one.predictor.node, *partners])
+        if one.interaction and (p := one.interaction.p_value) >= 0 and pair not in told:
+            told.add(pair)
+            differed = (
+                f"the association with {name} differed by {listing(map(words.name, partners))}"
+            )
+            clauses.append(f"there was {words.evidence(p)} that {differed} ({p_equals(p)}).")
+        for clause in clauses:
+            yield sentence(lead + clause)
+            lead = ""
+
+
+def _checked(checks: Checks) -> Iterator[str]:
+    if checks.assessment.survey is None:
+        return
+    by_verdict: dict[str, list[str]] = {}
+    for check, finding in checks.assessment.findings.items():
+        by_verdict.setdefault(finding.verdict, []).append(check_name(check).lower())
+    unknown = [name for name in by_verdict.get("cannot tell", ()) if name != "independence"]
+    if problems := by_verdict.get("problem"):
+        yield f"The checks of the model found a problem with {listing(problems)}."
+    elif not unknown:
+        yield f"The checks of the model found no {'serious ' * ('minor' in by_verdict)}problem."
+    if unknown:
+        yield f"There were too few observations to assess {listing(unknown)}."
+    for change, found, _ in refits(checks):
+        outcome = (
+            "the conclusions changed"
+            if found.overturns
+            else "the same predictors mattered, but the form of the association changed"
+            if found.reshapes
+            else "the conclusions held, but the size of the estimates changed"
+            if found.resizes
+            else "the conclusions held"
+        )
+        yield f"In a sensitivity analysis {change}, {outcome}."
