@@ -1,6 +1,6 @@
 """The lines of a t test and its interval, wherever one is needed."""
 
-from slopewise.document.maths import Mark, Maths, Symbol, maths, row
+from slopewise.document.maths import Mark, Maths, Space, Symbol, maths, row
 from slopewise.document.numbers import brief, fixed
 from slopewise.explain.steps.lines import Quantity, interval_line, rough, statistic
 from slopewise.inference.worked import Inferred
@@ -33,7 +33,7 @@ def t_interval(name: str, found: Inferred, centre: Quantity, error: Quantity) ->
 
 def critical_line(found: Inferred) -> Maths:
     entry = f"for {level_percent(found.level)} and {degrees(found.df)} df"
-    return critical(found).named(row(T_STAR, entry)).stated()
+    return critical(found).named(row(T_STAR, Space(), entry)).stated()
 
 
 def t_tail(found: Inferred) -> Maths:

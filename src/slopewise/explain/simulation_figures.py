@@ -1,0 +1,84 @@
+"""A simulation's pictures: sample lines, the sampling distribution and the intervals."""
+
+import numpy as np
+
+from slopewise.document import plots
+from slopewise.document.blocks import Figure
+from slopewise.explain.labels import column_labels
+from slopewise.explain.tables import level_name, sentence
+from slopewise.inference.simulation import Simulated
+from slopewise.numerics.arrays import Flags
+
+_MOST_LINES = 100
+_MOST_POINTS = 2_000
+_POINTS_ON_A_LINE = 200
+
+
+def leading_term(result: Simulated) -> int:
+    """The coefficient that the pictures and prose follow: the first after any intercept."""
+    return min(int(result.first.fit.design.terms.intercept), len(result.true_values) - 1)
+
+
+def simulation_figures(result: Simulated) -> dict[str, Figure]:
+    """Lines need a single predictor, and the others need repeats."""
+    figures = {"lines": _lines(result)} if len(result.population.sources) == 1 else {}
+    if result.request.repeats > 1:
+        figures |= {"distribution": _distribution(result), "intervals": _intervals(result)}
+    return figures
+
+
+def _lines(result: Simulated) -> Figure:
+    naming, repeats = result.first.fit.design.naming, result.request.repeats
+    x, y = (column.to_numpy() for column in result.data)
+    spaced = np.linspace(0, len(x) - 1, min(len(x), _POINTS_ON_A_LINE)).round().astype(int)
+    rows = np.argsort(x)[spaced]
+    lines = result.lines(rows, _MOST_LINES)
+    truth = plots.Line(x[rows], result.population.mean[rows], "ink", "Population mean", dashed=True)
+    layers: list[plots.Layer]
+    if repeats == 1:
+        points = plots.Points(x[:_MOST_POINTS], y[:_MOST_POINTS])
+        layers = [points, plots.Line(x[rows], lines[0], 1, "Fitted to the sample"), truth]
+        caption = "The sample, its fitted line and the population's."
+        caption += f" The first {_MOST_POINTS:,} rows are drawn." * (len(x) > _MOST_POINTS)
+    else:
+        layers = [plots.Line(x[rows], lines, 0, "Fitted to a sample", weight="faint"), truth]
+        caption = f"The lines of {len(lines)} samples scatter round the population's."
+    across, up = (plots.Axis(sentence(naming.titled(name))) for name in result.data.columns)
+    return Figure(plots.Plot([plots.Panel(layers, across, up)]), caption)
+
+
+def _distribution(result: Simulated) -> Figure:
+    at, repeats = leading_term(result), result.request.repeats
+    counts, edges = np.histogram(result.estimates[:, at], min(50, round(repeats**0.5) + 2))
+    truth = plots.Rule(x=result.true_values[at], colour="ink", label="True value")
+    panel = plots.Panel([plots.Bars(counts, edges), truth], _axis(result), plots.Axis("Samples"))
+    return Figure(plots.Plot([panel]), f"The sampling distribution, from {repeats:,} samples.")
+
+
+def _intervals(result: Simulated) -> Figure:
+    first = np.s_[:_MOST_LINES, leading_term(result)]
+    estimates, margins, held = result.estimates[first], result.margins[first], result.covered[first]
+    samples, lows, highs = np.arange(len(held)) + 1, estimates - margins, estimates + margins
+    kinds: tuple[tuple[Flags, plots.Colour, str], ...] = (
+        (held, 0, "Holds it"),
+        (~held, "alert", "Misses it"),
+    )
+    layers: list[plots.Layer] = [
+        plots.Rule(y=result.true_values[first[1]], colour="ink", label="True value")
+    ]
+    layers += [
+        plots.Segments(samples[at], lows[at], samples[at], highs[at], colour, label)
+        for at, colour, label in kinds
+        if at.any()
+    ]
+    caption = (
+        f"The {level_name(result.request.level)} from each of {len(held)} samples: "
+        f"{held.sum()} hold the true value."
+    )
+    return Figure(plots.Plot([plots.Panel(layers, plots.Axis("Sample"), _axis(result))]), caption)
+
+
+def _axis(result: Simulated) -> plots.Axis:
+    return plots.Axis(
+        f"Estimate for {column_labels(result.first.fit.design)[leading_term(result)]}"
+    )
