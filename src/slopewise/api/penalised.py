@@ -1,0 +1,146 @@
+"""What `lm` gives when it is asked for a penalty."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from slopewise.api import saving
+from slopewise.api.output import ESTIMATE_COLUMNS, PathLike, as_html, as_text, plain, write_report
+from slopewise.document.blocks import Document
+from slopewise.explain.penalised.summary import penalised_document
+from slopewise.inference.penalised import PenalisedPredictor, penalised_to_json
+from slopewise.inference.penalised_answers import PenalisedAnswers
+from slopewise.models.penalised.fitting import fit_penalised
+from slopewise.notes import Note
+from slopewise.render.formats import check_format
+from slopewise.request.fit import FitRequest
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def run_penalised(request: FitRequest) -> "PenalisedFit":
+    return PenalisedFit(PenalisedAnswers.of(fit_penalised(request)))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PenalisedFit:
+    """A ridge, lasso or elastic-net fit. Tables are polars frames."""
+
+    answers: PenalisedAnswers
+
+    __repr__ = as_text
+    _repr_html_ = as_html
+
+    @property
+    def request(self) -> FitRequest:
+        return self.answers.model.request
+
+    @property
+    def n(self) -> int:
+        return self.answers.model.sample.tally.n
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return self.answers.notes
+
+    @cached_property
+    def coefficients(self) -> pl.DataFrame:
+        """At the chosen λ, in the data's units. Errors, tests and intervals are null."""
+        model, shown = self.answers.model, self.answers.model.design.shown
+        terms = pl.Series(model.design.layout.names[shown], dtype=pl.String)
+        frame = pl.DataFrame({"term": terms, "estimate": model.coefficients(model.chosen)[shown]})
+        return frame.with_columns(pl.lit(None, pl.Float64).alias(k) for k in ESTIMATE_COLUMNS[1:])
+
+    @property
+    def penalty(self) -> dict[str, Any]:
+        """The kind, mix and λ used, and cross-validation's lambda_min and lambda_1se."""
+        model, curve = self.answers.model, self.answers.model.curve
+        record = {
+            "kind": self.request.penalty,
+            "mix": model.penalty.mix,
+            "lambda": model.lambdas[model.chosen],
+            "lambda_min": curve and model.lambdas[curve.best],
+            "lambda_1se": curve and model.lambdas[curve.within_one_se],
+            "folds": curve and model.folds.count,
+        }
+        return dict(plain(record))
+
+    @cached_property
+    def path(self) -> pl.DataFrame:
+        """lambda, term and estimate. Terms that are zero at every λ are left out."""
+        model = self.answers.model
+        wanted, columns = np.count_nonzero(model.estimates, axis=0), model.path.columns
+        wanted[0] = model.penalty.intercept
+        order = np.flatnonzero(wanted)[np.argsort(columns[wanted])]
+        names = pl.Series(model.design.layout.names, dtype=pl.String)
+        return pl.DataFrame(
+            {
+                "lambda": model.lambdas.repeat(len(order)),
+                "term": names.gather(np.tile(columns[order], len(model.lambdas))),
+                "estimate": model.estimates[:, order].ravel(),
+            }
+        )
+
+    @cached_property
+    def cv(self) -> pl.DataFrame:
+        """lambda, mse, std_error and the columns kept. It is empty without cross-validation."""
+        model = self.answers.model
+        frame = pl.DataFrame({"lambda": model.lambdas, "kept": model.kept})
+        errors = (model.curve.mse, model.curve.std_error) if model.curve else np.zeros((2, 1))
+        frame = frame.select("lambda", mse=errors[0], std_error=errors[1], kept="kept")
+        return frame if model.curve else frame.clear()
+
+    @property
+    def validation(self) -> pl.DataFrame | None:
+        """With `validate=True`: this model's performance, and that of least squares."""
+        return self.answers.validation.table if self.answers.validation else None
+
+    def predict(self, new: Any = None, **options: Any) -> pl.DataFrame:
+        """For a table, or one row such as {"age": 30}. Only the kept predictors are needed."""
+        return saving.predict(self.predictor, new, options)
+
+    def plot(self, name: str = "path") -> "Figure":
+        """A matplotlib figure: "path" for the coefficients, or "cv" for the error."""
+        from slopewise.explain.penalised.figures import penalised_figure
+        from slopewise.render.figures import draw
+
+        return draw(penalised_figure(self.answers.model, name).plot)
+
+    def report(self, path: PathLike) -> None:
+        """Write a report as .html, .docx, .pdf, .md or .tex."""
+        from slopewise.explain.penalised.report import penalised_report
+
+        check_format(Path(path))
+        write_report(penalised_report(self.answers), path, [self.request.data])
+
+    def save(self, path: PathLike) -> None:
+        """Write the model as JSON, for `load` and `slopewise predict`."""
+        record = penalised_to_json(self.answers.model, self.predictor)
+        saving.save(path, "penalised", self.predictor.design, record, [self.request.data])
+
+    def document(self) -> Document:
+        return penalised_document(self.answers)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `slopewise fit --penalty KIND --json` prints."""
+        record = {
+            "formula": self.request.formula,
+            "n": self.n,
+            "n_dropped": self.answers.model.sample.tally.dropped,
+            "coefficients": self.coefficients,
+            "penalty": self.penalty | {"cv": self.cv},
+        }
+        if self.answers.validation:
+            record["validation"] = self.validation
+        if self.answers.prediction:
+            record["predictions"] = self.answers.prediction.table
+        return dict(plain(record | {"notes": self.notes}))
+
+    @cached_property
+    def predictor(self) -> PenalisedPredictor:
+        return PenalisedPredictor.of(self.answers.model)

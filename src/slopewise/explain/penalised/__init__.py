@@ -1,0 +1,1 @@
+"""A penalised fit as people read it."""

@@ -1,0 +1,111 @@
+"""A penalised fit's report, with paragraphs to paste into a paper."""
+
+import math
+from collections.abc import Iterator
+
+from slopewise import __version__
+from slopewise.document.blocks import Block, Document, Heading, Paragraph
+from slopewise.document.numbers import brief, fixed
+from slopewise.explain.labels import label, term_label, titled
+from slopewise.explain.penalised import summary
+from slopewise.explain.penalised.figures import FIGURES, has_figures
+from slopewise.explain.penalised.r_code import glmnet_script
+from slopewise.explain.report.reproduction import reproduction_blocks
+from slopewise.explain.tables import notes_section
+from slopewise.explain.validation import folding_text
+from slopewise.inference.penalised_answers import PenalisedAnswers
+from slopewise.models.penalised.fitting import PenalisedModel
+from slopewise.notes import counted, listing
+
+_WEIGHTS = {
+    "weights": "Rows were weighted by their precision, {}.",
+    "counts": "Each row counted as many times as {} gave.",
+    "sampling_weights": "Rows were weighted by the sampling weights {}.",
+}
+
+
+def penalised_report(answers: PenalisedAnswers) -> Document:
+    model = answers.model
+    path, curve = ([draw(model)] if has_figures(model) else [] for draw in FIGURES.values())
+    blocks: list[Block] = [
+        summary.finding_block(answers),
+        Heading("The model"),
+        *summary.model_blocks(model),
+        *path,
+        Heading("The strength of the penalty"),
+        *summary.choice_blocks(model),
+        *curve,
+        *summary.asked_blocks(answers),
+        Heading("Methods"),
+        Paragraph(" ".join(_methods(answers))),
+        Heading("Results"),
+        Paragraph(" ".join(_results(answers))),
+        *notes_section(answers.notes),
+        *reproduction_blocks(model.request, glmnet_script(model)),
+    ]
+    return Document(summary.title(model), blocks)
+
+
+def _methods(answers: PenalisedAnswers) -> Iterator[str]:
+    model = answers.model
+    design, request, layout = model.design, model.request, model.design.layout
+    terms, mix = range(len(layout.spans)), model.penalty.mix
+    candidates = counted(len(terms), "candidate term")
+    candidates += f" ({listing((term_label(design, k) for k in terms), most=15)})" * (
+        len(terms) <= 15
+    )
+    method = f"{'the ' * (request.penalty != 'ridge')}{summary.method_name(model)}"
+    method += f" (mixing parameter α = {brief(mix)})" * (request.penalty == "elastic-net")
+    outcome = titled(design.terms.outcome, design.naming)
+    yield f"We predicted {outcome} from {candidates} by {method}."
+    yield "Columns were standardised for fitting, and coefficients are given in their own units."
+    if free := [k for k in terms if model.penalty.free[layout.spans[k].start]]:
+        yield f"We did not penalise {listing(term_label(design, k) for k in free)}."
+    if weighting := design.mask.weighting:
+        yield _WEIGHTS[weighting.kind].format(label(weighting.node, design.naming))
+    how = folding_text(request, model.folds.count)
+    if len(model.lambdas) > 1:
+        yield (
+            f"The penalty λ was chosen from {len(model.lambdas):,} values as the one with the "
+            f"least mean squared error in cross-validation over {how}."
+        )
+    else:
+        yield f"The penalty was fixed at λ = {brief(model.lambdas[0], 6)}."
+        yield from [f"Its error was estimated by cross-validation over {how}."] * bool(model.curve)
+    if answers.validation and answers.validation.nested:
+        yield "To validate the model, the choice of λ was repeated within each training set."
+    if model.sample.tally.dropped:
+        yield "Observations with a missing value were left out (complete-case analysis)."
+    yield "No p-values are given, since the usual ones do not hold for penalised estimates."
+    yield f"The analysis used slopewise {__version__}."
+
+
+def _results(answers: PenalisedAnswers) -> Iterator[str]:
+    model = answers.model
+    yield _rows_text(model)
+    if len(model.lambdas) > 1:
+        yield f"Cross-validation chose λ = {brief(model.lambdas[model.chosen], 3)}."
+    yield summary.selection_text(model)
+    if model.curve:
+        yield summary.error_text(answers)
+    for scores in answers.validation.scores if answers.validation else ():
+        if scores.rmse >= 0:
+            slope = f" and the calibration slope {fixed(scores.calibration_slope, 2)}"
+            slope = "" if math.isnan(scores.calibration_slope) else slope
+            yield (
+                f"For {scores.model.replace('-', ' ')}, the cross-validated R² was "
+                f"{fixed(scores.r_squared, 2)}{slope}."
+            )
+
+
+def _rows_text(model: PenalisedModel) -> str:
+    tally, request = model.sample.tally, model.request
+    lost = {
+        "excluded by row number": len(set(request.exclude)),
+        f"that did not meet the condition {request.where}": tally.unchosen,
+        "with a weight of 0": tally.weightless,
+        f"with missing values of {listing(tally.gaps)}": tally.dropped,
+    }
+    reasons = listing(f"{count:,} {reason}" for reason, count in lost.items() if count)
+    after = f", after leaving out {reasons}" if reasons else ""
+    return f"The analysis included {counted(tally.n, 'observation')}{after}."

@@ -1,0 +1,1 @@
+"""Ridge, lasso and the elastic net, and the folds that cross-validate them."""

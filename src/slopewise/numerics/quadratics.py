@@ -1,0 +1,99 @@
+"""Half a mean squared error as a function of the coefficients: ½bᵀGb − cᵀb, plus a constant.
+
+Tall data gives G itself. Wide data gives columns Z, with G = ZZᵀ too large to form.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from slopewise.numerics.arrays import Floats, Indexes
+from slopewise.numerics.orthonormal import orthonormalise
+
+
+@dataclass(frozen=True, eq=False)
+class Gram:
+    """`products` is G, and `scores` is c."""
+
+    products: Floats
+    scores: Floats
+
+    def taken(self, columns: Indexes) -> "Gram":
+        return Gram(self.block(columns, columns), self.scores[columns])
+
+    def block(self, rows: Indexes, columns: Indexes) -> Floats:
+        return self.products.take(rows, axis=0).take(columns, axis=1)
+
+    def pull(self, coefficients: Floats, at: Indexes | slice = slice(None)) -> Floats:
+        """c − Gb, each column's product with the residual. b is zero but for the columns `at`."""
+        return self.scores - coefficients @ self.products[at]
+
+    def given(self, count: int) -> tuple["Gram", Floats]:
+        """What the first `count` columns leave of the others, and the regressions on those.
+
+        The regressions have a column for each of the others, and a last one for the outcome.
+        """
+        basis = _whitener(self.products[:count, :count])
+        shares = basis.T @ np.column_stack([self.products[:count, count:], self.scores[:count]])
+        explained = shares[:, :-1].T @ shares
+        products, scores = self.products[count:, count:], self.scores[count:]
+        return Gram(products - explained[:, :-1], scores - explained[:, -1]), basis @ shares
+
+    def ridge(self, strengths: Floats) -> Floats:
+        """(G + ρI)⁻¹c, a row for each strength ρ."""
+        return _shrunken(self.products, self.scores, strengths)
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """`values` has a column of the model in each row."""
+
+    values: Floats
+    outcome: Floats
+
+    @cached_property
+    def scores(self) -> Floats:
+        return self.values @ self.outcome
+
+    def taken(self, columns: Indexes) -> "Columns":
+        return Columns(self.values.take(columns, axis=0), self.outcome)
+
+    def block(self, rows: Indexes, columns: Indexes) -> Floats:
+        values = self.values.take(rows, axis=0)
+        return values @ (values if columns is rows else self.values.take(columns, axis=0)).T
+
+    def pull(self, coefficients: Floats, at: Indexes | slice = slice(None)) -> Floats:
+        residuals = self.outcome - coefficients @ self.values[at]
+        return (self.values @ residuals.T).T
+
+    def given(self, count: int) -> tuple["Columns", Floats]:
+        first, rest = self.values[:count], np.vstack([self.values[count:], self.outcome])
+        basis = _whitener(first @ first.T)
+        axes = basis.T @ first
+        shares = axes @ rest.T
+        rest -= shares.T @ axes
+        return Columns(rest[:-1], rest[-1]), basis @ shares
+
+    def ridge(self, strengths: Floats) -> Floats:
+        """(ZZᵀ + ρI)⁻¹Zy is Z(ZᵀZ + ρI)⁻¹y, which is only as large as the rows are many."""
+        return _shrunken(self.values.T @ self.values, self.outcome, strengths) @ self.values.T
+
+
+Quadratic: TypeAlias = Gram | Columns
+
+
+def _whitener(products: Floats) -> Floats:
+    basis, kept, _ = orthonormalise(products, np.zeros(len(products)))
+    return basis[:, kept]
+
+
+def _shrunken(products: Floats, right: Floats, strengths: Floats) -> Floats:
+    """Directions that are only rounding error take no part, however weak the ridge."""
+    sizes, axes = np.linalg.eigh(products)
+    real = sizes > 1e-14 * sizes.max(initial=0)
+    solutions: Floats = (right @ axes[:, real] / (sizes[real] + strengths[:, None])) @ axes[
+        :, real
+    ].T
+    return solutions
