@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 import slopewise as sw
+from slopewise.numerics import digest
 from slopewise.numerics.shapiro import shapiro_wilk
 from slopewise.numerics.tukey import range_quantile, range_upper
 
@@ -185,3 +186,17 @@ def test_the_studentised_range_is_scipys(groups, df):
     assert range_upper(q / 3, groups, df) == pytest.approx(
         stats.studentized_range.sf(q / 3, groups, df), rel=1e-6
     )
+
+
+@pytest.mark.parametrize("counts", [None, "times"])
+def test_long_columns_teach_transforms_exactly(monkeypatch, in_pieces, assert_holds, counts):
+    rng = np.random.default_rng(6)
+    x = np.sort(np.where(rng.random(9_000) < 0.3, 1.0, rng.lognormal(size=9_000)))
+    z, u, y = 2000 + rng.exponential(size=(3, 9_000))
+    data = {"x": x, "z": z, "u": u, "y": y, "times": rng.integers(0, 4, 9_000)}
+    formula = "y ~ bs(x, 9) + poly(z, 4) + scale(u) + I(u > median(u))"
+    monkeypatch.setattr(digest, "MOST_VALUES", 10_000)
+    whole = sw.lm(formula, data, counts=counts).to_dict()["coefficients"]
+    monkeypatch.setattr(digest, "MOST_VALUES", 64)
+    in_pieces(1_000)
+    assert_holds(sw.lm(formula, data, counts=counts).to_dict()["coefficients"], whole, 1e-9)

@@ -1,14 +1,19 @@
-"""What calls such as scale(x) and ns(x, 3) learn from the data. The model keeps it."""
+"""What calls such as scale(x) and ns(x, 3) learn from the data. The model keeps it.
 
-from collections.abc import Callable, Iterable, Mapping
+No column is held whole. One scan gives moments, and knots and medians take a second if they must.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
 from slopewise.formula.functions import BASES, STATISTICS, arguments
 from slopewise.formula.scope import Learned, Scope, numeric_settings, setting
 from slopewise.formula.syntax import Call, Node, spell, walk
-from slopewise.numerics import bases
 from slopewise.numerics.arrays import Floats
+from slopewise.numerics.bases import recurrence
+from slopewise.numerics.digest import Digest
 from slopewise.numerics.quantiles import quantiles
 from slopewise.tables.scan import each_block
 from slopewise.tables.source import Block, Source
@@ -22,7 +27,7 @@ Lessons = Callable[[Block, Learned], tuple[Scope, Floats | None]]
 
 
 def learn(nodes: Iterable[Node], source: Source, lessons: Lessons) -> Learned:
-    """One scan serves every call, unless one call's argument holds another."""
+    """Calls share their scans, unless one's argument holds another."""
     waiting = {
         spell(call): call
         for node in nodes
@@ -33,11 +38,18 @@ def learn(nodes: Iterable[Node], source: Source, lessons: Lessons) -> Learned:
         key: fixed for key, call in waiting.items() if (fixed := _without_data(call)) is not None
     }
     while waiting := {key: call for key, call in waiting.items() if key not in learned}:
-        ready = {key: call for key, call in waiting.items() if not _holds_any(call, waiting)}
-        inputs = list({arguments(call)["x"]: None for call in ready.values()})
-        samples = dict(zip(inputs, _gather(inputs, source, lessons, learned), strict=True))
-        for key, call in ready.items():
-            learned[key] = _from_data(call, *samples[arguments(call)["x"]])
+        ready = [call for call in waiting.values() if not _holds_any(call, waiting)]
+        digests = _digests(ready, source, lessons, learned, _condensed)
+        brackets = {
+            call: digest.brackets(shares)
+            for call, digest in digests.items()
+            if digest.rough and (shares := _shares(call))
+        }
+        exact = _digests(
+            list(brackets), source, lessons, learned, lambda c, d, b=brackets: d.keeping(b[c])
+        )
+        for call, digest in digests.items():
+            learned[spell(call)] = _from_data(call, digest, exact.get(call, digest))
     return learned
 
 
@@ -45,33 +57,50 @@ def basis_width(call: Call, learned: Learned) -> int:
     given = arguments(call)
     if call.function == "poly":
         return _degree(given, 1)
-    interior = len(learned[spell(call)]) - 2
-    own = 1 if call.function == "ns" else _degree(given, 3)
-    return interior + own + bool(setting(given, "intercept", 0))
+    return len(learned[spell(call)]) - 2 + _without_knots(call)
 
 
 def _holds_any(call: Call, waiting: Mapping[str, Call]) -> bool:
     return any(inner is not call and inner in waiting.values() for inner in walk(call))
 
 
-def _gather(
-    inputs: list[Node], source: Source, lessons: Lessons, learned: Learned
-) -> list[tuple[Floats, Floats | None]]:
-    def present(block: Block) -> list[tuple[Floats, Floats | None]]:
+def _digests(
+    calls: Sequence[Call],
+    source: Source,
+    lessons: Lessons,
+    learned: Learned,
+    condense: Callable[..., Digest],
+) -> dict[Call, Digest]:
+    """Each call's finite values, within its boundary knots if it has those."""
+
+    def of_block(block: Block) -> list[Digest]:
         scope, counts = lessons(block, learned)
         found = []
-        for values in map(scope.numbers, inputs):
-            finite = np.isfinite(values)
-            found.append((values[finite], None if counts is None else counts[finite]))
+        for call in calls:
+            values, (low, high) = scope.numbers(arguments(call)["x"]), _boundary(call) or (0, 0)
+            used = (values >= low) & (values <= high) if low < high else np.isfinite(values)
+            whole = Digest.of(values[used], None if counts is None else counts[used])
+            found.append(condense(call, whole))
         return found
 
-    gathered = []
-    for parts in zip(*each_block(source, present), strict=True):
-        values, counts = zip(*parts, strict=True)
-        gathered.append(
-            (np.concatenate(values), None if counts[0] is None else np.concatenate(counts))
-        )
-    return gathered
+    parts = zip(*each_block(source, of_block), strict=True) if calls else ()
+    return dict(zip(calls, map(Digest.joined, parts), strict=True))
+
+
+def _condensed(call: Call, digest: Digest) -> Digest:
+    if _shares(call):
+        return digest.thinned()
+    return digest.keeping_moments(_degree(arguments(call), 1) if call.function == "poly" else 1)
+
+
+def _shares(call: Call) -> list[float]:
+    """The quantiles that the call needs."""
+    given = arguments(call)
+    if call.function not in ("ns", "bs") or "knots" in given:
+        return [0.5] if call.function == "median" else []
+    fewest = _without_knots(call)
+    count = _whole(given, "df", fewest, fewest, MOST_BASIS_COLUMNS) - fewest
+    return [(k + 1) / (count + 1) for k in range(count)]
 
 
 def _without_data(call: Call) -> list[float] | None:
@@ -85,44 +114,39 @@ def _without_data(call: Call) -> list[float] | None:
     return None
 
 
-def _from_data(call: Call, values: Floats, counts: Floats | None) -> list[float]:
-    given = arguments(call)
+def _from_data(call: Call, digest: Digest, for_quantiles: Digest) -> list[float]:
+    given, values, weights = arguments(call), digest.values, digest.weights
+    name = spell(given["x"])
     if not len(values):
-        raise call.span.refusal(f"{spell(given['x'])} has no values for {call.function}() to use.")
+        raise call.span.refusal(f"{name} has no values for {call.function}() to use.")
     low, high = float(values.min()), float(values.max())
     if low == high and call.function not in STATISTICS:
-        raise call.span.refusal(
-            f"{spell(given['x'])} is {low:g} in every row, so it has no spread."
-        )
+        raise call.span.refusal(f"{name} is {low:g} in every row, so it has no spread.")
+    found = quantiles(for_quantiles.values, for_quantiles.weights, _shares(call))
+    mean = low + float(np.average(values - low, weights=weights))
     match call.function:
-        case "min" | "max":
-            return [low if call.function == "min" else high]
-        case "median":
-            return quantiles(values, counts, [0.5])
-        case "mean":
-            return [_mean(values, counts)]
-        case "sd":
-            return [_spread(values - _mean(values, counts), counts)]
-        case "scale":
-            centre = _chosen(given, "center", _mean(values, counts), 0)
-            return [centre, _chosen(given, "scale", _spread(values - centre, counts), 1)]
-        case "cut":
-            pieces = _whole(given, "breaks", 2, 2, MOST_BASIS_COLUMNS)
-            breaks = np.linspace(low, high, pieces + 1)
-            return [low - (high - low) / 1000, *breaks[1:-1].tolist(), high + (high - low) / 1000]
+        case "ns" | "bs":
+            return _knots(call, found, _boundary(call) or [low, high])
         case "poly":
-            return _polynomial(call, values, counts)
-    return _knots(call, values, counts, [low, high])
+            degree, distinct = _degree(given, 1), len(np.unique(values))
+            if distinct <= degree:
+                allowed = f"which allow a degree of at most {distinct - 1}"
+                raise call.span.refusal(f"{name} has {distinct} different values, {allowed}.")
+            return recurrence(values, weights, degree)
+        case "scale":
+            centre = _chosen(given, "center", mean, 0)
+            return [centre, _chosen(given, "scale", _spread(digest, centre), 1)]
+        case "cut":
+            breaks = np.linspace(low, high, _whole(given, "breaks", 2, 2, MOST_BASIS_COLUMNS) + 1)
+            return [low - (high - low) / 1000, *breaks[1:-1].tolist(), high + (high - low) / 1000]
+        case "median":
+            return found
+    return [{"min": low, "max": high, "mean": mean, "sd": _spread(digest, mean)}[call.function]]
 
 
-def _mean(values: Floats, counts: Floats | None) -> float:
-    rough = np.average(values, weights=counts)
-    return float(rough + np.average(values - rough, weights=counts))
-
-
-def _spread(deviations: Floats, counts: Floats | None) -> float:
-    n = len(deviations) if counts is None else counts.sum()
-    return float(np.sqrt(np.average(deviations**2, weights=counts) * n / max(n - 1, 1)))
+def _spread(digest: Digest, centre: float) -> float:
+    squares = digest.weights @ (digest.values - centre) ** 2
+    return math.sqrt(squares / max(digest.weights.sum() - 1, 1))
 
 
 def _chosen(given: Mapping[str, Node], name: str, if_true: float, if_false: float) -> float:
@@ -144,37 +168,31 @@ def _degree(given: Mapping[str, Node], default: int) -> int:
     return _whole(given, "degree", default, 1, _HIGHEST_DEGREE)
 
 
-def _polynomial(call: Call, values: Floats, counts: Floats | None) -> list[float]:
+def _without_knots(call: Call) -> int:
+    """How many columns a spline has when it has no interior knots."""
     given = arguments(call)
-    degree = _degree(given, 1)
-    if len(np.unique(values[:1000])) <= degree and (distinct := len(np.unique(values))) <= degree:
-        raise call.span.refusal(
-            f"{spell(given['x'])} has {distinct} different values, which allow a degree of at "
-            f"most {distinct - 1}."
-        )
-    return bases.recurrence(values, np.ones(len(values)) if counts is None else counts, degree)
-
-
-def _knots(call: Call, values: Floats, counts: Floats | None, ends: list[float]) -> list[float]:
-    """The boundary knots with the interior ones between them, at quantiles unless given."""
-    given = arguments(call)
-    if "Boundary.knots" in given:
-        ends = sorted(numeric_settings(given["Boundary.knots"]))
-        inside = (values >= ends[0]) & (values <= ends[-1])
-        if len(set(ends)) != 2 or len(ends) != 2 or not np.isfinite(ends).all() or not inside.any():
-            raise given["Boundary.knots"].span.refusal("Give two numbers, with data between them.")
-        values, counts = values[inside], None if counts is None else counts[inside]
-    fewest = (1 if call.function == "ns" else _degree(given, 3)) + bool(
+    return (1 if call.function == "ns" else _degree(given, 3)) + bool(
         setting(given, "intercept", 0)
     )
-    if "knots" not in given:
-        count = _whole(given, "df", fewest, fewest, MOST_BASIS_COLUMNS) - fewest
-        interior = quantiles(values, counts, np.linspace(0, 1, count + 2)[1:-1].tolist())
-        return [ends[0], *interior, ends[1]]
-    interior = sorted(numeric_settings(given["knots"]))
-    if interior[0] < ends[0] or interior[-1] > ends[1] or len(interior) > MOST_BASIS_COLUMNS:
-        raise given["knots"].span.refusal(
-            f"Give up to {MOST_BASIS_COLUMNS} knots within the range of {spell(given['x'])}, "
-            f"{ends[0]:g} to {ends[1]:g}."
-        )
+
+
+def _boundary(call: Call) -> list[float] | None:
+    if (node := arguments(call).get("Boundary.knots")) is None:
+        return None
+    ends = sorted(numeric_settings(node))
+    if len(ends) != 2 or ends[0] == ends[1] or not np.isfinite(ends).all():
+        raise node.span.refusal("Give two different numbers.")
+    return ends
+
+
+def _knots(call: Call, interior: list[float], ends: list[float]) -> list[float]:
+    """The boundary knots with the interior ones between them: those given, or else `interior`."""
+    given = arguments(call)
+    if "knots" in given:
+        interior = sorted(numeric_settings(given["knots"]))
+        if interior[0] < ends[0] or interior[-1] > ends[1] or len(interior) > MOST_BASIS_COLUMNS:
+            raise given["knots"].span.refusal(
+                f"Give up to {MOST_BASIS_COLUMNS} knots within the range of {spell(given['x'])}, "
+                f"{ends[0]:g} to {ends[1]:g}."
+            )
     return [ends[0], *interior, ends[1]]

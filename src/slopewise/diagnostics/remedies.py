@@ -90,9 +90,10 @@ def _leading(estimator: Estimator, assessment: Assessment, waiting: Sequence[str
 
 
 def _replaces(left: Assessment, gone: Outlier) -> bool:
-    verdict, detail = left.findings["outliers"]
-    rivals = isinstance(detail, Outlier) and detail.extreme.judged > gone.extreme.judged / 2
-    return verdict == "problem" or rivals
+    """Whether the row was only the furthest out in a long tail."""
+    extremes = left.survey.evidence.extremes if left.survey else []
+    rivalled = any(extreme.judged > gone.extreme.judged / 3 for extreme in extremes)
+    return "outliers" in left.problems or (rivalled and "normality" in left.problems)
 
 
 def _badness(assessment: Assessment | None) -> tuple[int, int]:

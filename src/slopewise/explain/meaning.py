@@ -22,7 +22,7 @@ def association_text(words: Wording, found: Association) -> str:
     name, test = words.name(found.predictor.node), found.test
     if not test.df:
         return f"The data cannot tell {name} apart from the other predictors."
-    parts = [sentence(_effects_text(words, found))] if found.effects else []
+    parts = [sentence(effects_text(words, found))] if found.effects else []
     if test.p_value >= 1 - words.level and test.df == 1 and parts:
         parts.append("That is no clear evidence of an association.")
     elif test.p_value >= 0 and (not parts or (test.df > 1 and not found.interaction)):
@@ -35,7 +35,7 @@ def association_text(words: Wording, found: Association) -> str:
     return " ".join([*parts, *_against_expectation(found)]) or f"There is no test of {name}."
 
 
-def _effects_text(words: Wording, found: Association) -> str:
+def effects_text(words: Wording, found: Association, verb: str = "is") -> str:
     """What the effects share is said once, at the start."""
     over = listing(map(words.name, found.averaged_over))
     lead = f"averaged over {over}, " if over else ""
@@ -50,10 +50,10 @@ def _effects_text(words: Wording, found: Association) -> str:
             phrase.append(_comparison(words, found, effect, first=index == 0))
         if found.moderator is not None and effect.given is not None:
             value = words.value(found.moderator, effect.given)
-            phrase.append(f"where {words.name(found.moderator)} is {value}")
+            phrase.append(f"where {words.name(found.moderator)} {verb} {value}")
         phrases.append(" ".join(phrase) + words.uncertainty(effect.estimate))
     joined = f"{', '.join(phrases[:-1])}, and {phrases[-1]}" if phrases[1:] else phrases[0]
-    return f"{lead}{words.mean} is {joined}."
+    return f"{lead}{words.mean} {verb} {joined}."
 
 
 def _comparison(words: Wording, found: Association, effect: Effect, first: bool) -> str:
