@@ -61,7 +61,8 @@ def spearman_two_sided(rho: Floats, n: Floats) -> Floats:
     tail = np.array(list(map(normal_upper, z))) + correction
     for at in np.flatnonzero(n <= MOST_COUNTED):
         tail[at] = _spearman_shares(int(n[at]))[int(far[at]) :].sum()
-    return (2 * tail).clip(0, 1)
+    p: Floats = (2 * tail).clip(0, 1)
+    return p
 
 
 @cache

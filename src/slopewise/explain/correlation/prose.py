@@ -25,6 +25,8 @@ def coefficient(value: float, decimals: int = 3) -> str:
 def limits(low: float, high: float, decimals: int = 3) -> str:
     if math.isnan(low):
         return ABSENT
+    if min(abs(low), abs(high)) < 0.005:  # or a limit of 0.00 would hide which side it is on
+        decimals = 3
     return f"{coefficient(low, decimals)} to {coefficient(high, decimals)}"
 
 
@@ -75,7 +77,8 @@ def figures(analysis: Analysis, at: int, *, holm: bool = False, with_n: bool = F
     if not math.isnan(low := pairs.conf_low[at]):
         details.append(f"{level_name(request.level)} {limits(low, pairs.conf_high[at], 2)}")
     if not math.isnan(p := (pairs.p_holm if holm else pairs.p_value)[at]):
-        details.append(("Holm-adjusted " if holm else "") + p_equals(p))
+        against = f" against {brief(request.rho)}" if request.rho and analysis.groups else ""
+        details.append(("Holm-adjusted " if holm else "") + p_equals(p) + against)
     details += [f"n = {pairs.n[at]:,.0f}"] if with_n else []
     estimate = f"{SYMBOLS[request.method]} = {coefficient(pairs.estimate[at], 2)}"
     return f"{estimate} ({'; '.join(details)})" if details else estimate
@@ -172,15 +175,15 @@ def disagreement(analysis: Analysis) -> str | None:
     )
 
 
-def remarks(analysis: Analysis) -> Iterator[str]:
-    """What a reader should keep in mind of this kind of coefficient."""
+def remarks(analysis: Analysis, hints: bool) -> Iterator[str]:
+    """What to keep in mind of this kind of coefficient. `hints` may mention options."""
     request, (x, y, *others) = analysis.request, labels(analysis)
     if reason := disagreement(analysis):
         yield reason
     if request.adjust:
         what = "each variable's ranks" if request.method == "spearman" else "each variable"
         yield (
-            f"A partial correlation is that of what is left of {what} after a regression on "
+            f"A partial correlation uses what is left of {what} after a regression on "
             f"{adjustments(analysis)}."
         )
     elif request.method != "pearson":
@@ -189,8 +192,10 @@ def remarks(analysis: Analysis) -> Iterator[str]:
             "rise or fall, straight or curved, and an outlier has little pull on it."
         )
     if request.method == "pearson":
-        look = ": --report FILE.html draws the scatter" if analysis.columns else ""
-        yield f"r measures only a straight-line tie, and a high r does not show there is one{look}."
+        yield (
+            "r measures only straight-line association, and a curve or one outlier can give a high "
+            "r. Look at the scatter plot" + (", which --report draws." if hints else ".")
+        )
     if analysis.line and not others:
         yield (
             f"Correlation takes both variables as random. If {x} was set by design, as doses are, "

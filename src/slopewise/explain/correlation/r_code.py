@@ -11,10 +11,11 @@ from slopewise.explain.report.r_syntax import (
     r_string,
     r_strings,
 )
-from slopewise.formula.kinds import kind_of
-from slopewise.formula.syntax import Name, names_in
+from slopewise.formula.kinds import Kinds, kind_of
+from slopewise.formula.syntax import Name
+from slopewise.formula.terms import Terms
 from slopewise.models.correlation.analysis import Analysis
-from slopewise.models.correlation.columns import Columns
+from slopewise.models.correlation.columns import Columns, name_of
 
 _Z_ERRORS = {
     "pearson": "1 / sqrt(df - 1)",
@@ -25,15 +26,21 @@ _EACH_PAIR = """pairs <- combn(names(variables), 2, simplify = FALSE)
 each_pair <- function(chosen) do.call(rbind, lapply(pairs, function(pair) {
   x <- variables[[pair[1]]]; y <- variables[[pair[2]]]
   rows <- which(chosen & !is.na(x) & !is.na(y))
-  x <- x[rows]; y <- y[rows]
-  found <- data.frame(x = pair[1], y = pair[2], n = length(rows), df = NA, r = NA, p = NA)
-  if (length(rows) < 3 || all(x == x[1]) || all(y == y[1])) return(found)"""
+  x <- x[rows]; y <- y[rows]; n <- length(rows); df <- r <- p <- NA
+  if (n >= 3 && any(x != x[1]) && any(y != y[1])) {"""
+_PAIR_FOUND = "  }\n  data.frame(x = pair[1], y = pair[2], n, df, r, p)\n}))"
 _T_TEST = "2 * pt(-abs(r) * sqrt(df / (1 - r^2)), df)"
 
 
 def correlation_script(analysis: Analysis) -> str:
-    found = _from_rows(analysis, analysis.columns) if analysis.columns else _from_r(analysis)
-    return r_script([*found, *_fisher(analysis)])
+    """Where one call of cor.test gives the whole answer, the script is that call."""
+    request, columns = analysis.request, analysis.columns
+    if columns is None:
+        return r_script([*_from_r(analysis), *_fisher(analysis)])
+    if not analysis.line or request.rho:
+        return r_script([*_variables(analysis, columns), *_pairs(analysis), *_fisher(analysis)])
+    test = f"test <- cor.test(variables[[1]], variables[[2]], conf.level = {request.level!r})"
+    return r_script([*_variables(analysis, columns), test, "test"])
 
 
 def _from_r(analysis: Analysis) -> Iterator[str]:
@@ -47,57 +54,53 @@ def _from_r(analysis: Analysis) -> Iterator[str]:
     yield f"df <- n - 2\nresults <- data.frame(n, df, r, p = {_T_TEST})"
 
 
-def _from_rows(analysis: Analysis, columns: Columns) -> Iterator[str]:
-    request, selection, by = analysis.request, columns.mask.selection, columns.by
-    kinds, terms = selection.kinds, columns.adjustment
-    covariates = terms.variables if terms else ()
-    labels = {by.name} - set(names_in(*columns.nodes, *covariates)) if isinstance(by, Name) else ()
+def _variables(analysis: Analysis, columns: Columns) -> Iterator[str]:
+    """Statements that leave the `variables`, and any `terms` and `group`."""
+    selection, terms, by = columns.mask.selection, columns.adjustment, columns.by
+    kinds, covariates = selection.kinds, terms.variables if terms else ()
     yield from r_preamble(covariates, with_gaps=analysis.dropped > 0)
-    yield from r_data(request, columns.table, columns.source, selection, labels)
-    listed = (
-        f"{r_name(name)} = {r_expression(node, kinds)}"
-        for name, node in zip(columns.names, columns.nodes, strict=True)
-    )
+    yield from r_data(analysis.request, columns.table, columns.source, selection)
     if all(isinstance(node, Name) and kinds[node.name] != "logical" for node in columns.nodes):
         yield f"variables <- data[{r_strings(columns.names)}]"
     else:
+        listed = (f"{r_name(name_of(v))} = {r_expression(v, kinds)}" for v in columns.nodes)
         yield f"variables <- lapply(with(data, list({', '.join(listed)})), as.numeric)"
-    chosen = "TRUE"
-    if terms:
+    if covariates:
         values = (f"v{at + 1} = I({r_expression(v, kinds)})" for at, v in enumerate(covariates))
         yield f"terms <- with(data, data.frame({', '.join(values)}))"
-        chosen = "complete.cases(terms)"
+    if by is not None:
+        group = f"with(data, {r_expression(by, kinds)})"
+        yield f"group <- {f'as.Date({group})' if kind_of(by, kinds) == 'date' else group}"
+
+
+def _pairs(analysis: Analysis) -> Iterator[str]:
+    request, columns = analysis.request, analysis.columns
     yield _EACH_PAIR
-    yield from _partial(analysis, columns) if terms else _plain(analysis)
-    yield "  found\n}))"
-    if by is None:
-        yield f"results <- each_pair({chosen})"
+    if columns and columns.adjustment:
+        ranked = request.method == "spearman"
+        yield f"    model <- {_model(columns.adjustment, columns.mask.selection.kinds, ranked)}"
+        yield "    fit <- lm(model, data = terms[rows, , drop = FALSE])"
+        yield "    r <- cor(resid(fit))[1, 2]; df <- fit$df.residual - 1"
+        yield f"    p <- {_T_TEST}"
+    else:
+        yield f"    test <- suppressWarnings(cor.test(x, y, method = {r_string(request.method)}))"
+        yield "    r <- unname(test$estimate); df <- n - 2; p <- test$p.value"
+    yield _PAIR_FOUND
+    complete = ["complete.cases(terms)"] if request.adjust else []
+    if not analysis.groups:
+        yield f"results <- each_pair({''.join(complete) or 'TRUE'})"
         return
-    yield f"group <- as.character(with(data, {r_expression(by, kinds)}))"
-    if kind_of(by, kinds) == "date":
-        yield "group <- as.character(as.Date(as.numeric(group)))"
     yield f"results <- do.call(rbind, lapply({r_strings(analysis.groups)}, function(level)"
-    yield f"  cbind(group = level, each_pair({chosen + ' & ' if terms else ''}group == level))))"
+    yield f"  cbind(group = level, each_pair({' & '.join([*complete, 'group == level'])}))))"
 
 
-def _plain(analysis: Analysis) -> Iterator[str]:
-    yield f"  test <- suppressWarnings(cor.test(x, y, method = {r_string(analysis.request.method)}))"
-    yield '  found[c("df", "r", "p")] <- c(length(rows) - 2, test$estimate, test$p.value)'
-
-
-def _partial(analysis: Analysis, columns: Columns) -> Iterator[str]:
-    terms, kinds = columns.adjustment, columns.mask.selection.kinds
-    assert terms is not None
-    ranked = analysis.request.method == "spearman"
+def _model(terms: Terms, kinds: Kinds, ranked: bool) -> str:
     names = [
         f"rank(v{at + 1})" if ranked and kind_of(v, kinds) in ("number", "date") else f"v{at + 1}"
         for at, v in enumerate(terms.variables)
     ]
     right = " + ".join(":".join(names[at] for at in term) for term in terms.terms)
-    both = "cbind(rank(x), rank(y))" if ranked else "cbind(x, y)"
-    yield f"  fit <- lm({both} ~ {right}, data = terms[rows, , drop = FALSE])"
-    yield "  r <- cor(resid(fit))[1, 2]; df <- fit$df.residual - 1"
-    yield f'  found[c("df", "r", "p")] <- c(df, r, {_T_TEST})'
+    return f"{'cbind(rank(x), rank(y))' if ranked else 'cbind(x, y)'} ~ {right}"
 
 
 def _fisher(analysis: Analysis) -> Iterator[str]:

@@ -1,8 +1,8 @@
 """A report on correlations, with Methods and Results paragraphs to paste into a paper."""
 
 from collections.abc import Iterator, Sequence
+from importlib.metadata import version
 
-from slopewise import __version__
 from slopewise.document.blocks import Block, Document, Heading, Paragraph
 from slopewise.document.numbers import brief, fixed
 from slopewise.explain.correlation import prose, screen
@@ -84,7 +84,7 @@ def _methods(analysis: Analysis) -> Iterator[str]:
         yield "The groups were compared by a χ² test of equality on Fisher's z scale."
     if len(analysis.pairs.n) > 1:
         yield "P-values are given both as they stand and with Holm's adjustment for multiple tests."
-    yield f"The analysis used slopewise {__version__}."
+    yield f"The analysis used slopewise {version('slopewise')}."
 
 
 def _test(analysis: Analysis) -> str:

@@ -33,7 +33,7 @@ def correlation_document(analysis: Analysis) -> Document:
         finding_block(analysis),
         *table_blocks(analysis, _MOST_ON_SCREEN),
         *line_blocks(analysis),
-        *remark_blocks(analysis),
+        *remark_blocks(analysis, hints=bool(analysis.parts)),
         *notes_section(analysis.notes),
     ]
     return Document(title(analysis), blocks)
@@ -52,8 +52,8 @@ def finding_block(analysis: Analysis) -> Paragraph:
     return Paragraph((Strong("Finding: "), prose.finding(analysis)))
 
 
-def remark_blocks(analysis: Analysis) -> list[Block]:
-    return [Heading("Keep in mind"), Bullets(list(prose.remarks(analysis)))]
+def remark_blocks(analysis: Analysis, hints: bool = False) -> list[Block]:
+    return [Heading("Keep in mind"), Bullets(list(prose.remarks(analysis, hints)))]
 
 
 def table_blocks(analysis: Analysis, most: int) -> Iterator[Block]:
@@ -143,7 +143,7 @@ def _table(words: dict[str, list[str]], numbers: dict[str, list[str]], *footnote
 
 
 def _statistic(value: float) -> str:
-    return fixed(value, 2).removesuffix(".00") if abs(value) < 1e6 else number(value)
+    return fixed(value, 2) if abs(value) < 1e3 else number(value)
 
 
 def line_blocks(analysis: Analysis) -> Iterator[Block]:

@@ -30,6 +30,7 @@ from slopewise.models.sums import Sums
 from slopewise.notes import Note, counted, listing
 from slopewise.numerics.arrays import Flags, Floats, Indexes
 from slopewise.numerics.pairwise import Pairwise
+from slopewise.numerics.rounding import DOUBLE
 from slopewise.request.corr import CorrRequest
 from slopewise.request.fit import FitRequest
 
@@ -71,14 +72,15 @@ class Line(NamedTuple):
 
     @property
     def intercept(self) -> float:
-        return self.mean_y - self.slope * self.mean_x
+        found = self.mean_y - self.slope * self.mean_x
+        return found if abs(found) > DOUBLE * (abs(self.mean_y) + self.sd_y) else 0.0
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
     """`groups` is empty without --by. `parts` has each group's rows, or all of them as one part.
 
-    There are no `columns` or `parts` when only `sums`, or r and n, were given.
+    There are no `columns` or `parts` when only sums, or r and n, were given.
     `rows` counts those that have their group and adjustments, and `dropped` those that do not.
     """
 
@@ -93,7 +95,6 @@ class Analysis:
     parts: Sequence[Columns] = ()
     rows: int = 0
     dropped: int = 0
-    sums: Sums | None = None
     line: Line | None = None
 
     @property
@@ -156,7 +157,7 @@ def _from_sums(request: CorrRequest, sums: Sums) -> Analysis:
     r = size if sums.ss_xy >= 0 else -size
     sd_x, sd_y = (math.sqrt(squares / (sums.n - 1)) for squares in (sums.ss_xx, sums.ss_yy))
     line = Line.of(float(sums.mean_x), float(sums.mean_y), sd_x, sd_y, r)
-    return replace(_from_r(request, [r], [sums.n]), sums=sums, line=line)
+    return replace(_from_r(request, [r], [sums.n]), line=line)
 
 
 def _from_rows(request: CorrRequest, columns: Columns) -> Analysis:
@@ -259,12 +260,12 @@ def _limit_notes(analysis: Analysis) -> Iterator[Note]:
     """Why a correlation that exists lacks its test or interval, or has only a rough one."""
     pairs, method = analysis.pairs, analysis.request.method
     if (perfect := abs(pairs.estimate) == 1).any():
-        how = "lie on a straight line" if method == "pearson" else "have their ranks in step"
+        what = "values" if method == "pearson" else "ranks"
         lacks = "test or interval" if np.isnan(pairs.p_value[perfect]).any() else "interval"
         yield Note(
             "perfect",
-            f"The correlation is exact for {_named(analysis, perfect)}: the points {how}, with no "
-            f"scatter, so there is no {lacks}.",
+            f"The correlation is exact for {_named(analysis, perfect)}: the {what} lie on a "
+            f"straight line, to within rounding, so there is no {lacks}.",
         )
     if (short := (abs(pairs.estimate) < 1) & np.isnan(pairs.conf_low)).any():
         yield Note("no_interval", f"Too few rows for an interval: {_named(analysis, short)}.")

@@ -52,8 +52,7 @@ def pearson(n: Floats, r: Floats, constant: Indexes, adjusted: Floats | int = 0)
 
     Fisher's z has standard error 1/√(df − 1). Unlike R, a perfect r has no t and no p.
     """
-    df = n - 2 - adjusted
-    r = np.where(abs(r) > _PERFECT, np.sign(r), r)
+    df, r = n - 2 - adjusted, _snapped(r)
     t = r * np.sqrt(_positive(df) / _positive((1 - r) * (1 + r)))
     z_error = 1 / np.sqrt(_positive(df - 1))
     return Measured(n, df, r, t, t_two_sided(t, df), z_error, constant, np.zeros(len(n), bool))
@@ -105,8 +104,8 @@ def kendall(values: Floats, sums: Pairwise) -> Measured:
     from scipy.stats import kendalltau
 
     n, r, constant = pairs_of(sums)
-    (tau, z, p), tied = np.full((3, len(n)), np.nan), np.zeros(len(n), bool)
-    known = ~np.isnan(values)
+    tau, z, p = (np.full(len(n), np.nan) for _ in range(3))
+    known, tied = ~np.isnan(values), np.zeros(len(n), bool)
     for at, (i, j) in enumerate(combinations(range(len(values)), 2)):
         if np.isnan(r[at]):
             continue
@@ -119,8 +118,12 @@ def kendall(values: Floats, sums: Pairwise) -> Measured:
         test = kendalltau(x, y, method="exact" if exact else "asymptotic")
         tau[at], z[at] = test.statistic, kendall_z(test.statistic, n[at], x_ties, y_ties)
         p[at] = test.pvalue if exact else 2 * normal_upper(abs(z[at]))
-    tau = np.where(abs(tau) > _PERFECT, np.sign(tau), tau)
-    return Measured(n, n - 2, tau, z, p, np.sqrt(0.437 / _positive(n - 4)), constant, tied)
+    z_error = np.sqrt(0.437 / _positive(n - 4))
+    return Measured(n, n - 2, _snapped(tau), z, p, z_error, constant, tied)
+
+
+def _snapped(r: Floats) -> Floats:
+    return np.where(abs(r) > _PERFECT, np.sign(r), r)
 
 
 def _positive(values: Floats) -> Floats:

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from operator import add
 
 import numpy as np
+import polars as pl
 
 from slopewise.design.accounting import require_some_rows
 from slopewise.design.learning import learn
@@ -35,6 +36,7 @@ from slopewise.tables.source import Block, Source, Table
 MOST_VARIABLES = 3_000
 MOST_GROUPS = 100
 _LARGEST = 1e290
+_FEW_ROWS = 5_000
 # Ranking takes several working copies of the columns.
 _SHARE_OF_MEMORY = 1 / 8
 _GROUP = "(group)"
@@ -118,13 +120,15 @@ class Columns:
 
 def _read(mask: Mask, nodes: Sequence[Node], block: Block) -> tuple[Tally, Floats]:
     """A row of values for each variable, with NaN where it is missing."""
+    if block.frame.height > _FEW_ROWS:  # polars does this faster than it hands numpy a null
+        block = Block(block.frame.with_columns(pl.col(pl.Float64).fill_null(np.nan)), block.rows)
     rows = mask.rows(block)
     values = np.empty((len(nodes), len(rows)))
     for at, node in enumerate(nodes):
         values[at] = rows.scope.numbers(node)
-    vast = (values > _LARGEST).any(axis=1) | (values < -_LARGEST).any(axis=1)
-    for node, suspect in zip(nodes, vast, strict=True):
-        if suspect or not isinstance(mask.selection.resolved(node), Name):
+    vast = np.any(values > _LARGEST, axis=1) | np.any(values < -_LARGEST, axis=1)
+    for at, node in enumerate(nodes):
+        if vast[at] or not isinstance(mask.selection.resolved(node), Name):
             # A mask tells a missing value from the log of −1, and refuses that by its row.
             replace(mask, needed=(node,)).rows(rows.block)
     return Tally.of(rows, (), None), values
@@ -140,9 +144,9 @@ def require_room(rows: int, columns: int) -> None:
         memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
         if 8 * rows * columns > _SHARE_OF_MEMORY * memory:
             raise SlopewiseError(
-                f"Ranks need whole columns, and {columns:,} columns of {rows:,} rows or more do "
-                "not fit in this computer's memory. Name fewer columns, keep fewer rows with "
-                "--where, or use --method pearson, which works at any size.",
+                f"Ranks and --steps need whole columns, and {columns:,} columns of {rows:,} rows "
+                "or more do not fit in this computer's memory. Name fewer columns, keep fewer rows "
+                "with --where, or use Pearson's r alone, which works at any size.",
                 "method",
             )
 
@@ -159,14 +163,19 @@ def bind_columns(request: CorrRequest) -> Columns:
     if not nodes:
         nodes, left_out = _numeric_columns(request, table, names_in(*needed))
     _require_distinct(nodes, table)
-    labels = {by.name} - set(names_in(*nodes, *covariates)) if isinstance(by, Name) else ()
-    source, selection, naming = select(request, table, [*nodes, *needed], labels)
+    for name in (name_of(node) for node in nodes if node in covariates):
+        raise SlopewiseError(
+            f"{name} is also in --adjust, which determines it and leaves nothing to correlate. "
+            "Leave it out of one or the other.",
+            "adjust",
+        )
+    source, selection, naming = select(request, table, [*nodes, *needed])
     for node in nodes:
         _require_number(node, selection)
     if by is not None and (kind_of(by, selection.kinds) == "basis" or not names_in(by)):
         raise by.span.refusal("--by needs one column of groups.")
     for node in covariates:
-        kind_of(node, selection.kinds)
+        kind_of(node, selection.kinds)  # refuses a term that makes no sense
     mask = Mask(selection, {}, needed)
     mask = replace(mask, learned=learn([*nodes, *needed], source, mask.lessons))
     notes = (*source.notes, *left_out, *_coding_notes(nodes, selection))
