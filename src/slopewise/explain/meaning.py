@@ -71,7 +71,8 @@ def _comparison(words: Wording, found: Association, effect: Effect, first: bool)
     if (start, end) == ("FALSE", "TRUE"):
         return f"where {name} is true than where it is false"
     at = "at" if found.form == "curve" else "for"
-    return f"{at} {f'{name} = ' if first else ''}{end} than {at} {start}"
+    named = first or (found.form == "factor" and not end[:1].isalpha())
+    return f"{at} {f'{name} = ' if named else ''}{end} than {at} {start}"
 
 
 def _against_expectation(found: Association) -> Iterator[str]:

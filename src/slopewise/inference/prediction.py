@@ -55,6 +55,7 @@ class LinearPredictor:
     solution: Solution
     covariance: Covariance
     sigma: float
+    df_residual: float
     level: float
     smearing: float | None
 
@@ -69,7 +70,13 @@ class LinearPredictor:
             )
         level = fit.request.level
         return LinearPredictor(
-            fit.design, fit.solution, covariance, fit.sigma, level, _smearing(estimator)
+            fit.design,
+            fit.solution,
+            covariance,
+            fit.sigma,
+            fit.df_residual,
+            level,
+            _smearing(estimator),
         )
 
     @property
@@ -92,9 +99,10 @@ class LinearPredictor:
             fit[part] = solution.values(matrix)
             errors[part] = self.covariance.std_errors(solution.roots(matrix))
         fit += offset_of(self.design.terms, scope)
-        return intervals(
-            fit, errors, individual_sd(self.design, rows, self.sigma), self.covariance.df, level
-        )
+        # σ has the residuals' degrees of freedom, however few the clusters leave to the mean.
+        df = self.covariance.df
+        sigma = self.sigma * float(t_critical(level, self.df_residual) / t_critical(level, df))
+        return intervals(fit, errors, individual_sd(self.design, rows, sigma), df, level)
 
     def _not_estimable(self, row: int) -> SlopewiseError:
         names = listing(self.design.layout.names[column] for column in self.solution.aliased)

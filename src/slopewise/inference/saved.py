@@ -19,6 +19,7 @@ def linear_to_json(model: LinearPredictor) -> dict[str, Any]:
     return {
         "level": model.level,
         "sigma": known(model.sigma),
+        "df_residual": model.df_residual,
         "smearing": model.smearing,
         "solution": {
             "origin": solution.origin.tolist(),
@@ -61,9 +62,8 @@ def linear_from_json(design: Design, saved: Mapping[str, Any]) -> LinearPredicto
         None if errors["blind"] is None else array(errors["blind"], -1, rank),
     )
     smearing = None if saved["smearing"] is None else float(saved["smearing"])
-    return LinearPredictor(
-        design, solution, covariance, number(saved["sigma"]), float(saved["level"]), smearing
-    )
+    sigma, df, level = (number(saved[name]) for name in ("sigma", "df_residual", "level"))
+    return LinearPredictor(design, solution, covariance, sigma, df, level, smearing)
 
 
 def known(value: float) -> float | None:
