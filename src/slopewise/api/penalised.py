@@ -74,7 +74,7 @@ class PenalisedFit:
     def path(self) -> pl.DataFrame:
         """lambda, term and estimate. Terms that are zero at every λ are left out."""
         model = self.answers.model
-        wanted, columns = np.count_nonzero(model.estimates, axis=0), model.path.columns
+        wanted, columns = abs(model.estimates).max(axis=0) > 0, model.path.columns
         wanted[0] = model.penalty.intercept
         order = np.flatnonzero(wanted)[np.argsort(columns[wanted])]
         names = pl.Series(model.design.layout.names, dtype=pl.String)

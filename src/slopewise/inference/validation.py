@@ -95,6 +95,9 @@ def least_squares_scores(fit: LinearFit, folds: Folds) -> tuple[Scores, tuple[No
         raise SlopewiseError(message, "folds")
     projection = Projection(fit.design.layout, fit.solution)
     by_fold = fit.rows_for("--validate").scan(partial(_fold_products, projection, folds))
+    whitener = np.pad(projection.whitener, 1)
+    whitener[0, 0] = whitener[-1, -1] = 1
+    by_fold = whitener.T @ by_fold @ whitener
     whole, products, blind = by_fold.sum(axis=0), np.zeros((3, 3)), 0
     for held_out in by_fold:
         training = whole - held_out
@@ -111,22 +114,17 @@ def least_squares_scores(fit: LinearFit, folds: Folds) -> tuple[Scores, tuple[No
 
 
 def _fold_products(projection: Projection, folds: Folds, rows: Rows) -> Floats:
-    """Each fold's cross-products of the constant, the orthonormal columns and the residual."""
-    size, shares = projection.solution.rank + 2, folds.split(rows)
+    """Each fold's cross-products of the constant, `Residuals.columns` and the residual."""
+    size, shares = len(projection.whitener) + 2, folds.split(rows)
     products = np.zeros((folds.count, size, size))
     for block in projection.residuals(rows):
         for fold, share in shares.items():
             at, weights = share.within(block.part)
             roots = np.ones(len(at)) if weights is None else np.sqrt(weights)
             columns = block.columns.taken(at).scaled(None if weights is None else roots)
-            ends, inner = (
-                np.stack([roots, block.residual[at] * roots]),
-                np.zeros((columns.width,) * 2),
-            )
-            columns.add_products(inner)
-            sides = projection.whitener.T @ columns.against(ends)
-            total = products[fold]
-            total[1:-1, 1:-1] += projection.whitened(inner)
+            ends, total = np.stack([roots, block.residual[at] * roots]), products[fold]
+            sides = columns.against(ends)
+            columns.add_products(total[1:-1, 1:-1])
             total[1:-1, :: size - 1] += sides
             total[:: size - 1, 1:-1] += sides.T
             total[:: size - 1, :: size - 1] += ends @ ends.T
