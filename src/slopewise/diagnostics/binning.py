@@ -81,11 +81,12 @@ class Binned:
             return None
         x, sizes = self.across.middles[present], sizes[present]
         y = self.counts[present] @ self.up.middles / sizes
-        ends = np.interp([min(2, total / 50), total - min(2, total / 50)], sizes.cumsum(), x)
+        trimmed = min(20, total / 50)  # the last few rows cannot show a trend
+        ends = np.interp([trimmed, total - trimmed], sizes.cumsum(), x)
         at = np.linspace(ends[0], ends[1], _SMOOTH_POINTS)
         gaps = (x - at[:, None]) / self.across.side
         nearest = np.argsort(abs(gaps), axis=1)
-        share = 0.75 if total < 1000 else 0.4
+        share = min(0.75, 3 * total**-0.27)  # a tenth of the rows at 300,000
         reached = np.maximum((sizes[nearest].cumsum(axis=1) < share * total).sum(axis=1), 4)
         reach = np.sort(abs(gaps), axis=1)[np.arange(len(at)), reached] + 1
         weights = sizes * np.clip(1 - (abs(gaps) / reach[:, None]) ** 3, 0, 1) ** 3

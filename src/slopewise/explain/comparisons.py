@@ -1,7 +1,8 @@
 """A predictor's effects as the lines of a table or a forest plot, with its reference level."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from statistics import median_high
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,6 @@ from slopewise.formula.logarithms import logarithm
 from slopewise.inference.covariance import Estimate
 from slopewise.inference.effects import Association, Effect
 from slopewise.numerics.arrays import Floats
-
-REFERENCE = "reference"
 
 
 class Line(NamedTuple):
@@ -69,18 +68,29 @@ def unlogged(words: Wording, values: ArrayLike) -> Floats:
         return log.base**numbers if log else numbers
 
 
-def effect_text(words: Wording, estimate: Estimate) -> str:
-    """As `estimate_text`, but as a ratio if the outcome is logged."""
-    ends = unlogged(words, [estimate.estimate, estimate.conf_low, estimate.conf_high]).tolist()
-    return estimate_text(estimate._replace(estimate=ends[0], conf_low=ends[1], conf_high=ends[2]))
+def effect_text(words: Wording, effect: Effect | None, among: Iterable[Association]) -> str:
+    """A ratio if the outcome is logged. Effects that stand together have the same decimals."""
+    if effect is None:
+        return "reference"
+
+    def shown(estimate: Estimate) -> Estimate:
+        value, low, high = unlogged(
+            words, [estimate.estimate, estimate.conf_low, estimate.conf_high]
+        )
+        return estimate._replace(estimate=value, conf_low=low, conf_high=high)
+
+    others = (shown(other.estimate) for found in among for other in found.effects)
+    widths = [other.conf_high - other.conf_low for other in others if other.std_error > 0]
+    return estimate_text(shown(effect.estimate), median_high(widths) if widths else None)
 
 
-def estimate_text(estimate: Estimate) -> str:
-    """'−402 (−617 to −186)', to two figures of the interval's half-width."""
+def estimate_text(estimate: Estimate, width: float | None = None) -> str:
+    """'−402 (−617 to −186)', to two figures of half the interval's width, or of half `width`."""
     if np.isnan(estimate.estimate):
         return ABSENT
     ends = estimate.estimate, estimate.conf_low, estimate.conf_high
-    value, low, high = matched(*ends, error=5 * (ends[2] - ends[1]))
+    own = ends[2] - ends[1]
+    value, low, high = matched(*ends, error=5 * min(width or own, 5 * own))
     return f"{value} ({low} to {high})" if estimate.std_error > 0 else value
 
 

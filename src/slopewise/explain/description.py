@@ -1,5 +1,6 @@
 """How each column was read, and what it holds."""
 
+import math
 from collections.abc import Iterator
 
 from slopewise.document.blocks import Block, Document, Status, Table, Text
@@ -77,12 +78,22 @@ def summary_text(column: Column) -> str:
     if found.whole and found.high - found.low == 1:
         upper = round((found.mean - found.low) * found.n)
         return f"{low} ({found.n - upper:,}) and {high} ({upper:,}){infinite}"
-    mean, sd = mean_and_sd(found, found.sd)
+    (mean, sd), median = mean_and_sd(found, found.sd), brief(found.quartiles[1], 7)
     if not found.whole:
-        digits = max(4, len(mean.lstrip("−0.").replace(",", "").replace(".", "")))
-        low, high = brief(found.low, digits), brief(found.high, digits)
-    median = brief(found.quartiles[1], 7 if found.whole else digits)
+        low, median, high = (
+            _measured(x, found) for x in (found.low, found.quartiles[1], found.high)
+        )
     return f"{low} to {high}, median {median}, mean {mean}, SD {sd}{infinite}"
+
+
+def _measured(value: float, found: Numbers) -> str:
+    """To the third figure of the interquartile range. A value near zero keeps two of its own."""
+    spread = found.quartiles[2] - found.quartiles[0] or found.high - found.low
+    if not value or not math.isfinite(spread):
+        return brief(value)
+    return brief(
+        value, max(2, 3 + math.floor(math.log10(abs(value))) - math.floor(math.log10(spread)))
+    )
 
 
 def seldom_repeats(column: Column) -> bool:

@@ -41,10 +41,10 @@ def day(days: float) -> str:
 
 
 def mean_and_sd(found: Numbers, scale: float) -> list[str]:
-    """To the third figure of `scale`, an SD."""
+    """To two figures of `scale`, an SD, or to three if it starts with 1 or 2."""
     if not 1e-4 < scale < 1e10:
         return [brief(found.mean), brief(found.sd)]
-    decimals = max(0, 2 - math.floor(math.log10(scale)) - (scale < 10))
+    decimals = max(0, 1 - math.floor(math.log10(scale / 3)))
     return [fixed(found.mean, decimals), fixed(found.sd, decimals)]
 
 

@@ -1,10 +1,12 @@
 """The mean outcome along one predictor, with the others averaged over the sample."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from slopewise.design.sample import THINNED_ROWS
 from slopewise.formula.syntax import Node, names_in
 from slopewise.inference.covariance import Estimates
 from slopewise.inference.estimator import Estimator
@@ -17,6 +19,7 @@ from slopewise.inference.grids import (
 )
 from slopewise.models.linear import LinearFit
 from slopewise.numerics.arrays import Floats
+from slopewise.tables.source import pieces_of
 
 _POINTS = 61
 
@@ -43,10 +46,11 @@ def margins(
     )
     starts = {node: values[:1] * len(givens)} | ({by: list(givens)} if by else {})
     anchors = None if alone else averaged_rows(fit, starts)
+    shaping = fit if alone or len(values) <= 2 else _thinned(fit)
     found = []
     for index, given in enumerate(givens):
         rows = compared_rows(
-            fit, {node: values} | ({by: [given] * len(values)} if by else {}), node
+            shaping, {node: values} | ({by: [given] * len(values)} if by else {}), node
         )
         if anchors is not None:
             rows = rows - rows[:, :1] + anchors[:, index : index + 1]
@@ -54,6 +58,12 @@ def margins(
             rows = rows[:, :1] + (rows[:, 1:] - rows[:, :1]) * ((at - at[0]) / (np.ptp(at) or 1))
         found.append(Margin(at, estimator.estimates(rows)))
     return found
+
+
+def is_number(fit: LinearFit, node: Node) -> bool:
+    """Whether it is one column of numbers, along which the mean can be drawn."""
+    roles = {variable.role for variable in fit.design.layout.variables if variable.node == node}
+    return roles <= {"number"} and (fit.sample is None or node in fit.tally.extents)
 
 
 def grid_of(fit: LinearFit, node: Node) -> Floats:
@@ -67,3 +77,14 @@ def grid_of(fit: LinearFit, node: Node) -> Floats:
     low, high = fit.tally.extents[node]
     even = np.linspace(low, high, _POINTS)
     return np.union1d(even, np.geomspace(low, even[4], 20)) if 0 < 20 * low < high else even
+
+
+def _thinned(fit: LinearFit) -> LinearFit:
+    """In a three-way interaction, each point of a curve is an average over the rows.
+
+    Some thousands of them give its shape to within a line's width, in a fraction of the time.
+    """
+    if fit.sample is None or fit.tally.rows <= THINNED_ROWS:
+        return fit
+    source = replace(fit.sample.source, pieces=pieces_of(fit.sample.thinned.block))
+    return replace(fit, sample=replace(fit.sample, source=source))

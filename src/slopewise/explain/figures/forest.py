@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from slopewise.document.blocks import Figure
 from slopewise.document.plots import Axis, Intervals, Panel, Plot, Rule
 from slopewise.explain.comparisons import (
-    REFERENCE,
     capitalised,
     effect_lines,
     effect_measure,
@@ -23,28 +24,41 @@ from slopewise.formula.logarithms import logarithm
 from slopewise.formula.syntax import names_in
 from slopewise.inference.answers import Answers
 from slopewise.inference.covariance import Estimate
-from slopewise.inference.effects import Association, predictors_of
+from slopewise.inference.effects import Association, Effect, predictors_of
 from slopewise.inference.grids import has_two_values, moments_of, predictor_named
 from slopewise.models.linear import LinearFit
 
 MOST_ROWS = 60
-_Row = tuple[str, Estimate | None]
+
+
+class _Row(NamedTuple):
+    name: str
+    estimate: Estimate | None
+    text: str
 
 
 def forest_figure(answers: Answers) -> Figure:
     """If no predictor has effects to compare, as with one large factor, it shows coefficients."""
     estimator = answers.estimator
     fit, words = estimator.fit, Wording(estimator.fit.design, answers.request.level)
-    rows: list[_Row] = [
-        (f"{capitalised(words.name(one.predictor.node))}: {text}", effect and effect.estimate)
-        for one in answers.associations
-        for text, effect in effect_lines(words, _per_visible_step(fit, one))
+    rows = [
+        _Row(
+            f"{capitalised(words.name(one.predictor.node))}: {text}",
+            effect and effect.estimate,
+            effect_text(words, effect, [one]),
+        )
+        for one in (_per_visible_step(fit, found) for found in answers.associations)
+        for text, effect in effect_lines(words, one)
     ]
     total = len(predictors_of(fit))
     left_out = total - sum(bool(one.effects) for one in answers.associations)
     if not rows:
         every = zip(column_labels(fit.design), estimator.coefficients.rows(), strict=True)
-        rows, left_out = [*every][fit.design.terms.intercept :], 0
+        rows = [
+            _Row(capitalised(name), row, effect_text(words, Effect(None, None, None, row), []))
+            for name, row in islice(every, fit.design.terms.intercept, None)
+        ]
+        left_out = 0
     caption = f"{sentence(effect_measure(words))}, with its {level_name(words.level)}"
     caption += ", allowing for the other predictors." if total > 1 else "."
     if len(rows) > MOST_ROWS:
@@ -57,7 +71,9 @@ def forest_figure(answers: Answers) -> Figure:
 
 
 def _panel(words: Wording, rows: Sequence[_Row]) -> Panel:
-    marks = [(e.estimate, e.conf_low, e.conf_high) if e else (0, np.nan, np.nan) for _, e in rows]
+    marks = [
+        (e.estimate, e.conf_low, e.conf_high) if e else (0, np.nan, np.nan) for _, e, _ in rows
+    ]
     estimate, low, high = unlogged(words, marks).T
     return Panel(
         [
@@ -65,8 +81,8 @@ def _panel(words: Wording, rows: Sequence[_Row]) -> Panel:
             Intervals(range(len(rows)), estimate, low, high, horizontal=True),
         ],
         Axis(sentence(effect_measure(words)), bool(logarithm(words.design.terms.outcome))),
-        Axis(categories=[name for name, _ in rows]),
-        notes=[effect_text(words, e) if e else REFERENCE for _, e in rows],
+        Axis(categories=[row.name for row in rows]),
+        notes=[row.text for row in rows],
     )
 
 

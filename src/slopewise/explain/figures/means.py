@@ -37,7 +37,7 @@ from slopewise.formula.syntax import Node, names_in
 from slopewise.inference.effects import MOST_LEVELS, Association, predictors_of
 from slopewise.inference.estimator import Estimator
 from slopewise.inference.grids import has_two_values, levels_of, typical_values
-from slopewise.inference.margins import Margin, margins
+from slopewise.inference.margins import Margin, is_number, margins
 from slopewise.inference.prediction import intervals
 from slopewise.models.linear import LinearFit
 
@@ -174,7 +174,7 @@ def effects_figure(estimator: Estimator, courses: Sequence[Course]) -> Figure:
 def _is_drawable(fit: LinearFit, node: Node) -> bool:
     if levels := levels_of(fit.design, node):
         return len(levels) <= MOST_CATEGORIES
-    return fit.sample is None or node in fit.tally.extents
+    return is_number(fit, node)
 
 
 def _groups(fit: LinearFit, node: Node) -> Sequence[Any]:
@@ -185,8 +185,7 @@ def _groups(fit: LinearFit, node: Node) -> Sequence[Any]:
 
 
 def _givens(fit: LinearFit, node: Node) -> Sequence[Any]:
-    numeric = node in fit.tally.extents and not levels_of(fit.design, node)
-    return typical_values(fit, node) if numeric else _groups(fit, node)
+    return typical_values(fit, node) if is_number(fit, node) else _groups(fit, node)
 
 
 def _percent(words: Wording) -> str:

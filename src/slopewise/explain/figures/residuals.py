@@ -20,7 +20,7 @@ from slopewise.explain.figures.layers import (
 from slopewise.explain.labels import column_labels, titled, unit
 from slopewise.inference.effects import Predictor, predictors_of
 from slopewise.inference.grids import has_two_values
-from slopewise.inference.margins import grid_of
+from slopewise.inference.margins import grid_of, is_number
 from slopewise.models.linear import LinearFit
 
 _STANDARDISED = Axis("Standardised residual")
@@ -136,8 +136,7 @@ def additive_numbers(fit: LinearFit) -> list[Predictor]:
     return [
         predictor
         for predictor in predictors_of(fit)
-        if predictor.node in fit.tally.extents
-        and fit.design.layout.variables[min(predictor.variables)].role != "factor"
+        if is_number(fit, predictor.node)
         and all(predictor.variables.issuperset(members[term]) for term in predictor.terms)
         and not has_two_values(fit, predictor.node)
     ][:MOST_PANELS]

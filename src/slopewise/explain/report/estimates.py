@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from slopewise.document.blocks import Table
 from slopewise.document.numbers import p_value
 from slopewise.explain.comparisons import (
-    REFERENCE,
     capitalised,
     effect_lines,
     effect_measure,
@@ -44,7 +43,7 @@ def estimates_table(answers: Answers) -> Table | None:
         return None
     rows = [row for found in sides for row in _rows(words, found)]
     if any(found[-1].test.df > 1 for found in sides):
-        notes.append("The p beside a predictor's name tests it as a whole.")
+        notes.append("The p beside a predictor's name tests all its terms together.")
     footnote = " ".join([*notes, errors_text(estimator) or ""]).strip() or None
     align = "l" + "r" * len(header)
     caption = sentence(effect_measure(words))
@@ -61,7 +60,7 @@ def _rows(words: Wording, sides: Sequence[Association]) -> Iterator[list[str]]:
     for side, found in enumerate(sides):
         for text, effect in effect_lines(words, found):
             cells = lines.setdefault((text, effect is None), [""] * 2 * len(sides))
-            cells[2 * side] = effect_text(words, effect.estimate) if effect else REFERENCE
+            cells[2 * side] = effect_text(words, effect, sides)
             cells[2 * side + 1] = p_value(effect.estimate.p_value) if effect else ""
     name = capitalised(words.name(node))
     if len(lines) == 1:

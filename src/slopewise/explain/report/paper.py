@@ -6,16 +6,15 @@ from slopewise import __version__
 from slopewise.diagnostics.checks import Checks
 from slopewise.diagnostics.sensitivity import Sensitivity
 from slopewise.document.numbers import brief, fixed, p_equals, percent
-from slopewise.explain import meaning
 from slopewise.explain.checks import check_name, remedy_title
 from slopewise.explain.comparisons import capitalised
 from slopewise.explain.labels import label, term_label, titled, unit
-from slopewise.explain.meaning import intercept_text
+from slopewise.explain.meaning import effects_text, intercept_text
 from slopewise.explain.tables import sentence
 from slopewise.explain.wording import Wording, with_unit
 from slopewise.formula.functions import arguments
 from slopewise.formula.logarithms import logarithm
-from slopewise.formula.syntax import Call, Name, spell, unwrapped
+from slopewise.formula.syntax import Call, Name, Node, spell, unwrapped
 from slopewise.inference.answers import Answers
 from slopewise.inference.effects import Association, predictors_of
 from slopewise.inference.estimator import Estimator
@@ -223,19 +222,21 @@ def _coding(fit: LinearFit) -> Iterator[str]:
 
 
 def _findings(words: Wording, found: Sequence[Association], lead: str) -> Iterator[str]:
-    """`lead` opens the first sentence. A pair's interaction is told once."""
-    told = set()
+    """`lead` opens the first sentence. A pair that interact are told from one side only."""
+    told: set[frozenset[Node]] = set()
     for one in found:
+        partners = [node for node in (one.moderator, *one.averaged_over) if node]
+        pair = frozenset([one.predictor.node, *partners])
+        if one.moderator and pair in told:
+            continue
         name, p, clauses = words.name(one.predictor.node), one.test.p_value, []
         if not one.test.df:
             clauses.append(f"{name} could not be told apart from the other predictors.")
         elif one.effects:
-            clauses.append(meaning.effects_text(words, one, "was"))
+            clauses.append(effects_text(words, one, "was"))
         if p >= 0 and (not one.effects or (one.test.df > 1 and not one.interaction)):
             evidence = f"{words.evidence(p)} of an association with {name}"
             clauses.append(f"there was {evidence} overall ({p_equals(p)}).")
-        partners = [node for node in (one.moderator, *one.averaged_over) if node]
-        pair = frozenset([one.predictor.node, *partners])
         if one.interaction and (p := one.interaction.p_value) >= 0 and pair not in told:
             told.add(pair)
             differed = (

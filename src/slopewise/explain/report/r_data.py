@@ -1,6 +1,9 @@
 """R code that leaves in `data` the columns and rows that an analysis used."""
 
+import shlex
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain
 from operator import or_
 from pathlib import Path
 
@@ -8,10 +11,11 @@ import polars as pl
 
 from slopewise.design.rows import Mask
 from slopewise.design.selection import Selection
-from slopewise.examples import example_named
+from slopewise.examples import EXAMPLES, example_named
 from slopewise.explain.report.r_syntax import r_expression, r_name, r_string, r_strings
 from slopewise.models import plain_reading
-from slopewise.request.base import FILE, Request, flag, options_of
+from slopewise.request.base import FILE, Request, options_of
+from slopewise.request.describe import DescribeRequest
 from slopewise.tables.paths import files_named
 from slopewise.tables.scan import each_block, scan
 from slopewise.tables.source import Source, Table, level_order
@@ -36,7 +40,7 @@ def r_data(
     spelt = {name: table.find(name) or name for name in source.schema}
     files = files_named(request.data)
     path = files[0] if len(files) == 1 else None
-    if request.data == "example:birthwt":
+    if example_named(request.data) is EXAMPLES["birthwt"]:
         yield from [_BIRTHWT, *_chosen(request, table, spelt)]
     elif request.data is None or example_named(request.data):
         yield _listed(source)
@@ -46,7 +50,7 @@ def r_data(
         if path.suffix.lower() in plain_reading.LABELLED:
             yield from _unlabelled(request, source)
     else:
-        yield from _exported(request, source)
+        yield from _exported(request, source, as_labels)
     yield from _typed(source, as_labels)
     for name, (node, _) in selection.derived.items():
         yield f"data${r_name(name)} <- with(data, {r_expression(node, selection.kinds)})"
@@ -116,37 +120,36 @@ def _unlabelled(request: Request, source: Source) -> Iterator[str]:
         yield f"  data[[name]] <- replace(text, text %in% {missing}, NA)\n}}"
 
 
-def _exported(request: Request, source: Source) -> Iterator[str]:
+def _exported(request: Request, source: Source, as_labels: Collection[str]) -> Iterator[str]:
     """slopewise writes the columns as it read them, for data that R would read differently."""
+    specs = options_of(type(request))
+    reading = {
+        name: value
+        for name, value in request.chosen().items()
+        if name == "exclude" or getattr(specs[name], "group", None) == FILE
+    }
+    export = DescribeRequest(data=request.data, columns=tuple(source.schema), **reading)
     if files_named(request.data):
-        words = []
-        for name, value in request.chosen().items():
-            spec = options_of(type(request))[name]
-            if name == "exclude":
-                words.append(f"--exclude={','.join(map(str, value))}")
-            elif spec and spec.group == FILE:
-                words += [f"{flag(name)}={use}" for use in (value if spec.repeats else [value])]
-        given = ", ".join(map(r_string, [*words, "--", request.data_name or "", *source.schema]))
-        yield "# R would not read this file as slopewise did, so slopewise makes a plain copy."
+        options = shlex.split(replace(export, data=None, columns=()).as_command())[2:]
+        words = map(r_string, [*options, "--", request.data_name or "", *export.columns])
+        yield "# R might not read this file as slopewise did, so slopewise makes a plain copy."
         yield 'copy <- tempfile(fileext = ".csv")'
-        yield f'words <- c("describe", "--rows", copy, {given})'
+        yield f'words <- c("describe", "--rows", copy, {", ".join(words)})'
         yield 'system2("slopewise", shQuote(words), stdout = FALSE)'
     else:
-        yield "# First write the table as slopewise read it, with the same options for reading:"
-        yield '# sw.describe(data).write_rows("data.csv"), or slopewise describe - --rows data.csv'
+        piped = f"{export.as_command()} --rows data.csv"
+        how = piped if request.data_name else f"{export.as_python()}.write_rows('data.csv')"
+        yield "# First have slopewise write the table as it read it:"
+        yield "# " + "".join(letter if letter.isprintable() else " " for letter in how)
         yield 'copy <- "data.csv"'
-    yield 'data <- read.csv(copy, colClasses = "character", check.names = FALSE, na.strings = "",'
-    yield "  blank.lines.skip = FALSE)"
-    yield 'unquoted <- function(x) sub("^\'(\\\\s*[-=+@])", "\\\\1", x)  # guarded for spreadsheets'
-    yield "data <- setNames(list2DF(lapply(data, unquoted)), unquoted(names(data)))"
-    if not files_named(request.data):
-        names = r_strings(source.schema)
-        yield f"wanted <- {names}"
-        yield "found <- match(wanted, names(data))"
-        yield "found[is.na(found)] <- match(tolower(wanted), tolower(names(data)))[is.na(found)]"
-        yield "data <- setNames(data[found], wanted)"
-        if request.exclude:
-            yield f"data <- data[-c({', '.join(map(str, request.exclude))}), , drop = FALSE]"
+    options_in_r = 'colClasses = "character", check.names = FALSE, na.strings = ""'
+    yield f"data <- read.csv(copy, {options_in_r}, blank.lines.skip = FALSE)"
+    texts = [k for k, dtype in source.schema.items() if dtype in (pl.String, pl.Enum)]
+    levels = (level for name in texts if name not in as_labels for level in _levels(source, name))
+    if any(text.lstrip().startswith(tuple("=+-@")) for text in chain(source.schema, levels)):
+        yield "# The copy has an apostrophe before any text that a spreadsheet would run."
+        yield r"""unquoted <- function(x) sub("^'(\\s*[-=+@])", "\\1", x)"""
+        yield "data <- setNames(list2DF(lapply(data, unquoted)), unquoted(names(data)))"
 
 
 def _typed(source: Source, as_labels: Collection[str]) -> Iterator[str]:
