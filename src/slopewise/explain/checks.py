@@ -16,7 +16,7 @@ from slopewise.explain.tables import level_name, matched
 from slopewise.inference.estimator import Estimator
 from slopewise.notes import listing
 
-_TONES: Mapping[str, Literal["good", "warn", "bad", "plain"]] = {
+TONES: Mapping[str, Literal["good", "warn", "bad", "plain"]] = {
     "problem": "bad",
     "minor": "warn",
     "none found": "good",
@@ -68,7 +68,7 @@ def verdict_table(checks: Checks) -> Table:
     rows: list[list[Text]] = [
         [
             check_name(check),
-            Status(finding.verdict, _TONES[finding.verdict]),
+            Status(finding.verdict, TONES[finding.verdict]),
             detail_text(checks.estimator, finding),
         ]
         for check, finding in checks.assessment.findings.items()
