@@ -125,7 +125,7 @@ def _column(values: Sequence[float], digits: int) -> list[str]:
 
 def _p_column(values: Sequence[float], digits: int) -> list[str]:
     """Those of 0.0001 and over share one format, and the smaller ones another."""
-    texts = {}
+    texts: dict[float, str] = {}
     for low, high in ((1e-4, math.inf), (_SMALLEST_P, 1e-4)):
         group = [p for p in values if low <= p < high]
         texts.update(zip(group, _column(group, digits), strict=True))

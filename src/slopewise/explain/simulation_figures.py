@@ -4,8 +4,9 @@ import numpy as np
 
 from slopewise.document import plots
 from slopewise.document.blocks import Figure
+from slopewise.explain.comparisons import capitalised
 from slopewise.explain.labels import column_labels
-from slopewise.explain.tables import level_name, sentence
+from slopewise.explain.tables import level_name
 from slopewise.inference.simulation import Simulated
 from slopewise.numerics.arrays import Flags
 
@@ -43,7 +44,7 @@ def _lines(result: Simulated) -> Figure:
     else:
         layers = [plots.Line(x[rows], lines, 0, "Fitted to a sample", weight="faint"), truth]
         caption = f"The lines of {len(lines)} samples scatter round the population's."
-    across, up = (plots.Axis(sentence(naming.titled(name))) for name in result.data.columns)
+    across, up = (plots.Axis(capitalised(naming.titled(name))) for name in result.data.columns)
     return Figure(plots.Plot([plots.Panel(layers, across, up)]), caption)
 
 

@@ -218,7 +218,7 @@ def _model_rows(estimator: Estimator) -> Iterator[tuple[Text, Text]]:
         )
         yield (
             "Adjusted R-squared",
-            f"{fixed(fit.adj_r_squared, 4)} is that share, less what its terms would gain by chance.",
+            f"{fixed(fit.adj_r_squared, 4)} is that share, less what terms gain by chance.",
         )
     if test.p_value >= 0:
         same = (

@@ -50,14 +50,24 @@ class Inferred(NamedTuple):
 
 
 class WorkedPrediction(NamedTuple):
-    """`values` is the new row as the totals' columns. `weight` is its precision weight."""
+    """`values` is the new row as the totals' columns. `weight` is its precision weight.
+
+    `own` is an individual's error, whose degrees of freedom can exceed a clustered mean's.
+    """
 
     values: Fractions
     offset: Fraction
     weight: Fraction | None
     value: Fraction
     mean: Inferred | None
-    individual: Inferred | None
+    own: Inferred | None
+
+    @property
+    def individual(self) -> Inferred | None:
+        if self.mean is None or self.own is None:
+            return None
+        own = self.own.error * self.own.critical / self.mean.critical
+        return self.mean._replace(error=root(own**2 + self.mean.error**2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +89,9 @@ class Working:
         working = Working(estimator, WorkedFit.of(estimator.fit))
         if not working._agrees():
             raise SlopewiseError(
-                "These columns are so nearly dependent that the hand formulas lose the figures "
-                "that the fit keeps. Subtract a round number from each predictor, as in "
-                "I(year - 2000), or leave out --steps.",
+                "The columns are so nearly dependent, or the fit so nearly exact, that the hand "
+                "formulas would not give the fit's figures. Subtract a round number from each "
+                "predictor, as in I(year - 2000), or leave out --steps.",
                 "formula",
             )
         return working
@@ -134,10 +144,10 @@ class Working:
         value = self.fit.fitted(values) + offset
         error = answers.prediction.table["std_error"][0] or math.nan
         df = LinearPredictor.of(self.estimator).covariance.df
-        mean, individual = self._inferred(value, self.fit.leverage(values), error, df), None
+        mean, own = self._inferred(value, self.fit.leverage(values), error, df), None
         if mean and weight:
-            individual = mean._replace(error=root(self.s**2 / weight + mean.error**2))
-        return WorkedPrediction(values, offset, weight, value, mean, individual)
+            own = Inferred(Fraction(0), self.s / root(weight), self.fit.df_residual, mean.level)
+        return WorkedPrediction(values, offset, weight, value, mean, own)
 
     @property
     def _reported(self) -> list[Estimate]:

@@ -186,7 +186,7 @@ def _drawn(call: Call, n: int, rng: Generator) -> Floats:
         case "normal", float(centre), float(sd) if sd > 0 and not call.keywords:
             return to_figures(rng.normal(centre, sd, n), 4 * sd)
         case "binary", float(share) if 0 < share < 1 and not call.keywords:
-            return rng.permutation(np.arange(n) < np.clip(round(share * n), 1, n - 1)) * 1.0
+            return (rng.permutation(n) < min(max(round(share * n), 1), n - 1)).astype(float)
     rule = {
         "uniform": "low under high",
         "normal": "sd above 0",
@@ -210,7 +210,7 @@ def _require_arithmetic(expression: Node, kinds: Kinds) -> None:
 def _mean(expression: Node, frame: pl.DataFrame) -> Floats:
     kinds: Kinds = dict.fromkeys(frame.columns, "number")
     _require_arithmetic(expression, kinds)
-    mean = Scope(frame, kinds, {}).numbers(expression)
+    mean: Floats = Scope(frame, kinds, {}).numbers(expression)
     if (wrong := ~(abs(mean) < _LARGEST)).any():
         row = frame.row(int(wrong.argmax()), named=True)
         where = listing(f"{name} is {value:g}" for name, value in row.items())
@@ -227,7 +227,7 @@ def _bend(place: Floats, name: str) -> Floats:
 
 
 def _unit_size(values: Floats) -> Floats:
-    return values / math.sqrt(np.mean(values**2))
+    return values / math.sqrt(float(np.mean(values**2)))
 
 
 def _autoregressive(shocks: Floats) -> Floats:

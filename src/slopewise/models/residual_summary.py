@@ -1,11 +1,13 @@
 """The residuals as R's summary shows them: each of a few, or the quartiles of many."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from slopewise.design.rows import Rows
 from slopewise.models.linear import LinearFit
 from slopewise.models.residuals import Projection
-from slopewise.numerics.arrays import Floats
 from slopewise.numerics.quantiles import quantiles
 
 
@@ -22,10 +24,11 @@ def each_residual(fit: LinearFit) -> list[tuple[int, float]]:
     return list(zip(numbers[at].tolist(), residuals[at].tolist(), strict=True))
 
 
-def _residuals(fit: LinearFit) -> tuple[Floats, ...]:
+def _residuals(fit: LinearFit) -> tuple[NDArray[Any], ...]:
+    """Row numbers, residuals and, if the rows have any, counts."""
     projection = Projection(fit.design.layout, fit.solution)
 
-    def of_block(rows: Rows) -> tuple[Floats, ...]:
+    def of_block(rows: Rows) -> tuple[NDArray[Any], ...]:
         parts = [np.zeros(0), *(block.pearson for block in projection.residuals(rows))]
         residuals = np.zeros(len(rows)) if fit.solved.exact_fit else np.concatenate(parts)
         return rows.block.row_numbers(), residuals, parts[0] if rows.counts is None else rows.counts

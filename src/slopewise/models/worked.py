@@ -140,7 +140,8 @@ class WorkedFit:
 
     @cached_property
     def coefficients(self) -> Fractions:
-        return self.inverse @ self.moments
+        solution: Fractions = self.inverse @ self.moments
+        return solution
 
     @property
     def is_line(self) -> bool:
@@ -193,7 +194,7 @@ class WorkedFit:
 
 def worked_columns(fit: LinearFit) -> Indexes:
     """The constant, the model columns that have estimates, and the outcome."""
-    return np.r_[0, 1 + np.flatnonzero(fit.solution.kept[1:-1]), fit.design.layout.width - 1]
+    return np.flatnonzero([True, *fit.solution.kept[1:-1], True])
 
 
 def _totals(fit: LinearFit) -> Totals:

@@ -16,7 +16,8 @@ from slopewise.document.numbers import fixed
 from slopewise.explain.steps.calculator import calculate
 
 _MOST_EXACT_FIGURES = 20
-_MOST_EXTRA_FIGURES = 24
+_MOST_WHOLE_FIGURES = 13
+_MOST_EXTRA_FIGURES = 36
 _EQUALS, _ABOUT = Operator("="), Operator("≈")
 
 
@@ -61,7 +62,9 @@ def rough(symbol: str | Maths, value: Fraction, figures: int = 5) -> Quantity:
 
 
 def statistic(symbol: str | Maths, value: Fraction) -> Quantity:
-    return Quantity(_symbol(symbol), value, min(2, places_for(value, 6)))
+    """Two decimals. A vast t or F rests on the data's last bits, so it gets only four figures."""
+    places = min(2, places_for(value, 6)) if _magnitude(value) < 7 else 3 - _magnitude(value)
+    return Quantity(_symbol(symbol), value, places)
 
 
 def line(result: Quantity, template: str, **operands: Quantity) -> Maths:
@@ -118,7 +121,7 @@ def dot_product(
 def places_for(value: Fraction, figures: int) -> int:
     """The decimals that give so many figures. Only a vast number's whole part is rounded."""
     places = figures - 1 - _magnitude(value)
-    return places if _magnitude(value) >= _MOST_EXACT_FIGURES else max(places, 0)
+    return places if _magnitude(value) >= _MOST_WHOLE_FIGURES else max(places, 0)
 
 
 def ends_within(value: Fraction, places: int) -> bool:
@@ -134,7 +137,7 @@ def needed_places(value: Fraction, most: int) -> int:
 
 def written(value: Fraction, places: int) -> str:
     exact = Decimal(f"{_units(value, places)}e{-places}")
-    if exact and not -9 < exact.adjusted() < _MOST_EXACT_FIGURES:
+    if exact and (places < 0 or exact.adjusted() <= -9):
         return f"{exact:e}".replace("-", "−")
     return fixed(exact, max(places, 0))
 

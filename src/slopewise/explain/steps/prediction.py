@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from slopewise.document.blocks import Block, Equation, Heading, Paragraph
-from slopewise.document.maths import Maths, maths, matrix
+from slopewise.document.maths import Maths, maths, matrix, row
 from slopewise.explain.predictions import prediction_blocks
 from slopewise.explain.steps.lines import (
     Quantity,
@@ -15,7 +15,7 @@ from slopewise.explain.steps.lines import (
     total,
 )
 from slopewise.explain.steps.sheet import Sheet
-from slopewise.explain.steps.t_tests import critical_line, t_interval
+from slopewise.explain.steps.t_tests import critical, critical_line, degrees, t_interval
 from slopewise.formula.logarithms import logarithm
 from slopewise.inference.answers import Answers
 from slopewise.inference.worked import WorkedPrediction, Working
@@ -71,10 +71,16 @@ def _error_lines(
     """`own` is the template of an individual's own variance, in units of s². A mean has none."""
     known = {"s": rough("s", working.s), "w": total("w_0", new.weight or 1)}
     if not working.classical:
-        if not own or new.mean is None:
+        if not own or new.mean is None or new.own is None:
             return [error.named(maths("SE_mean = sqrt(x_0^T Var(hat(β)) x_0)")).stated()]
-        template = "sqrt({s}^2 / {w} + {se}^2)" if "{w}" in own else "sqrt({s}^2 + {se}^2)"
-        return [line(error, template, se=rough("SE_mean", new.mean.error), **known)]
+        lines, variance = [], "{s}^2"
+        if new.own.df != new.mean.df:
+            known |= {"own": critical(new.own).named("t_s"), "t": critical(new.mean)}
+            entry = f"for the {degrees(new.own.df)} df of s"
+            lines.append(known["own"].named(row(maths("t_s"), entry)).stated())
+            variance = "({s} * {own} / {t})^2"
+        template = "sqrt(" + variance + (" / {w}" if "{w}" in own else "") + " + {se}^2)"
+        return [*lines, line(error, template, se=rough("SE_mean", new.mean.error), **known)]
     if sheet.fit.is_line:
         known |= {"x": total("x_0", new.values[1]), "mean": sheet.mean("x"), "xx": sheet.ss("xx")}
         template = "{s} * sqrt(" + own + "1 / {n} + ({x} - {mean})^2 / {xx})"

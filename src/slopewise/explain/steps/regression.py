@@ -17,6 +17,7 @@ from slopewise.document.blocks import (
     Text,
 )
 from slopewise.document.maths import Maths, Operator, Symbol, maths, row
+from slopewise.explain.comparisons import capitalised
 from slopewise.explain.labels import column_labels, titled
 from slopewise.explain.linear import title
 from slopewise.explain.meaning import Wording, association_text, error_text, intercept_text
@@ -33,7 +34,7 @@ from slopewise.explain.steps.prediction import worked_prediction_blocks
 from slopewise.explain.steps.sheet import Sheet
 from slopewise.explain.steps.solution import line_blocks, matrix_blocks
 from slopewise.explain.steps.sums import CHECKABLE
-from slopewise.explain.tables import notes_section, sentence
+from slopewise.explain.tables import notes_section
 from slopewise.formula.syntax import spell
 from slopewise.inference.answers import Answers
 from slopewise.inference.worked import Working
@@ -153,7 +154,7 @@ def _squares_figure(sheet: Sheet, x_name: str, y_name: str) -> Figure:
     rows = sorted(sheet.fit.totals.shown, key=lambda one: one.values[X])
     x, y = ([float(one.values[at]) for one in rows] for at in (X, Y))
     fitted = [float(sheet.fit.fitted(one.values)) for one in rows]
-    layers = [plots.Squares(x, y, fitted), plots.Line(x, fitted), plots.Points(x, y)]
-    panel = plots.Panel(layers, plots.Axis(sentence(x_name)), plots.Axis(sentence(y_name)))
+    layers = (plots.Squares(x, y, fitted), plots.Line(x, fitted), plots.Points(x, y))
+    panel = plots.Panel(layers, plots.Axis(capitalised(x_name)), plots.Axis(capitalised(y_name)))
     caption = "Each residual is the side of a square. No other line gives them less area in all."
     return Figure(plots.Plot([panel]), caption)

@@ -1,0 +1,79 @@
+from pathlib import Path
+
+import pytest
+
+import slopewise as sw
+
+STORED = Path(__file__).with_name("r_summaries.txt").read_text(encoding="utf-8").split("### ")[1:]
+
+
+def code(page):
+    return page.document().blocks[0].text
+
+
+def prose(page):
+    return " ".join(repr(page).split())
+
+
+@pytest.mark.parametrize("stored", STORED, ids=lambda text: text.partition("\n")[0])
+def test_the_r_layout_is_what_r_prints(stored):
+    heading, _, printed = stored.partition("\n")
+    formula, rows, weights = (part.strip() for part in heading.split("|"))
+    exclude = range(int(rows) + 1, 190)
+    fit = sw.lm(formula, "example:birthwt", exclude=exclude, weights=weights or None)
+    assert code(fit.summary("r")).split("\n\n", 1)[1] == printed.rstrip().expandtabs()
+
+
+def test_the_sas_layout_has_the_course_figures():
+    *_, intercept, slope = code(sw.lm(data="example:estriol").summary("SAS")).splitlines()
+    assert intercept.split() == ["Intercept", "1", "-0.10000", "0.63509", "-0.16", "0.8849"]
+    assert slope.split() == ["estriol", "1", "0.70000", "0.19149", "3.66", "0.0354"]
+
+
+@pytest.mark.parametrize("style", ["r", "sas"])
+def test_an_aliased_term_keeps_its_row_and_its_note(style):
+    page = sw.lm("bwt ~ lwt + I(2 * lwt)", "example:birthwt").summary(style, explain=True)
+    assert ("I(2 * lwt) NA NA NA NA" if style == "r" else "I(2 * lwt) 0 0 . . .") in prose(page)
+    assert "determined by lwt" in prose(page)
+
+
+def test_counts_print_as_the_repeated_rows_do():
+    x, y, f = [1, 2, 3, 4], [2, 1, 5, 9], [3, 1, 4, 2]
+    long = {
+        k: [v for v, times in zip(c, f, strict=True) for _ in range(times)]
+        for k, c in (("x", x), ("y", y))
+    }
+    counted = sw.lm("y ~ x", {"x": x, "y": y, "f": f}, counts="f")
+    assert code(counted.summary()) == code(sw.lm("y ~ x", long).summary())
+
+
+def test_robust_errors_are_shown_and_named():
+    fit = sw.lm("bwt ~ lwt", "example:birthwt", se="HC3")
+    assert f"{fit.coefficients['std_error'][1]:.5f}" in code(fit.summary("sas"))
+    assert "HC3" in prose(fit.summary("sas"))
+
+
+def test_a_term_in_an_interaction_is_not_read_alone():
+    text = prose(sw.lm("bwt ~ age * smoke + lwt", "example:birthwt").summary(explain=True))
+    assert text.count("read with the other parts") == 3
+    assert "per unit more mother's weight" in text
+
+
+@pytest.mark.parametrize("style", ["r", "sas"])
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({"x": [1, 2, 3], "y": [2, 4, 6]}, "The fit is exact"),
+        ({"x": [1, 2], "y": [2, 5]}, "too few rows"),
+        ({"sums": "n=5,x=15,y=10,xx=55,xy=37"}, "Without yy"),
+    ],
+)
+def test_fits_without_an_error_say_why(style, given, expected):
+    text = prose(sw.lm(**given).summary(style, explain=True))
+    assert expected in text
+    assert "nan" not in text
+
+
+def test_an_unknown_style_is_refused():
+    with pytest.raises(sw.SlopewiseError, match=r"no style 'stata'.*r, sas"):
+        sw.lm(data="example:estriol").summary("stata")
