@@ -47,7 +47,8 @@ def _leaf(node: m.Leaf, text: str) -> str:
         case m.Number():
             return f"<mn>{text}</mn>"
         case m.Name():
-            return f"<mtext>{text}</mtext>"
+            # A row of one sign and an mtext would count as an operator, and be spaced as one.
+            return f'<mi mathvariant="normal">{text}</mi>'
         case m.Operator():
             return f'<mo form="infix">{text}</mo>'
         case m.Mark():
