@@ -49,10 +49,18 @@ class Request:
     )
     date_format: str | None = option(FILE, "FORMAT", "day-first, month-first, or like %d/%m/%Y.")
     decimal: str | None = option(FILE, ".|,", "The decimal mark.", one_of(".", ","))
-    separator: str | None = option(FILE, "CHAR", "What separates a text file's columns.")
+    separator: str | None = option(FILE, "CHAR", "What separates columns: ; | tab space.")
     encoding: str | None = option(FILE, "NAME", "A text file's encoding, such as cp1250.")
+    as_text: tuple[str, ...] = option(
+        FILE, "COLUMN", "Read a column as categories, whatever its values look like.", each(text),
+        default=(), repeats=True,
+    )  # fmt: skip
+    as_number: tuple[str, ...] = option(
+        FILE, "COLUMN", "Read a column as numbers: its codes, not their labels.", each(text),
+        default=(), repeats=True,
+    )  # fmt: skip
     header: int | None = option(FILE, "LINE", "The line that holds the column names.", whole)
-    sheet: str | None = option(FILE, "NAME", "The sheet of a workbook to read.", _sheet)
+    sheet: str | None = option(FILE, "NAME", "The sheet to read, by name or number.", _sheet)
 
     label: tuple[tuple[str, str], ...] = option(
         NAMES, "COLUMN=TEXT", "What to call a column: bwt='birth weight'.", pairs(text),

@@ -1,61 +1,83 @@
 """From a request's data to a table."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+import sys
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.examples import example_named
 from slopewise.request.base import Request
-from slopewise.tables.paths import files_named
-from slopewise.tables.source import Block, Source, Table, level_order, pieces_of
-
-
-@dataclass(frozen=True)
-class FrameTable:
-    frame: pl.DataFrame
-    request: Request
-
-    @property
-    def names(self) -> Sequence[str]:
-        return self.frame.columns
-
-    def find(self, name: str) -> str | None:
-        if name in self.names:
-            return name
-        found = [known for known in self.names if known.casefold() == name.casefold()]
-        return found[0] if len(found) == 1 else None
-
-    def select(self, names: Sequence[str], as_labels: Collection[str] = ()) -> Source:
-        columns = []
-        for name in names:
-            if (found := self.find(name)) is None:
-                advice = suggestion(name, self.names, "columns")
-                raise SlopewiseError(f"There is no column '{name}'. {advice}")
-            column = self.frame[found].alias(name)
-            if column.dtype in (pl.String, pl.Categorical):
-                levels = sorted(column.drop_nulls().unique(), key=level_order)
-                column = column.cast(pl.Enum(levels))
-            columns.append(column)
-        block = Block(pl.DataFrame(columns), range(1, self.frame.height + 1))
-        if self.request.exclude:
-            block = block.filter(~np.isin(block.row_numbers(), self.request.exclude))
-        example = example_named(self.request.data)
-        about = {n: example.columns[n] for n in names if n in example.columns} if example else {}
-        labels = {name: label for name, (label, _) in about.items()}
-        units = {name: unit for name, (_, unit) in about.items() if unit}
-        return Source(block.frame.schema, pieces_of(block), (), labels, units)
+from slopewise.tables.formats.content import file_content, stream_content
+from slopewise.tables.formats.frames import frame_store
+from slopewise.tables.formats.kinds import file_store
+from slopewise.tables.paths import STANDARD_INPUT, files_named
+from slopewise.tables.source import Table
+from slopewise.tables.store import Store
+from slopewise.tables.table import StoredTable
 
 
 def open_table(request: Request, needs: Collection[str] = ()) -> Table:
-    if request.data_name is None:
-        return FrameTable(pl.DataFrame(request.data, strict=False), request)
-    if not (files := files_named(request.data)):
-        raise SlopewiseError(f"There is no file {request.data_name}.", "data")
-    if files[0].suffix == ".parquet":
-        return FrameTable(pl.read_parquet(files), request)
-    missing = ["NA", "N/A", "#N/A", "NaN", "."]
-    frame = pl.read_csv(files[0], null_values=missing, infer_schema_length=None)
-    return FrameTable(frame, request)
+    """Find the table that `request.data` names or is. No column is typed until it is selected.
+
+    `needs` are column names as the user typed them. They help to find the sheet and the header.
+    """
+    data = request.data
+    if isinstance(data, pl.DataFrame):
+        store = frame_store(data)
+        return StoredTable(store, store.heading, request, data)
+    store = _store(request, needs)
+    heading = store.heading
+    if example := example_named(data):
+        labels = {name: label for name, (label, _) in example.columns.items()}
+        units = {name: unit for name, (_, unit) in example.columns.items() if unit}
+        heading = replace(heading, labels=labels, units=units)
+    return StoredTable(store, heading, request)
+
+
+def _store(request: Request, needs: Collection[str]) -> Store:
+    data, name = request.data, request.data_name
+    if data is None:
+        raise SlopewiseError("Give the data: a file, or an example like example:estriol.", "data")
+    if isinstance(data, pl.LazyFrame):
+        from slopewise.tables.formats.columnar import LazyStore
+
+        return LazyStore(data)
+    if name is None:
+        if hasattr(data, "read") and hasattr(data, "closed"):
+            return file_store(stream_content(data, "the file"), request, needs)
+        return frame_store(data)
+    if name == STANDARD_INPUT and isinstance(data, str):
+        if sys.stdin is None or sys.stdin.isatty():
+            raise SlopewiseError("'-' reads standard input, but nothing is piped to it.", "data")
+        stream = getattr(sys.stdin, "buffer", sys.stdin)
+        return file_store(stream_content(stream, "standard input"), request, needs)
+    files = _files(request, name)
+    distinct = len({file.name for file in files}) == len(files)
+    contents = (file_content(file, file.name if distinct else str(file)) for file in files)
+    stores = [file_store(content, request, needs) for content in contents]
+    if len(stores) == 1:
+        return stores[0]
+    from slopewise.tables.formats.stack import StackedStore
+
+    return StackedStore(name, stores)
+
+
+def _files(request: Request, name: str) -> list[Path]:
+    if (example := example_named(request.data)) and not example.file:
+        raise SlopewiseError(f"{name} has only sums, and this needs rows of data.", "data")
+    if files := files_named(request.data):
+        if files[0].is_dir():
+            message = f'{name} is a folder. Name its files, as in "{Path(name, "*.csv")}".'
+            raise SlopewiseError(message, "data")
+        return files
+    if "://" in name:
+        raise SlopewiseError("slopewise reads only local files. Download the file first.", "data")
+    if "*" in name or "?" in name:
+        raise SlopewiseError(f"No file matches {name:.200}.", "data")
+    neighbours = (file.name for file in files_named(Path(name).parent / "*"))
+    near = suggestion(Path(name).name, neighbours, "files")
+    advice = f" {near}" if near.startswith("Did") else ""
+    raise SlopewiseError(f"There is no file {name:.200}.{advice}", "data")

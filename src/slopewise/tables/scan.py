@@ -2,20 +2,30 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache, reduce
-from typing import TYPE_CHECKING, TypeVar
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, partial, reduce
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from slopewise.tables.source import Block, Piece, Source
+from slopewise.errors import SlopewiseError
+from slopewise.tables.source import Audit, Block, Piece, Source, StreamedPieces
 
 if TYPE_CHECKING:
     from threadpoolctl import ThreadpoolController
 
+    from slopewise.tables.cluster import Cluster
+
+Item = TypeVar("Item")
 Result = TypeVar("Result")
+Progress = Callable[[int, int], None]
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 WORKERS = min(_CORES or 1, 16)
+
+_progress: ContextVar[Progress | None] = ContextVar("progress", default=None)
+_cluster: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
 
 
 def scan(
@@ -26,25 +36,104 @@ def scan(
 
 def each_block(source: Source, function: Callable[[Block], Result]) -> Iterator[Result]:
     """`function` of each block, in order. Only a few pieces are in hand at a time."""
-    if len(source.pieces) == 1:
-        yield function(source.pieces[0]())
-        return
+    if isinstance(source.pieces, StreamedPieces):
+        return _each_streamed(source.pieces, function)
+    return in_order(lambda piece: function(piece()), source.pieces)
 
-    def work(piece: Piece) -> Result:
-        return function(piece())
 
+def _each_streamed(pieces: StreamedPieces, function: Callable[[Block], Result]) -> Iterator[Result]:
+    audit, cluster = pieces.audit, _cluster.get()
+    work = partial(_work, function, audit)
+    if cluster is not None and pieces.shared:
+        results = _reported(cluster.in_order(work, pieces), len(pieces))
+    else:
+        results = in_order(work, pieces)
+    findings = None
+    for done, (result, found) in enumerate(results, 1):
+        if audit is not None:
+            findings = found if findings is None else audit.merge(findings, found)
+            if done == len(pieces):
+                audit.check(findings)
+        yield result
+
+
+def _work(
+    function: Callable[[Block], Result], audit: Audit | None, piece: Piece
+) -> tuple[Result, Any]:
+    block = piece()
+    return function(block), audit and audit.observe(block)
+
+
+def in_order(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """`function` of each item, on this process's threads."""
+    if len(items) == 1:
+        return map(function, items)
+    return _reported(_on_threads(function, items), len(items))
+
+
+def _on_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     pending: deque[Future[Result]] = deque()
     # Each worker has a core to itself, so BLAS threads would only get in each other's way.
     with _blas().limit(limits=1, user_api="blas"), ThreadPoolExecutor(WORKERS) as pool:
         try:
-            for piece in source.pieces:
-                pending.append(pool.submit(work, piece))
+            for item in items:
+                pending.append(pool.submit(function, item))
                 if len(pending) > WORKERS + 1:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def _reported(results: Iterator[Result], total: int) -> Iterator[Result]:
+    if (report := _progress.get()) is None:
+        yield from results
+        return
+    report(0, total)
+    for done, result in enumerate(results, 1):
+        report(done, total)
+        yield result
+
+
+@contextmanager
+def reporting_progress(report: Progress) -> Iterator[None]:
+    """Call `report(done, total)` as pieces are finished, on the thread that asked for the scan.
+
+    Each pass over data of several pieces begins with `report(0, total)`.
+    """
+    token = _progress.set(report)
+    try:
+        yield
+    finally:
+        _progress.reset(token)
+
+
+@contextmanager
+def running_on(scheduler: object) -> Iterator[None]:
+    """Run scans of files on Dask: a scheduler's address, "local" or a `distributed.Client`.
+
+    None changes nothing. Open the table inside the block, so that it is left for workers to read.
+    Data that only this process holds is still scanned here.
+    """
+    if scheduler is None:
+        yield
+        return
+    try:
+        from slopewise.tables.cluster import connected
+    except ImportError:
+        message = '--scheduler needs Dask. Install it with: pip install "slopewise[dask]"'
+        raise SlopewiseError(message, "scheduler") from None
+    with connected(scheduler, WORKERS) as cluster:
+        token = _cluster.set(cluster)
+        try:
+            yield
+        finally:
+            _cluster.reset(token)
+
+
+def on_cluster() -> bool:
+    return _cluster.get() is not None
 
 
 @cache

@@ -1,9 +1,9 @@
 """A source: typed rows that can be read again, piece by piece."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
 from unicodedata import combining, normalize
 
 import numpy as np
@@ -38,6 +38,24 @@ class Block:
 Piece = Callable[[], Block]
 
 
+class Audit(Protocol):
+    """A check that no single piece can make. It rides along with every scan."""
+
+    def observe(self, block: Block) -> Any: ...
+
+    def merge(self, earlier: Any, later: Any) -> Any: ...
+
+    def check(self, findings: Any) -> None: ...
+
+
+class StreamedPieces(list[Piece]):
+    """Pieces that read a file at each call. If it is `shared`, other processes can call them."""
+
+    def __init__(self, pieces: Iterable[Piece], shared: bool, audit: Audit | None) -> None:
+        super().__init__(pieces)
+        self.shared, self.audit = shared, audit
+
+
 @dataclass(frozen=True)
 class Source:
     """The columns that an analysis uses, under the names that the user typed.
@@ -52,6 +70,11 @@ class Source:
     notes: tuple[Note, ...] = ()
     labels: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def streamed(self) -> bool:
+        """Whether each scan reads the data again, because it is not held in memory."""
+        return isinstance(self.pieces, StreamedPieces)
 
 
 class Table(Protocol):

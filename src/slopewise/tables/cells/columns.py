@@ -1,0 +1,175 @@
+"""What a column holds. The answer is a reading, which then checks and converts every cell.
+
+In memory the reading is chosen from the whole column. For streamed data it is chosen from the
+first rows, and applied to each piece.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+import polars as pl
+
+from slopewise.errors import SlopewiseError
+from slopewise.notes import Note
+from slopewise.tables.cells import dates, levels
+from slopewise.tables.cells.dates import Dates
+from slopewise.tables.cells.levels import Booleans, Levels, Text
+from slopewise.tables.cells.numbers import Numbers, is_number, missing_codes, numbers_reading
+from slopewise.tables.cells.text import PADDING, CellError, Conventions, first, quoted, tidy
+
+# What the user or the analysis says that a column is.
+Role = Literal["labels", "text", "number"] | None
+
+_WORDS_LOOKED_AT = 300
+_MOST_DOSES = 12  # '5 mg' and '10 mg' are categories, but dozens of such values are measurements
+_BEYOND_LIMIT = r"[<>≤≥]=? ?[-+]?[0-9.,]+"
+_WITH_UNIT = r"[<>≤≥~$€£¥]? ?[-+]?[0-9][0-9.,:]*(?:[%€°]|kg|[cm]m|m?g| [^0-9]{1,8}[23]?)?"
+_MICROSECONDS = {"days": 86_400e6, "hours": 3_600e6}
+
+
+@dataclass(frozen=True)
+class Unchanged:
+    def read(self, cells: pl.Series) -> pl.Series:
+        return cells
+
+
+Reading = Numbers | Dates | Booleans | Levels | Text | Unchanged
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A reading, what to tell the user of it, and the missing markers that were met."""
+
+    reading: Reading
+    notes: list[Note] = field(default_factory=list)
+    markers: frozenset[str] = frozenset()
+
+
+def usable(cells: pl.Series, role: Role) -> tuple[pl.Series, list[Note]]:
+    """The column in one of a Source's types, or as text that has yet to be read."""
+    dtype, name = cells.dtype, cells.name
+    if dtype == pl.Float64 and role != "text":
+        return cells, []
+    if role == "text" and not (dtype.is_nested() or dtype in (pl.String, pl.Enum, pl.Binary)):
+        text = cells.cast(pl.Int64 if dtype == pl.Duration else dtype).cast(pl.String)
+        return text.str.strip_suffix(".0") if dtype.is_float() else text, []
+    if role == "number" and isinstance(dtype, pl.Enum):
+        return cells.cast(pl.String), []
+    if isinstance(dtype, pl.Duration | pl.Time):
+        unit = "days" if isinstance(dtype, pl.Duration) else "hours"
+        since = "" if unit == "days" else " since midnight"
+        spans = cells if unit == "days" else cells.cast(pl.Duration("us"))
+        values = spans.dt.total_microseconds(fractional=True) / _MICROSECONDS[unit]
+        return values, [Note("time_as_number", f"{name} holds times, counted in {unit}{since}.")]
+    if isinstance(dtype, pl.Datetime) and dtype.time_zone:
+        return cells.dt.convert_time_zone("UTC").dt.replace_time_zone(None), []
+    if isinstance(dtype, pl.Decimal | pl.Int128 | pl.UInt128):
+        return cells.cast(pl.String if role == "labels" else pl.Float64), []
+    if isinstance(dtype, pl.Float16):
+        return cells.cast(pl.Float32), []
+    if isinstance(dtype, pl.Null | pl.Categorical):
+        return cells.cast(pl.String), []
+    if dtype.is_numeric() or dtype.is_temporal() or dtype in (pl.String, pl.Boolean, pl.Enum):
+        return cells, []
+    raise SlopewiseError(
+        f"Column '{name}' holds {dtype.base_type()} values, which cannot be analysed. "
+        "Each cell must be one number, date or piece of text."
+    )
+
+
+def choose(cells: pl.Series, conventions: Conventions, role: Role, whole: bool) -> Choice:
+    """The reading of a `usable` column, or of the first rows of one that is not `whole`."""
+    if cells.dtype == pl.String:
+        return _choose_for_text(cells, conventions, role, whole)
+    if isinstance(cells.dtype, pl.Enum):
+        reading, notes = levels.levels_reading(cells, cells.dtype.categories.to_list(), conventions)
+        return Choice(reading, notes)
+    if cells.dtype.is_numeric():
+        codes = frozenset(missing_codes(cells, conventions).values())
+        return Choice(Numbers(conventions, conventions.mark), markers=codes)
+    return Choice(Unchanged())
+
+
+def _choose_for_text(cells: pl.Series, conventions: Conventions, role: Role, whole: bool) -> Choice:
+    # An identifier's values are too many to be worth finding.
+    distinct = _distinct(cells.head(10_000) if role == "labels" else cells)
+    words, markers = _words(distinct, conventions.missing)
+    if role not in ("labels", "text"):
+        if dated := dates.formatted_dates(words, conventions):
+            return Choice(dated, markers=markers)
+        if words and all(word.lower() in ("true", "false") for word in words):
+            return Choice(Booleans(conventions), markers=markers)
+        if conventions.typed and not (role or markers) and _are_numbered(words, distinct, cells):
+            choice = _choose_for_text(cells, conventions, "text", whole)
+            message = (
+                f"{cells.name} holds digits stored as text, which were read as categories. "
+                f"For numbers, give --as-number {quoted(cells.name)}."
+            )
+            return Choice(choice.reading, [Note("digits_as_text", message), *choice.notes])
+        if role == "number" or are_numbers(words):
+            return Choice(numbers_reading(cells, distinct, conventions), markers=markers)
+        if 2 * sum(map(dates.is_date, words)) > len(words):
+            dated = dates.dates_reading(cells, distinct, conventions)
+            return Choice(dated, _notes_on_dates(cells.name, dated, words), markers)
+        _refuse_measurements(cells, words)
+    if whole and role != "labels" and len(distinct) <= levels.MOST_LEVELS:
+        reading, notes = levels.levels_reading(cells, distinct.to_list(), conventions)
+        return Choice(reading, notes, markers)
+    return Choice(Text(conventions, levels.are_codes(words, conventions)), markers=markers)
+
+
+def are_numbers(words: list[str]) -> bool:
+    """Whether a column with these distinct values is meant as numbers, whatever else is in it."""
+    numbers = sum(map(is_number, words))
+    others = [word for word in words if not is_number(word) and word.lower() != "inf"]
+    if numbers:
+        others = [word for word in others if not re.fullmatch(_BEYOND_LIMIT, word)]
+    return numbers >= len(others)
+
+
+def _are_numbered(words: list[str], distinct: pl.Series, cells: pl.Series) -> bool:
+    """Whether text such as '1' and '2' numbers groups: it is all digits, and values recur."""
+    return bool(words) and all(map(str.isdecimal, words)) and 2 * len(distinct) <= len(cells)
+
+
+def _refuse_measurements(cells: pl.Series, words: list[str]) -> None:
+    """'72 kg' and '45%' would otherwise be fitted as one category for each value."""
+    measured = [word for word in words if re.fullmatch(_WITH_UNIT, word)]
+    if len(measured) > max(_MOST_DOSES, len(words) / 2):
+        odd = [word for word in measured if not is_number(word)]
+        index = first(cells.str.strip_chars(PADDING).str.normalize("NFC").is_in(odd))
+        raise CellError(
+            f"Column '{cells.name}' has values like {quoted(cells[index])}",
+            index,
+            "If they are measurements, leave only the number in each cell. "
+            f"If they are categories, give --as-text {quoted(cells.name)}.",
+            "as_text",
+        )
+
+
+def _distinct(cells: pl.Series) -> pl.Series:
+    if len(cells) < 100_000:
+        return cells.unique().drop_nulls()
+    return cells.to_frame().lazy().unique().collect(engine="streaming").to_series().drop_nulls()
+
+
+def _words(distinct: pl.Series, missing: frozenset[str]) -> tuple[list[str], frozenset[str]]:
+    """A spread of the tidied values that are not missing, and all the markers of those that are."""
+    if len(distinct) > _WORDS_LOOKED_AT:
+        markers = distinct.filter(distinct.str.strip_chars(PADDING).is_in(list(missing)))
+        spread = distinct.sort().gather_every(len(distinct) // _WORDS_LOOKED_AT + 1)
+        distinct = spread.append(markers)
+    found = set(map(tidy, distinct.to_list()))
+    return sorted(found - missing), frozenset(found & missing - {""})
+
+
+def _notes_on_dates(name: str, reading: Dates, words: list[str]) -> list[Note]:
+    notes = []
+    if reading.format and not reading.conventions.date_format:
+        notes.append(Note("date_order", f"The dates in {name} were read as {reading.format}."))
+    if any(map(dates.has_short_year, words)):
+        latest = dates.latest_short_year()
+        message = f"The two-digit years in {name} were read as {latest - 99} to {latest}."
+        notes.append(Note("short_years", message))
+    return notes

@@ -1,0 +1,153 @@
+"""Categories: their levels, and the spellings that may or may not be one level."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from slopewise.notes import Note, listing
+from slopewise.tables.cells.text import (
+    CellError,
+    Conventions,
+    first,
+    name_key,
+    quoted,
+    tidied,
+    tidy,
+)
+from slopewise.tables.source import level_order
+
+# With more values a column is an identifier, and stays String.
+MOST_LEVELS = 100_000
+
+
+@dataclass(frozen=True)
+class Levels:
+    """Reads a column whose every value is known. `levels` maps each to its level, or to None."""
+
+    levels: Mapping[str, str | None]
+    dtype: pl.Enum
+
+    def read(self, cells: pl.Series) -> pl.Series:
+        if all(value == level for value, level in self.levels.items()):
+            return _cast(cells, self.dtype)
+        codes = _cast(cells, pl.Enum(list(self.levels))).to_physical()
+        return pl.Series(cells.name, list(self.levels.values()), self.dtype).gather(codes)
+
+
+@dataclass(frozen=True)
+class Text:
+    """Reads any cells as tidy text. Among `codes` such as EU and SA, NA may be one more."""
+
+    conventions: Conventions
+    codes: bool = False
+    respelt: Mapping[str, str] = field(default_factory=dict)
+
+    def read(self, cells: pl.Series) -> pl.Series:
+        cells = cells.cast(pl.String)
+        if self.codes:
+            _refuse_code_na(cells)
+        text = tidied(cells, self.conventions.missing)
+        return text.replace(self.respelt) if self.respelt else text
+
+
+@dataclass(frozen=True)
+class Booleans:
+    conventions: Conventions
+
+    def read(self, cells: pl.Series) -> pl.Series:
+        if cells.dtype == pl.Boolean:
+            return cells
+        text = tidied(cells, self.conventions.missing).str.to_lowercase()
+        if (stray := ~text.is_in(["true", "false"])).any():
+            cell = quoted(cells[first(stray)])
+            raise CellError(
+                f"Column '{cells.name}' has {cell} among TRUE and FALSE",
+                first(stray),
+                f"Correct the cell, give --na {cell} if it means missing, or give --as-text "
+                f"{quoted(cells.name)} if it is a third category.",
+                "na",
+            )
+        return text == "true"
+
+
+def are_codes(words: Collection[str], conventions: Conventions) -> bool:
+    """Whether NA would look like one of these values, unless the user has said what NA is."""
+    return conventions.na is None and all(re.fullmatch("[A-Z]{2}", w) for w in words or [""])
+
+
+def levels_reading(
+    cells: pl.Series, values: list[str], conventions: Conventions
+) -> tuple[Levels, list[Note]]:
+    """The levels of a whole column with these distinct `values`. An Enum keeps its order."""
+    declared = isinstance(cells.dtype, pl.Enum)
+    missing = conventions.missing if conventions.na is not None or not declared else {""}
+    levels = {value: None if (word := tidy(value)) in missing else word for value in values}
+    words = list(dict.fromkeys(filter(None, levels.values())))
+    if "NA" in missing and are_codes(words, conventions):
+        _refuse_code_na(cells)
+    respelt, notes = {}, []
+    if twins := twins_among(words):
+        if conventions.case == "merge":
+            respelt, notes = merged(cells.name, counts_of(cells, conventions))
+        elif conventions.case is None and not declared:
+            text = tidied(cells, conventions.missing)
+            rarest = min(twins[0], key=lambda word: (text == word).sum())
+            raise twins_error(cells.name, twins[0], rarest, first(text == rarest))
+    order = [word for word in words if word not in respelt]
+    dtype = pl.Enum(order if declared else sorted(order, key=level_order))
+    levels = {value: word and respelt.get(word, word) for value, word in levels.items()}
+    return Levels(levels, dtype), notes
+
+
+def twins_among(words: Iterable[str]) -> list[list[str]]:
+    """Groups of levels that differ only in letter case, spacing or a final full stop."""
+    groups = defaultdict(list)
+    for word in words:
+        groups[name_key(word).removesuffix(".")].append(word)
+    twins = (sorted(group, key=level_order) for group in groups.values() if len(group) > 1)
+    return sorted(twins)
+
+
+def twins_error(name: str, twins: list[str], odd: str, index: int) -> CellError:
+    others = listing(quoted(twin) for twin in twins if twin != odd)
+    return CellError(
+        f"Column '{name}' has {others}, and also {quoted(odd)}",
+        index,
+        "Give --case merge if they are one level, or --case keep if they are different levels.",
+        "case",
+    )
+
+
+def counts_of(cells: pl.Series, conventions: Conventions) -> dict[str, int]:
+    text = tidied(cells.cast(pl.String), conventions.missing).drop_nulls()
+    return dict(text.alias("level").value_counts().iter_rows())
+
+
+def merged(name: str, counts: Mapping[str, int]) -> tuple[dict[str, str], list[Note]]:
+    """What --case merge makes of each twin: the commonest spelling among them."""
+    respelt = {}
+    for twins in twins_among(counts):
+        usual = max(twins, key=counts.__getitem__)
+        respelt |= {twin: usual for twin in twins if twin != usual}
+    changes = listing(f"{quoted(odd)} as {quoted(usual)}" for odd, usual in respelt.items())
+    return respelt, [Note("levels_merged", f"In {name}, read {changes}.")] if respelt else []
+
+
+def _refuse_code_na(cells: pl.Series) -> None:
+    if (found := cells.cast(pl.String).str.strip_chars() == "NA").any():
+        raise CellError(
+            f"Column '{cells.name}' has 'NA' among other two-letter codes",
+            first(found),
+            'Give --na "" if NA is a category, or --na NA if it means missing.',
+            "na",
+        )
+
+
+def _cast(cells: pl.Series, dtype: pl.Enum) -> pl.Series:
+    if len(cells) < 100_000:
+        return cells.cast(dtype)
+    # Only the streaming engine shares one column's cast among the cores.
+    return cells.to_frame().lazy().cast(dtype).collect(engine="streaming").to_series()

@@ -1,0 +1,168 @@
+"""Numbers, with either decimal mark and any thousands mark."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from slopewise.tables.cells.text import (
+    MISSING,
+    AmbiguousError,
+    CellError,
+    Conventions,
+    Mark,
+    first,
+    quoted,
+    tidied,
+)
+
+_GAP = "[ '’\xa0\u2009\u202f]"
+_OTHER = {".": ",", ",": "."}
+
+
+def _pattern(decimal: str) -> str:
+    group = f"[{_OTHER[decimal]}]"  # in threes, or in twos and a three as in India
+    grouped = f"[1-9][0-9]{{0,2}}(?:(?:{group}[0-9]{{2,3}})*{group}|(?:{_GAP}[0-9]{{3}})*{_GAP})"
+    whole = f"(?:[0-9]+|{grouped}[0-9]{{3}})"
+    return f"^[-+−]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?$"
+
+
+# Python and polars read these patterns alike.
+_WRITTEN_WITH = {mark: _pattern(mark) for mark in _OTHER}
+_EITHER_WAY = "^[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+_MATCHES = {mark: re.compile(pattern).match for mark, pattern in _WRITTEN_WITH.items()}
+
+
+def is_number(cell: str) -> bool:
+    return bool(_MATCHES["."](cell) or _MATCHES[","](cell))
+
+
+def number_in(cell: str, decimal: str) -> float | None:
+    """The value of one cell, read with `decimal` as its mark if it can be."""
+    for mark in (decimal, _OTHER[decimal]):
+        if _MATCHES[mark](cell):
+            bare = re.sub(f"{_GAP}|[{_OTHER[mark]}]", "", cell)
+            return float(bare.replace(",", ".").replace("−", "-"))
+    return None
+
+
+def marks_shown(columns: Iterable[Sequence[str]]) -> set[str]:
+    """The decimal marks that columns of numbers show beyond doubt, as 30,4 does and 1,234 not."""
+    shown = set()
+    for column in columns:
+        cells = [cell for cell in column if cell not in MISSING]
+        for mark in set(_OTHER) - shown:
+            marked = [cell for cell in cells if "." in cell or "," in cell]
+            proofs = sum(not _MATCHES[_OTHER[mark]](cell) for cell in marked)
+            if proofs >= min(2, len(cells)) > 0 and all(map(_MATCHES[mark], cells)):
+                shown.add(mark)
+    return shown
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Reads a column of numbers, whether they come as text or as numbers already."""
+
+    conventions: Conventions
+    mark: Mark
+
+    def read(self, cells: pl.Series) -> pl.Series:
+        values = self._parsed(cells) if cells.dtype == pl.String else cells
+        if codes := missing_codes(values, self.conventions):
+            return values.set(values.is_in(codes.keys()).fill_null(False), None)
+        return values
+
+    def _parsed(self, cells: pl.Series) -> pl.Series:
+        """Plain numbers take one cast. Only the rest meet a pattern."""
+        plain = cells.str.replace(",", ".", literal=True) if self.mark.decimal == "," else cells
+        values = plain.cast(pl.Float64, strict=False)
+        if self.mark.decimal == "." and values.null_count() == cells.null_count():
+            return values
+        odd = values.is_null() & cells.is_not_null()
+        if self.mark.decimal != ".":
+            odd |= cells.str.contains(".", literal=True)
+        at = odd.arg_true()
+        text = tidied(cells.gather(at), self.conventions.missing)
+        if self.mark.sure and self.mark.decimal:
+            found = _values(text, self.mark.decimal)
+        else:
+            found = _values(text, ".").fill_null(_values(text, ","))
+            doubtful = text.str.contains(_EITHER_WAY)
+            if self.mark.decimal:
+                doubtful &= text.str.contains(",", literal=True)
+            if doubtful.any():
+                raise _ambiguous(cells, at[first(doubtful)])
+        if (stray := found.is_null() & text.is_not_null()).any():
+            raise _stray(cells, at[first(stray)], text[first(stray)])
+        return values.scatter(at, found) if len(at) else values
+
+
+def numbers_reading(cells: pl.Series, distinct: pl.Series, conventions: Conventions) -> Numbers:
+    """The user's decimal mark, or else the one that the column shows, or else the file's."""
+    if conventions.decimal:
+        return Numbers(conventions, Mark(conventions.decimal, sure=True))
+    marked = tidied(distinct.filter(distinct.str.contains("[.,]")), conventions.missing)
+    proofs = marked.filter(~marked.str.contains(_EITHER_WAY))
+    counts = {mark: proofs.str.contains(_WRITTEN_WITH[mark]).sum() for mark in _OTHER}
+    if not any(counts.values()):
+        return Numbers(conventions, conventions.mark)
+    decimal = "." if counts["."] >= counts[","] else ","
+    # One slip, such as 3,5 among 1.234 and 2.071, must not make thousands of all the others.
+    grouped = marked.filter(
+        marked.str.contains(_EITHER_WAY) & marked.str.contains(_OTHER[decimal], literal=True)
+    )
+    if len(grouped):
+        text = tidied(cells, conventions.missing)
+        sizes, doubtful = _values(text, decimal).abs(), text.is_in(grouped.to_list())
+        if (sizes.filter(doubtful) > 20 * sizes.filter(~doubtful).drop_nulls().top_k(1)).all():
+            raise _ambiguous(cells, first(doubtful))
+    return Numbers(conventions, replace(conventions.mark, decimal=decimal, sure=True))
+
+
+def missing_codes(values: pl.Series, conventions: Conventions) -> dict[float, str]:
+    """The numbers given to --na that are among `values`, each with its spelling."""
+    codes = {}
+    for marker in conventions.na or ():
+        if (code := number_in(marker.strip(), conventions.decimal or ".")) is not None:
+            with suppress(pl.exceptions.InvalidOperationError):  # 999 is in no column of bytes
+                stored = pl.Series([code]).cast(values.dtype)[0]
+                if (values.dtype.is_float() or stored == code) and (values == stored).any():
+                    codes[stored] = marker
+    return codes
+
+
+def _values(text: pl.Series, decimal: str) -> pl.Series:
+    bare = text.str.replace_all(f"{_GAP}|[{_OTHER[decimal]}]", "")
+    values = bare.str.replace_many([",", "−"], [".", "-"]).cast(pl.Float64, strict=False)
+    return values.set(~text.str.contains(_WRITTEN_WITH[decimal]).fill_null(False), None)
+
+
+def _ambiguous(cells: pl.Series, index: int) -> AmbiguousError:
+    return AmbiguousError(
+        f"Column '{cells.name}' has {quoted(cells[index])}",
+        index,
+        "Its mark could be for decimals or for thousands. "
+        "Say which is the decimal mark: --decimal . or --decimal ,",
+        "decimal",
+    )
+
+
+def _stray(cells: pl.Series, index: int, cell: str) -> CellError:
+    problem = f"Column '{cells.name}' has {quoted(cell)} among its numbers"
+    if is_number(cell):
+        advice = "Its decimal mark is not the column's. Correct the cell, or give --decimal."
+        return CellError(problem, index, advice, "decimal")
+    if re.match("[<>≤≥]", cell):
+        advice = (
+            "A value beyond a limit is not a measurement. Replace it with a number, or give "
+            f"--na {quoted(cell)} to count it as missing, which can bias the fit."
+        )
+    else:
+        advice = (
+            f"Correct the cell, give --na {quoted(cell)} if it means missing, or leave out the "
+            "row with --exclude if it is not data, such as a row of units."
+        )
+    as_text = f" If the column holds categories, give --as-text {quoted(cells.name)}."
+    return CellError(problem, index, advice + as_text, "na")

@@ -1,0 +1,127 @@
+"""Scans on Dask. A task is a piece's address and a function; only the result comes back."""
+
+import logging
+import pickle
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from uuid import uuid4
+
+import cloudpickle
+from distributed import Client, Future, KilledWorker, LocalCluster
+
+from slopewise.errors import SlopewiseError
+from slopewise.tables.formats.content import UnreadableError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CONNECT_SECONDS = 5.0
+# Long enough for a cluster that starts its workers on demand.
+SECONDS_WITHOUT_WORKERS = 60.0
+
+
+@dataclass(frozen=True)
+class Cluster:
+    client: Any
+
+    def in_order(
+        self, function: Callable[[Item], Result], items: Sequence[Item]
+    ) -> Iterator[Result]:
+        """`function` of each item. Dask gives a lost worker's items to another."""
+        pending: deque[Future[Result]] = deque()
+        packed = cloudpickle.dumps(function)
+        try:
+            ahead = 2 * sum(self.client.nthreads().values()) + 2
+            for item in items:
+                key = f"slopewise-{uuid4().hex}"
+                pending.append(self.client.submit(_run, packed, cloudpickle.dumps(item), key=key))
+                if len(pending) > ahead:
+                    yield self._result(pending)
+            while pending:
+                yield self._result(pending)
+        except UnreadableError as error:
+            advice = "Every Dask worker must see the data at that path, as on a shared drive."
+            raise SlopewiseError(f"{error} {advice}", "scheduler") from None
+        except ModuleNotFoundError as error:
+            raise _refusal(
+                f"A Dask worker lacks {error.name}. Install slopewise on each."
+            ) from None
+        except KilledWorker:
+            raise _refusal("Dask workers died on one piece. They may lack memory.") from None
+        except (CancelledError, OSError):
+            raise _refusal("The connection to the Dask scheduler was lost.") from None
+        finally:
+            for future in pending:
+                future.release()
+
+    def _result(self, pending: "deque[Future[Result]]") -> Result:
+        last_worker = time.monotonic()
+        while True:
+            try:
+                result: Result = pending[0].result(timeout=0.5)
+            except TimeoutError:
+                if self.client.nthreads():
+                    last_worker = time.monotonic()
+                elif time.monotonic() - last_worker > SECONDS_WITHOUT_WORKERS:
+                    raise _refusal("The Dask scheduler has no workers. Start some.") from None
+            else:
+                pending.popleft()
+                return result
+
+
+def _worker_function() -> Callable[[bytes, bytes], Any]:
+    """A closure travels by value, so a worker without slopewise can still say what it lacks."""
+
+    def run(function: bytes, item: bytes) -> Any:
+        return pickle.loads(function)(pickle.loads(item))
+
+    return run
+
+
+_run = _worker_function()
+
+
+@contextmanager
+def connected(scheduler: object, workers: int) -> Iterator[Cluster]:
+    """A client that the caller made is left open. One made here is closed."""
+    if isinstance(scheduler, Client):
+        if scheduler.status != "running":
+            raise _refusal("The Dask client is closed.")
+        yield Cluster(scheduler)
+        return
+    if not isinstance(scheduler, str) or not scheduler.strip():
+        raise _refusal("--scheduler takes an address such as tcp://host:8786, or local.")
+    with ExitStack() as stack:
+        address = scheduler
+        if scheduler == "local":
+            address = stack.enter_context(_local_cluster(workers)).scheduler_address
+        try:
+            client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, RuntimeError, AssertionError):
+            raise _refusal(
+                f"No Dask scheduler answers at {scheduler}. Check the address, or give "
+                "--scheduler local."
+            ) from None
+        stack.callback(client.close)
+        yield Cluster(client)
+
+
+def _local_cluster(workers: int) -> Any:
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+        silence_logs=logging.CRITICAL,
+        env={"POLARS_MAX_THREADS": "1"},
+    )
+
+
+def _refusal(message: str) -> SlopewiseError:
+    return SlopewiseError(message, "scheduler")

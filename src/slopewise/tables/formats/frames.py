@@ -1,0 +1,180 @@
+"""Tables in memory. pandas and Arrow are known by their methods, so neither is imported."""
+
+import numbers
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from slopewise.errors import SlopewiseError
+from slopewise.tables.store import Columns, Extract, Heading, HeldPart, numbered
+
+_TITLE = "the data"
+
+
+@dataclass(frozen=True)
+class FrameStore:
+    """`column` gives a column by position. Only those that are used are converted."""
+
+    heading: Heading
+    column: Callable[[int], Any]
+
+    def extract(self, columns: Columns) -> Extract:
+        found = [_series(name, self.column(position)) for name, position in columns.items()]
+        for cells in found:
+            if len(cells) != len(found[0]):
+                raise SlopewiseError(
+                    f"Column '{cells.name}' has {len(cells):,} values, but '{found[0].name}' has "
+                    f"{len(found[0]):,}. Every column needs one value for each row.",
+                    "data",
+                )
+        return Extract([HeldPart(numbered(pl.DataFrame(found)))])
+
+    def height(self) -> int:
+        return len(self.column(0))
+
+
+def frame_store(data: Any, title: str = _TITLE) -> FrameStore:
+    column: Callable[[int], Any]
+    if isinstance(data, pl.DataFrame):
+        return FrameStore(Heading(title, data.columns, typed=True), data.to_series)
+    if isinstance(data, Mapping):
+        names, column = list(data), list(data.values()).__getitem__
+    elif hasattr(data, "iloc") and hasattr(data, "columns"):
+        named = [name for name in data.index.names if name is not None and name not in data]
+        frame = data.reset_index(named) if named else data
+        names, column = list(frame.columns), lambda position: frame.iloc[:, position]
+    elif hasattr(data, "column_names") and hasattr(data, "column"):
+        names, column = data.column_names, data.column
+    elif isinstance(data, np.ndarray) and data.dtype.names:
+        return frame_store({name: data[name] for name in data.dtype.names})
+    elif hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"):
+        return frame_store(pl.DataFrame(data))
+    elif isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
+        keys = dict.fromkeys(key for row in data for key in row)
+        return frame_store({key: [row.get(key) for row in data] for key in keys})
+    else:
+        raise SlopewiseError(
+            "The data must be a file's name, a polars, pandas or Arrow table, or a dict of "
+            f"columns, not {type(data).__name__}.",
+            "data",
+        )
+    return FrameStore(Heading(title, [str(name) for name in names], typed=True), column)
+
+
+def _series(name: str, values: Any) -> pl.Series:
+    if isinstance(values, pl.Series):
+        return _objects(name, values) if values.dtype == pl.Object else values.alias(name)
+    if hasattr(values, "iloc") and hasattr(values, "array"):
+        return _from_pandas(name, values)
+    if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
+        return _from_arrow(name, values)
+    if hasattr(values, "__array__") and not np.isscalar(values):
+        return _from_numpy(name, np.asanyarray(values))
+    if isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping | Set):
+        return _objects(name, values)
+    raise _not_a_column(name, type(values).__name__)
+
+
+def _from_pandas(name: str, values: Any) -> pl.Series:
+    dtype = values.dtype
+    if isinstance(dtype, np.dtype):
+        return _from_numpy(name, values.to_numpy())
+    if dtype.name == "category":
+        codes = pl.Series(values.cat.codes.to_numpy()).replace(-1, None)
+        return _in_order(name, dtype.categories.tolist()).gather(codes)
+    if getattr(dtype, "storage", None) == "pyarrow":
+        return _from_arrow(name, values.array.__arrow_array__())
+    if dtype.kind in "iuf" and hasattr(dtype, "numpy_dtype"):
+        cells = _from_numpy(name, values.to_numpy(dtype.numpy_dtype, na_value=0))
+        return cells.set(pl.Series(values.isna().to_numpy()), None)
+    if getattr(dtype, "tz", None):
+        return _from_numpy(name, values.dt.tz_convert(None).to_numpy())
+    return _objects(name, values.to_numpy(object, na_value=None))
+
+
+def _from_arrow(name: str, values: Any) -> pl.Series:
+    if getattr(getattr(values, "type", None), "ordered", False):
+        whole = values.combine_chunks() if hasattr(values, "chunks") else values
+        return _in_order(name, whole.dictionary.to_pylist()).gather(pl.Series(whole.indices))
+    return pl.Series(values).alias(name)
+
+
+def _in_order(name: str, categories: Sequence[object]) -> pl.Series:
+    levels = [_as_text(category) for category in categories]
+    return pl.Series(name, levels, pl.Enum(dict.fromkeys(levels)))
+
+
+def _from_numpy(name: str, values: Any) -> pl.Series:
+    if values.ndim == 2 and values.shape[1] == 1:
+        values = np.asanyarray(values)[:, 0]
+    if values.ndim != 1:
+        raise _not_a_column(name, f"an array of shape {values.shape}")
+    kind = values.dtype.kind
+    if hasattr(values, "mask"):
+        return _from_numpy(name, values.data).set(pl.Series(np.ma.getmaskarray(values)), None)
+    if kind in "mM" and np.datetime_data(values.dtype)[0] not in ("ms", "us", "ns"):
+        days = kind == "M" and np.datetime_data(values.dtype)[0] in "YMWD"
+        values = values.astype("M8[D]" if days else f"{kind}8[us]")
+    elif kind == "f" and values.dtype.itemsize > 8:
+        values = values.astype(np.float64)
+    elif kind not in "biufmMU":
+        return _objects(name, values.tolist())
+    return pl.Series(name, values.astype(values.dtype.newbyteorder("="), copy=False))
+
+
+def _objects(name: str, values: Iterable[Any]) -> pl.Series:
+    """Python values of one kind keep their type. A mixture is text, and is typed as text is."""
+    values = list(values)
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds == {str}:
+        return pl.Series(name, values, pl.String)
+    if kinds and kinds <= {int, float} and (kinds != {int} or _fit_int64(values)):
+        return pl.Series(name, values, pl.Int64 if kinds == {int} else pl.Float64, strict=False)
+    values = list(map(_plain, values))
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds and all(issubclass(k, numbers.Real | Decimal) for k in kinds) and kinds != {bool}:
+        return pl.Series(name, [None if v is None else float(v) for v in values], pl.Float64)
+    if len(kinds) == 1 and issubclass(next(iter(kinds)), bool | time | timedelta):
+        return pl.Series(name, values)
+    for kind in kinds:
+        if not issubclass(kind, str | bytes | numbers.Real | Decimal | date | time):
+            if issubclass(kind, Iterable | complex):
+                raise _not_a_column(name, f"a sequence of {kind.__name__} values")
+    return pl.Series(name, [None if v is None else _as_text(v) for v in values], pl.String)
+
+
+def _fit_int64(values: list[int | None]) -> bool:
+    return max(map(abs, filter(None, values)), default=0) < 2**63
+
+
+def _plain(value: Any) -> Any:
+    """Python's own value for numpy's, and None for NaN and for pandas' NA and NaT."""
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        value = value.astype(f"{value.dtype.kind}8[us]")
+    value = value.item() if isinstance(value, np.generic) else value
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    return None if isinstance(value, float | Decimal) and value != value else value
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _not_a_column(name: str, found: str) -> SlopewiseError:
+    return SlopewiseError(
+        f"Column '{name}' must be a sequence with one number, date or text for each row, "
+        f"not {found}.",
+        "data",
+    )

@@ -1,0 +1,150 @@
+"""Where the rows of delimited text end, and how many fields each has.
+
+polars pads a short row in silence, and loses rows after a stray quotation mark. So the structure
+is checked here first, on bytes, at several gigabytes a second.
+"""
+
+import csv
+import io
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slopewise.tables import limits
+
+Positions = NDArray[np.intp]
+
+_NEWLINE, _RETURN, _QUOTE, _SPACE = b'\n\r" '
+_NOWHERE = np.empty(0, np.intp)
+
+
+@dataclass(frozen=True)
+class Records:
+    """Whole rows. `data` begins with a newline, and row i lies between breaks i and i + 1.
+
+    `opens` and `closes` are the marks around quoted fields. In `regular` text every quotation
+    mark is one of those or is doubled, as polars requires.
+    """
+
+    data: bytes
+    separator: str
+    breaks: Positions
+    opens: Positions
+    closes: Positions
+    regular: bool
+    lines: int
+
+    def __len__(self) -> int:
+        return len(self.breaks) - 1
+
+    def lines_before(self, index: int) -> int:
+        return self.data.count(b"\n", 1, self.breaks[index] + 1)
+
+    def cells(self, encoding: str, errors: str = "replace") -> list[list[str]]:
+        """Each row's fields, as a spreadsheet would split them. Slow, but not put off by quotes."""
+        csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_BYTES))
+        padding = "\r " if self.separator == " " else "\r"
+        texts = (self.data[a + 1 : b] for a, b in pairwise(self.breaks.tolist()))
+        lines = (text.decode(encoding, errors).rstrip(padding) for text in texts)
+        return list(csv.reader(lines, delimiter=self.separator, skipinitialspace=True))
+
+    def made_regular(self) -> "Records":
+        """The same rows, quoted by the rules. Latin-1 carries any bytes through unchanged."""
+        text = io.StringIO()
+        csv.writer(text, delimiter=self.separator).writerows(self.cells("latin-1"))
+        return find_records(b"\n" + text.getvalue().encode("latin-1"), self.separator)
+
+    def field_counts(self) -> Positions:
+        separators = _Tally(np.frombuffer(self.data, np.uint8) == ord(self.separator))
+        counts = separators.before(self.breaks)
+        if len(self.closes):
+            quoted = np.cumsum(separators.before(self.closes) - separators.before(self.opens))
+            counts -= np.append(0, quoted)[np.searchsorted(self.closes, self.breaks)]
+        return np.diff(counts) + 1
+
+    def empty_rows(self) -> list[int]:
+        """The indices of rows that hold only separators, spaces and empty quotes."""
+        filler = b'\n\r\t "' + self.separator.encode()
+        is_filler = np.zeros(256, bool)
+        is_filler[list(filler)] = True
+        codes, starts, ends = np.frombuffer(self.data, np.uint8), self.breaks[:-1], self.breaks[1:]
+        maybe = np.flatnonzero(is_filler[codes[starts + 1]])
+        for probe in (np.minimum(starts + 2, ends), (starts + ends) // 2) if len(maybe) else ():
+            maybe = maybe[is_filler[codes[probe[maybe]]]]
+        return [i for i in maybe.tolist() if not self.data[starts[i] : ends[i]].strip(filler)]
+
+    def runaway_quote(self) -> int | None:
+        """The index of a row whose stray opening quote has swallowed the rows below it.
+
+        Such a field spans lines, and ends in mid-field or begins and ends as a ditto mark does.
+        """
+        if self.lines == len(self):
+            return None
+        codes = np.frombuffer(self.data, np.uint8)
+        newlines = _Tally(codes == _NEWLINE)
+        spanning = newlines.before(self.closes) > newlines.before(self.opens)
+        opens, closes = self.opens[spanning], self.closes[spanning]
+        separator = ord(self.separator)
+        edges = [separator, _NEWLINE, _RETURN]
+        broken = ~np.isin(codes[closes + 1], [*edges, _QUOTE, _SPACE])
+        ditto = np.isin(codes[opens + 1], edges) & np.isin(codes[closes - 1], edges)
+        ditto &= (codes[opens + 1] == separator) | (codes[closes - 1] == separator)
+        ditto &= (codes[opens - 1] != _QUOTE) & (codes[closes + 1] != _QUOTE)
+        if not (stray := opens[broken | ditto]).size:
+            return None
+        return int(np.searchsorted(self.breaks, stray[0])) - 1
+
+
+def find_records(data: bytes, separator: str) -> Records:
+    """The whole rows in `data`, which begins with a line end. What follows them is cut off."""
+    codes = np.frombuffer(data, np.uint8)
+    if b"\r" in data:
+        returns = np.flatnonzero(codes[:-1] == _RETURN)
+        if (lone := returns[codes[returns + 1] != _NEWLINE]).size:
+            codes = codes.copy()
+            codes[lone] = _NEWLINE
+            data = codes.tobytes()
+    newlines = breaks = np.flatnonzero(codes == _NEWLINE)
+    opens, closes, regular = _NOWHERE, _NOWHERE, True
+    if b'"' in data:
+        opens, closes, regular = _quoted_fields(data, separator)
+        breaks = newlines[np.searchsorted(opens, newlines) == np.searchsorted(closes, newlines)]
+        whole = np.searchsorted(closes, breaks[-1])
+        opens, closes = opens[:whole], closes[:whole]
+    lines = int(np.searchsorted(newlines, breaks[-1]))
+    regular = regular and separator != " "  # columns may be aligned with several spaces
+    return Records(data[: breaks[-1] + 1], separator, breaks, opens, closes, regular, lines)
+
+
+def _quoted_fields(data: bytes, separator: str) -> tuple[Positions, Positions, bool]:
+    """Where quoted fields open and close. The last may be open still."""
+    codes = np.frombuffer(data, np.uint8)
+    quotes = np.flatnonzero(codes == _QUOTE)
+    opens, closes = quotes[::2], quotes[1::2]  # a doubled mark closes and opens again
+    is_edge = np.zeros(256, bool)
+    is_edge[[ord(separator), _NEWLINE, _RETURN, _QUOTE]] = True
+    if is_edge[codes[opens - 1]].all() and is_edge[codes.take(closes + 1, mode="clip")].all():
+        return opens, closes, True
+    # As in a spreadsheet, a mark opens a field only at its start: 5'11" is plain text.
+    field = b'[\n%b] *+(")(?:[^"]++|"")*+(")?' % re.escape(separator.encode())
+    spans = np.array([(m.start(1), m.start(2)) for m in re.finditer(field, data)], np.intp)
+    opens, closes = spans.reshape(-1, 2).T
+    return opens, closes[closes >= 0], False
+
+
+class _Tally:
+    """Counts the true values before any position, from one bit for each and a running sum."""
+
+    def __init__(self, mask: NDArray[np.bool_]) -> None:
+        bits = np.packbits(mask, bitorder="little")
+        self.words = np.append(bits, np.zeros(8 - len(bits) % 8, np.uint8)).view("<u8")
+        self.sums = np.append(0, np.cumsum(np.bitwise_count(self.words), dtype=np.intp))
+
+    def before(self, positions: Positions) -> Positions:
+        word, bit = positions >> 6, (positions & 63).astype(np.uint64)
+        lower = self.words[word] & ((np.uint64(1) << bit) - np.uint64(1))
+        counts: Positions = self.sums[word] + np.bitwise_count(lower)
+        return counts

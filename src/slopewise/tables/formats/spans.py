@@ -1,0 +1,162 @@
+"""Parsing one span of a delimited text file."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from slopewise.notes import counted
+from slopewise.tables.cells.numbers import Numbers
+from slopewise.tables.cells.text import first
+from slopewise.tables.formats.content import Content
+from slopewise.tables.formats.dialect import UTF8
+from slopewise.tables.formats.records import Records, find_records
+from slopewise.tables.source import Block
+from slopewise.tables.store import Columns, RowError, numbered, without
+
+
+@dataclass(frozen=True)
+class TextFile:
+    """A row's number of fields must be in `widths`. `margins` are rows that are not data."""
+
+    content: Content
+    separator: str
+    widths: range
+    margins: frozenset[int]
+
+    def read(self, start: int, stop: int, ends_row: bool) -> bytes:
+        """The bytes of a span, after the line end before it."""
+        if stop <= start:
+            return b"\n"
+        data = self.content.read(start - 1, stop)
+        if not data.startswith(b"\n"):
+            data = b"\n" + data[1:]
+        return data + b"\n" if ends_row and not data.endswith(b"\n") else data
+
+
+@dataclass(frozen=True)
+class Span:
+    """Whole rows, from byte `start` to `stop`. The encoding is None while all is ASCII."""
+
+    start: int
+    stop: int
+    rows_before: int = 0
+    rows: int = 0
+    lines_before: int = 0
+    lines: int = 0
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class SpanPart:
+    file: TextFile
+    span: Span
+    columns: Columns
+
+    def read(
+        self, skip: Collection[int], numbers: Mapping[str, Numbers], records: Records | None = None
+    ) -> Block:
+        records = self._records() if records is None else records
+        before = self.span.rows_before
+        if (index := records.runaway_quote()) is not None:
+            problem = "A stray quotation mark runs on into the lines below it"
+            raise RowError(problem, before + index + 1, None, "Remove the mark, or close it.")
+        records = records if records.regular else records.made_regular()
+        skip = {*skip, *self.file.margins, *(before + i + 1 for i in records.empty_rows())}
+        self._check_widths(records, skip)
+        data, intact = self._as_utf8(records.data)
+        frame = self._parsed(data, numbers)
+        assert frame.height == len(records), "polars must split the rows as they were counted"
+        block = without(numbered(frame, before), skip)
+        if not intact:
+            self._check_letters(block)
+        return block
+
+    def place(self, row: int, column: str | None) -> str:
+        lines = self._records().lines_before(row - self.span.rows_before - 1)
+        return f"{self.file.content.title}, line {self.span.lines_before + lines + 1}"
+
+    def _records(self) -> Records:
+        data = self.file.read(self.span.start, self.span.stop, ends_row=True)
+        return find_records(data, self.file.separator)
+
+    def _check_widths(self, records: Records, skip: Collection[int]) -> None:
+        counts, widths = records.field_counts(), self.file.widths
+        for index in np.flatnonzero((counts < widths[0]) | (counts > widths[-1])):
+            if (row := self.span.rows_before + int(index) + 1) not in skip:
+                cause = (
+                    "A value may be left out, or the file cut short."
+                    if counts[index] < widths[0]
+                    else "A value may hold the separator without quotes round it."
+                )
+                found = f"{'is' if counts[index] == 1 else 'are'} {counted(counts[index], 'field')}"
+                advice = f"{cause} Correct the row, or leave it out with --exclude."
+                raise RowError(f"There {found}, not {widths[-1]},", row, None, advice, "exclude")
+
+    def _as_utf8(self, data: bytes) -> tuple[bytes, bool]:
+        """The text for polars, and whether every byte could be decoded."""
+        if self.span.encoding is None:
+            return data, True
+        try:
+            text = data.decode(self.span.encoding)
+        except UnicodeDecodeError:
+            return data.decode(self.span.encoding, "replace").encode(), False
+        return data if self.span.encoding == UTF8 else text.encode(), True
+
+    def _check_letters(self, block: Block) -> None:
+        for cells in block.frame.select(pl.col(pl.String)):
+            if (garbled := cells.str.contains("\ufffd")).any():
+                raise RowError(
+                    f"Column '{cells.name}' has text that is not {self.span.encoding}",
+                    int(block.rows[first(garbled)]),
+                    cells.name,
+                    "Give the file's --encoding, such as cp1252, or save it again as UTF-8.",
+                    "encoding",
+                )
+
+    def _parsed(self, data: bytes, numbers: Mapping[str, Numbers]) -> pl.DataFrame:
+        """Numbers are parsed as they are read, if all are plain. Otherwise they stay text."""
+        # Only a column with a decimal point can trust the parser with 1.234.
+        has_points = b"." in data
+        plain = [name for name in numbers if numbers[name].mark.decimal == "." or not has_points]
+        # One column can go by two names, of which only one is a number.
+        as_text = {self.columns[name] for name in self.columns if name not in plain}
+        if positions := {self.columns[name] for name in plain} - as_text:
+            commas = all(numbers[name].mark.decimal == "," for name in plain)
+            marker = _marker_in(data, numbers[plain[0]].conventions.missing)
+            with suppress(pl.exceptions.ComputeError):
+                return self._scan(data, positions, commas, marker)
+        return self._scan(data, (), False, None)
+
+    def _scan(
+        self, data: bytes, numbers: Collection[int], commas: bool, marker: str | None
+    ) -> pl.DataFrame:
+        positions = range(self.file.widths[-1])
+        fields = pl.scan_csv(
+            data,
+            has_header=False,
+            skip_lines=1,
+            separator=self.file.separator,
+            quote_char='"' if b'"' in data else None,
+            schema={str(at): pl.Float64 if at in numbers else pl.String for at in positions},
+            null_values={str(at): marker for at in numbers} if marker else None,
+            decimal_comma=commas,
+            # Rows of another width have been refused already, or are about to be skipped.
+            missing_columns="insert",
+            extra_columns="ignore",
+            truncate_ragged_lines=True,
+        )
+        wanted = [pl.nth(position).alias(name) for name, position in self.columns.items()]
+        return fields.select(wanted).collect(engine="in-memory")
+
+
+def _marker_in(data: bytes, missing: Collection[str]) -> str | None:
+    """A missing marker that may be in use. polars takes one for each column."""
+    for marker in sorted(missing, key=lambda marker: (len(marker), marker)):
+        spelling = marker.encode()
+        # Looking for one byte is many times faster than looking for two.
+        if marker not in ("", ".") and spelling[:1] in data and spelling in data:
+            return marker
+    return None

@@ -1,0 +1,113 @@
+"""The files of a glob as one table. Rows are numbered on from each file to the next."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from threading import Lock
+from typing import Any
+
+from slopewise.errors import SlopewiseError
+from slopewise.notes import Note, listing
+from slopewise.tables.cells.numbers import Numbers
+from slopewise.tables.cells.text import Mark, name_key, quoted
+from slopewise.tables.source import Block
+from slopewise.tables.store import Columns, Extract, Heading, Part, RowError, Store
+
+
+class StackedStore:
+    def __init__(self, title: str, stores: Sequence[Store]) -> None:
+        headings = [store.heading for store in stores]
+        for heading in headings[1:]:
+            _check_agreement(headings[0], heading)
+        marks = {heading.mark for heading in headings}
+        shown = {mark for mark in marks if mark.sure} or marks
+        files = Note("files_stacked", f"Read {len(stores):,} files as one table, in name order.")
+        self.heading = replace(
+            headings[0],
+            title=title,
+            mark=shown.pop() if len(shown) == 1 else Mark(None),
+            notes=[files, *list({n: None for h in headings for n in h.notes})[:10]],
+        )
+        self._stores, self._before, self._lock = stores, [0], Lock()
+
+    def extract(self, columns: Columns) -> Extract:
+        extracts = [store.extract(self._in(store.heading, columns)) for store in self._stores]
+        return Extract(
+            [_LaterPart(part, self, file) for file, e in enumerate(extracts) for part in e.parts],
+            sum(extract.size for extract in extracts),
+            any(extract.local for extract in extracts),
+            list({note: None for extract in extracts for note in extract.notes}),
+        )
+
+    def height(self) -> int:
+        return self.rows_before(len(self._stores))
+
+    def rows_before(self, file: int) -> int:
+        with self._lock:
+            while len(self._before) <= file:
+                self._before.append(self._before[-1] + self._stores[len(self._before) - 1].height())
+            return self._before[file]
+
+    def _in(self, heading: Heading, columns: Columns) -> Columns:
+        """The positions of the columns in a file, which may have them in another order."""
+        if heading.names == self.heading.names:
+            return columns
+        positions = {name_key(name): at for at, name in enumerate(heading.names)}
+        exact = {name: at for at, name in enumerate(heading.names)}
+        spelt = {name: self.heading.names[at] for name, at in columns.items()}
+        return {name: exact.get(s, positions[name_key(s)]) for name, s in spelt.items()}
+
+
+@dataclass(frozen=True)
+class _LaterPart:
+    """A part of one of the files. How many rows come before it is found when it is needed."""
+
+    part: Part
+    stack: StackedStore
+    file: int
+
+    def read(self, skip: Collection[int], numbers: Mapping[str, Numbers]) -> Block:
+        return self._shifted().read(skip, numbers)
+
+    def place(self, row: int, column: str | None) -> str | None:
+        return self._shifted().place(row, column)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _ShiftedPart, (self.part, self.stack.rows_before(self.file))
+
+    def _shifted(self) -> "_ShiftedPart":
+        return _ShiftedPart(self.part, self.stack.rows_before(self.file))
+
+
+@dataclass(frozen=True)
+class _ShiftedPart:
+    part: Part
+    before: int
+
+    def read(self, skip: Collection[int], numbers: Mapping[str, Numbers]) -> Block:
+        try:
+            block = self.part.read([row - self.before for row in skip], numbers)
+        except RowError as error:
+            error.row += self.before
+            raise
+        rows, shift = block.rows, self.before
+        moved = range(rows.start + shift, rows.stop + shift) if isinstance(rows, range) else None
+        return Block(block.frame, block.row_numbers() + shift if moved is None else moved)
+
+    def place(self, row: int, column: str | None) -> str | None:
+        place = self.part.place(row - self.before, column)
+        return f"row {row - self.before} of {place}" if self.before else place
+
+
+def _check_agreement(first: Heading, other: Heading) -> None:
+    ours, theirs = (Counter(name_key(name) for name in h.names if name) for h in (first, other))
+    if ours == theirs:
+        return
+    lacks = listing(quoted(name) for name in first.names if name_key(name) in ours - theirs)
+    adds = listing(quoted(name) for name in other.names if name_key(name) in theirs - ours)
+    differences = [f"lacks {lacks}"] * bool(lacks) + [f"has {adds}"] * bool(adds)
+    raise SlopewiseError(
+        f"The columns of {other.title} differ from those of {first.title}: it "
+        f"{', and '.join(differences)}. Make the files agree, or narrow the pattern.",
+        "data",
+    )

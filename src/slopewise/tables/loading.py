@@ -1,0 +1,73 @@
+"""Columns that fit in memory are parsed once, and typed with all their cells in view."""
+
+from contextlib import suppress
+
+import numpy as np
+import polars as pl
+
+from slopewise.errors import SlopewiseError
+from slopewise.notes import Note, listing
+from slopewise.tables.cells.columns import Choice
+from slopewise.tables.cells.numbers import Numbers
+from slopewise.tables.reader import Reader, Rows, joined, no_rows, notes_on
+from slopewise.tables.scan import in_order
+from slopewise.tables.source import Block, Source, pieces_of
+from slopewise.tables.store import Extract, Part
+
+
+def load(extract: Extract, reader: Reader, title: str) -> Source:
+    rows = reader.rows(extract.parts[0], {})
+    early: dict[str, Choice] = {}
+    if len(extract.parts) > 1:
+        early = _evident_numbers(rows, reader)
+        numbers = {name: choice.reading for name, choice in early.items()}
+
+        def read(part: Part) -> Rows:
+            return reader.rows(part, numbers).typed(numbers)
+
+        rows = joined([rows.typed(numbers), *in_order(read, extract.parts[1:])])
+    if not len(rows.block.rows):
+        raise no_rows(title, reader)
+    choices = reader.choices(rows, whole=True)
+    typed = rows.typed({name: choice.reading for name, choice in choices.items()})
+    narrowed = map(_narrowed, rows.block.frame.dtypes, typed.block.frame.get_columns())
+    block = typed.with_columns([cells for cells in narrowed if cells is not None]).block
+    notes = [*rows.notes, *notes_on([*early.items(), *choices.items()]), *_gaps(block, reader)]
+    return Source(block.frame.schema, pieces_of(block), tuple(notes))
+
+
+def _evident_numbers(rows: Rows, reader: Reader) -> dict[str, Choice]:
+    """The columns that begin with numbers alone. Later parts need not keep them as text."""
+    found = {}
+    for name, role in reader.roles.items():
+        with suppress(SlopewiseError):  # the whole column may show something else
+            choice = reader.choose(rows, name, whole=False)
+            if isinstance(choice.reading, Numbers) and role != "labels":
+                values = choice.reading.read(rows.block.frame[name])
+                found |= {name: choice} if values.count() else {}
+    return found
+
+
+def _narrowed(stored: pl.DataType, cells: pl.Series) -> pl.Series | None:
+    """A truer type that only the whole column can show, if there is one."""
+    if stored == pl.String and cells.dtype == pl.Datetime:
+        days = cells.dt.date()
+        return days if (days.cast(cells.dtype) == cells).all() else None
+    if cells.dtype == pl.Float32:
+        # Whole numbers this small are exact, so single precision is no limit on them.
+        for values in (cells.head(100).to_numpy(), cells.to_numpy()):
+            if np.any((values != np.trunc(values)) & (values == values) | (abs(values) > 2**24)):
+                return None
+        return cells.cast(pl.Float64)
+    return None
+
+
+def _gaps(block: Block, reader: Reader) -> list[Note]:
+    last = int(block.rows[-1])
+    if last - len(block.rows) <= sum(row < last for row in reader.excluded):
+        return []
+    absent = np.ones(last + 1, bool)
+    absent[block.row_numbers()] = absent[[0, *(r for r in reader.excluded if r < last)]] = False
+    gaps = np.flatnonzero(absent)
+    rows = f"row{'s' * (len(gaps) > 1)} {listing(gaps[:8], len(gaps))}"
+    return [Note("rows_skipped", f"Skipped {rows}, which held no data.")]

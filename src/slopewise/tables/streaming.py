@@ -1,0 +1,178 @@
+"""Columns too large for memory are typed from their first rows, and checked piece by piece."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from slopewise.tables import limits
+from slopewise.tables.cells import levels
+from slopewise.tables.cells.columns import Choice, Reading, are_numbers
+from slopewise.tables.cells.levels import Text
+from slopewise.tables.cells.numbers import Numbers, is_number
+from slopewise.tables.cells.text import AmbiguousError, CellError, quoted
+from slopewise.tables.reader import Reader, Rows, conformed, joined, no_rows, notes_on
+from slopewise.tables.scan import in_order, on_cluster
+from slopewise.tables.source import Block, Source, StreamedPieces
+from slopewise.tables.store import Extract, Part, RowError
+
+# For each text column, its levels and the row in which each first appears.
+Sightings = dict[str, dict[str, int]]
+
+
+def should_stream(extract: Extract) -> bool:
+    """Workers read for themselves whatever they can, so that no rows are sent to them."""
+    return extract.size > limits.MEMORY_BYTES or (on_cluster() and not extract.local)
+
+
+def stream(extract: Extract, reader: Reader, title: str) -> Source:
+    sample = _sample(extract.parts, reader)
+    if not len(sample.block.rows):
+        raise no_rows(title, reader)
+    choices = reader.choices(sample, whole=False)
+    words = [
+        n for n, c in choices.items() if isinstance(c.reading, Text) and not _is_label(reader, n)
+    ]
+    if words and reader.conventions.case == "merge":
+        choices |= _merging(extract.parts, reader, {name: choices[name] for name in words})
+    readings = {name: choice.reading for name, choice in choices.items()}
+    schema = sample.typed(readings).block.frame.schema
+    # A later file may have decimals where the first has only whole numbers.
+    widened = {
+        name: pl.Float64() if dtype.is_integer() and not _is_label(reader, name) else dtype
+        for name, dtype in schema.items()
+    }
+    stored = {
+        name: dtype
+        for name, dtype in sample.block.frame.schema.items()
+        if not isinstance(readings[name], Numbers) or reader.conventions.typed
+    }
+    pieces = StreamedPieces(
+        (_Piece(part, reader, stored, readings, widened) for part in extract.parts),
+        shared=not extract.local,
+        audit=_LevelAudit(words, reader, title) if words else None,
+    )
+    return Source(widened, pieces, (*sample.notes, *notes_on(choices.items())))
+
+
+def _is_label(reader: Reader, name: str) -> bool:
+    return reader.roles[name] == "labels"
+
+
+@dataclass(frozen=True)
+class _Piece:
+    """Reads and types a part, in this process or in another."""
+
+    part: Part
+    reader: Reader
+    stored: Mapping[str, pl.DataType]
+    readings: Mapping[str, Reading]
+    schema: Mapping[str, pl.DataType]
+
+    def __call__(self) -> Block:
+        rows = self.reader.rows(self.part, self.readings)
+        rows = rows.with_columns(list(conformed(rows, self.stored))).typed(self.readings)
+        others = (c for c in rows.block.frame.get_columns() if c.dtype != self.schema[c.name])
+        # Doubles are never cut to the single precision of an earlier file.
+        cast = [c.cast(self.schema[c.name]) for c in others if c.dtype != pl.Float64]
+        return rows.with_columns(cast).block
+
+
+def _sample(parts: Sequence[Part], reader: Reader) -> Rows:
+    """The first rows, and as many later ones as it takes to settle what each column is."""
+    later = iter(parts)
+    taken = [reader.rows(next(later), {})]
+    height = len(taken[0].block.rows)
+    while height < limits.SAMPLE_ROWS and (part := next(later, None)):
+        taken.append(reader.rows(part, {}))
+        height += len(taken[-1].block.rows)
+    sample = joined(taken)
+    unsettled = [name for name in reader.roles if not _is_settled(sample, name, reader)]
+    while unsettled and (part := next(later, None)):
+        rows = reader.rows(part, {})
+        if settled := [name for name in unsettled if _is_settled(rows, name, reader)]:
+            sample = joined([sample, rows])
+            unsettled = [name for name in unsettled if name not in settled]
+    return sample
+
+
+def _is_settled(rows: Rows, name: str, reader: Reader) -> bool:
+    """Whether these rows have a value in the column, and leave no doubt how it is written."""
+    try:
+        reading = reader.choose(rows, name, whole=False).reading
+        return bool(reading.read(rows.block.frame[name]).count())
+    except CellError as error:
+        return not isinstance(error, AmbiguousError)
+
+
+def _merging(
+    parts: Sequence[Part], reader: Reader, choices: Mapping[str, Choice]
+) -> dict[str, Choice]:
+    """--case merge keeps each level's commonest spelling, which takes a pass to find."""
+
+    def count(part: Part) -> dict[str, dict[str, int]]:
+        frame = reader.rows(part, {}).block.frame
+        return {name: levels.counts_of(frame[name], reader.conventions) for name in choices}
+
+    totals = {name: Counter[str]() for name in choices}
+    for counts in in_order(count, parts):
+        for name, total in totals.items():
+            if len(total) <= levels.MOST_LEVELS:
+                total.update(counts[name])
+    merging = {}
+    for name, choice in choices.items():
+        assert isinstance(choice.reading, Text)
+        respelt, notes = levels.merged(name, totals[name])
+        reading = replace(choice.reading, respelt=respelt)
+        merging[name] = replace(choice, reading=reading, notes=[*choice.notes, *notes])
+    return merging
+
+
+@dataclass(frozen=True)
+class _LevelAudit:
+    """The checks of text columns that no single piece can make."""
+
+    names: Sequence[str]
+    reader: Reader
+    title: str
+
+    def observe(self, block: Block) -> Sightings:
+        seen = {}
+        for name in self.names:
+            cells = block.frame[name]
+            firsts = cells.arg_unique().head(levels.MOST_LEVELS // 10)
+            rows = (int(block.rows[index]) for index in firsts)
+            seen[name] = dict(zip(cells.gather(firsts), rows, strict=True))
+        return seen
+
+    def merge(self, earlier: Sightings, later: Sightings) -> Sightings:
+        for name, seen in earlier.items():
+            if len(seen) <= levels.MOST_LEVELS:
+                seen.update({word: row for word, row in later[name].items() if word not in seen})
+        return earlier
+
+    def check(self, sightings: Sightings) -> None:
+        for name, seen in sightings.items():
+            words = [word for word in seen if word is not None]
+            try:
+                self._check(name, words, seen)
+            except CellError as error:
+                refusal = RowError(error.problem, error.index, name, error.advice, error.option)
+                raise refusal.placed(self.title) from None
+
+    def _check(self, name: str, words: list[str], rows: Mapping[str, int]) -> None:
+        conventions = self.reader.conventions
+        declared = conventions.typed or self.reader.roles[name]
+        if not declared and any(map(is_number, words)) and are_numbers(words):
+            word = next(word for word in words if not is_number(word))
+            raise CellError(
+                f"Column '{name}' has {quoted(word)} among its numbers",
+                rows[word],
+                f"Give --na {quoted(word)} if it means missing, or --as-text {quoted(name)} if "
+                "the column holds categories.",
+                "na",
+            )
+        if conventions.case is None and (twins := levels.twins_among(words)):
+            latest = max(twins[0], key=rows.__getitem__)
+            raise levels.twins_error(name, twins[0], latest, rows[latest])
