@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from pathlib import Path
 
 from slopewise.document.blocks import Block, Document, Status, Table, Text
 from slopewise.document.numbers import ABSENT, brief, percent
-from slopewise.explain.table_one import APPROXIMATE, day, mean_and_sd, table_one
+from slopewise.explain.table_one import day, mean_and_sd, table_one
 from slopewise.explain.tables import notes_section
 from slopewise.formula.syntax import Name
 from slopewise.models.census import MOST_LEVELS, Categories, Column, Numbers
@@ -30,7 +31,7 @@ def description_document(described: Described) -> Document:
 def title(described: Described) -> str:
     size = f"{counted(described.census.n, 'row')}, {counted(len(described.names), 'column')}"
     name = described.request.data_name
-    return f"{name}: {size}" if name and name != "-" else size
+    return f"{Path(name).name} ({size})" if name and name != "-" else size
 
 
 def characteristics(described: Described) -> Table:
@@ -47,10 +48,7 @@ def columns_table(described: Described, caption: str | None = None) -> Table:
         share = f" ({percent(missing / described.census.n, 1)})" if missing else ""
         summary = summary_text(column) if about == name else f"{about}: {summary_text(column)}"
         rows.append([name, type_name(column), f"{missing:,}{share}", summary])
-    summaries = [column.overall for column in described.census.columns]
-    rough = any(isinstance(found, Numbers) and not found.exact for found in summaries)
-    header = ["Column", "Type", "Missing", "Summary"]
-    return Table(header, rows, "llrl", caption, footnote=APPROXIMATE if rough else None)
+    return Table(["Column", "Type", "Missing", "Summary"], rows, "llrl", caption)
 
 
 def columns_of(described: Described) -> Iterator[tuple[str, Column | None]]:

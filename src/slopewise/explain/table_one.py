@@ -13,7 +13,6 @@ from slopewise.explain.labels import label, titled
 from slopewise.models.census import Categories, Census, Column, Numbers
 
 MOST_LEVELS = 12
-APPROXIMATE = "With this many different values, medians and quartiles are close estimates."
 
 
 def table_one(census: Census, naming: Naming, caption: str, remarks: Sequence[str] = ()) -> Table:
@@ -25,8 +24,6 @@ def table_one(census: Census, naming: Naming, caption: str, remarks: Sequence[st
     notes = list(remarks)
     if any(_is_skewed(column) for column in columns):
         notes.append("Skewed measurements have a median and interquartile range (IQR).")
-    if any(isinstance(c.overall, Numbers) and not c.overall.exact for c in columns):
-        notes.append(APPROXIMATE)
     if any(column.overall.missing for column in columns):
         notes.append("Percentages are of the rows with a value.")
     by = f", by {label(census.by, naming)}" if census.by else ""

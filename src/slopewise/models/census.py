@@ -21,6 +21,7 @@ from slopewise.formula.scope import Scope
 from slopewise.formula.syntax import Name, Node, spell
 from slopewise.formula.values import Coded
 from slopewise.models.linear import LinearFit
+from slopewise.notes import Note
 from slopewise.numerics.arrays import Flags, Floats, Indexes
 from slopewise.numerics.quantiles import quantiles
 from slopewise.tables.source import level_order
@@ -170,6 +171,13 @@ class Census:
     by: Node | None
     groups: Mapping[str | None, int]
     columns: Sequence[Column]
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        if all(c.overall.exact for c in self.columns if isinstance(c.overall, Numbers)):
+            return ()
+        message = "With this many different values, medians and quartiles are close estimates."
+        return (Note("approximate_quartiles", message),)
 
 
 @dataclass(frozen=True, eq=False)

@@ -89,10 +89,9 @@ def _described(
         return Count.of(selection.scope(chosen, {}), nodes, by), len(block.rows) - len(chosen.rows)
 
     total, unchosen = scan(source, count, lambda a, b: (a[0] + b[0], a[1] + b[1]))
-    notes = (*source.notes, *row_notes(Tally(0, 0, unchosen=unchosen)))
-    return Described(
-        request, table, selected, names, total.census(nodes, selection), refusals, notes
-    )
+    census = total.census(nodes, selection)
+    notes = (*source.notes, *row_notes(Tally(0, 0, unchosen=unchosen)), *census.notes)
+    return Described(request, table, selected, names, census, refusals, notes)
 
 
 def _refusals(table: Table, names: Sequence[str]) -> dict[str, SlopewiseError]:

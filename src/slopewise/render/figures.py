@@ -73,8 +73,8 @@ def _cell_size(plot: Plot) -> tuple[float, float]:
     count = min(plot.columns, len(plot.panels))
     wide = count > 1 or any(panel.y.categories for panel in plot.panels)
     width = _PAGE_WIDTH / count if wide else 390.0
-    if count == 1 and _is_heat_map(plot.panels[0]):
-        width = min(width, 190.0 + 32 * len(plot.panels[0].x.categories))
+    if count == 1 and (columns := len(plot.panels[0].x.categories)):
+        width = min(width, 190.0 + (32 if _is_heat_map(plot.panels[0]) else 50) * columns)
     return width, max(_height(panel, width) for panel in plot.panels)
 
 

@@ -165,10 +165,14 @@ def effects_figure(estimator: Estimator, courses: Sequence[Course]) -> Figure:
         draw = _dodged if across.axis.categories else partial(_curves, across=across, legend=False)
         layers = list(draw(words, course, found, up=up))
         panels.append(Panel(layers, across.axis, replace(up.axis, limits=limits)))
-    others = len(predictors_of(fit)) > 1 + all(course.by for course in courses) or len(courses) > 1
-    averaged = " The predictors not in a panel are averaged over the sample." if others else ""
-    caption = f"Fitted {words.mean.removeprefix('the ')}, with {_percent(words)} confidence limits."
-    return Figure(Plot(panels), caption + averaged)
+    caption = f"Fitted {words.mean.removeprefix('the ')}"
+    shown = [node for node in courses[0][:2] if node]
+    if len(courses) == 1:
+        caption += f" by {' and '.join(map(words.name, shown))}"
+    caption += f", with {_percent(words)} confidence limits."
+    if len(predictors_of(fit)) > len(shown) or len(courses) > 1:
+        caption += " The other predictors are averaged over the sample."
+    return Figure(Plot(panels), caption)
 
 
 def _is_drawable(fit: LinearFit, node: Node) -> bool:

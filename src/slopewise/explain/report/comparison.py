@@ -1,6 +1,6 @@
 """A comparison of models as a report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from slopewise.document.blocks import Block, Document, Heading, Paragraph, Strong, Table
@@ -16,7 +16,7 @@ from slopewise.explain.report.paper import (
 )
 from slopewise.explain.report.r_linear import comparison_script
 from slopewise.explain.report.reproduction import reproduction_blocks
-from slopewise.explain.tables import level_name, notes_section
+from slopewise.explain.tables import f_phrase, level_name, notes_section
 from slopewise.inference.comparison import Comparison
 from slopewise.inference.estimator import Estimator
 
@@ -32,7 +32,7 @@ def comparison_report(comparison: Comparison) -> Document:
     nested = any(model.test for model in comparison.models)
     tested = "Nested models were compared by F tests, and all" if nested else "They were compared"
     methods = [
-        f"The {len(estimators)} linear models of {outcome} were fitted to the same observations.",
+        f"Linear models of {outcome} were fitted to the same observations.",
         *data_sentences(fit),
         *errors_sentences(estimators[0]),
         f"{tested} by Akaike's information criterion (AIC).",
@@ -48,11 +48,17 @@ def comparison_report(comparison: Comparison) -> Document:
         Heading("Methods", 2),
         Paragraph(" ".join(methods)),
         Heading("Results", 2),
-        Paragraph(f"{sample_sentence(fit)} {finding}"),
+        Paragraph(" ".join([sample_sentence(fit), *_tests(comparison), str(finding)])),
         *notes_section(comparison.notes),
         *reproduction_blocks(comparison.request, comparison_script(comparison, estimators[0])),
     ]
     return Document(f"Comparison of models of {outcome}", report)
+
+
+def _tests(comparison: Comparison) -> Iterator[str]:
+    for earlier, (_, test) in enumerate(comparison.models):
+        if test and test.p_value >= 0:
+            yield f"Model {earlier + 1} against model {earlier} gave {f_phrase(test)}."
 
 
 def _coefficients(estimators: Sequence[Estimator]) -> Table:

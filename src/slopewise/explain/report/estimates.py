@@ -34,7 +34,7 @@ def estimates_table(answers: Answers) -> Table | None:
         others = listing(map(words.name, exposure.adjustments)) if exposure else "all the others"
         sides = [[exposure.crude, exposure.adjusted]] if exposure else _with_crude(answers)
         notes.append(
-            f"Crude estimates are of each predictor alone, and adjusted ones allow for {others}. "
+            f"Crude estimates allow for no other predictor, and adjusted ones for {others}. "
             f"Both use the same {estimator.fit.n:,} observations."
         )
         if not exposure and len(sides) < len(total):

@@ -95,6 +95,7 @@ def sample_table(fit: LinearFit, by: Node | None = None) -> Table:
     if fit.request.weights or fit.request.sampling_weights:
         remarks.append("The figures are not weighted.")
     census = census_of(fit, nodes[:_MOST_CHARACTERISTICS], by)
+    remarks += [note.message for note in census.notes]
     return table_one(census, fit.design.naming, "Characteristics of the sample", remarks)
 
 
