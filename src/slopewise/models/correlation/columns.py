@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from operator import add
@@ -24,6 +25,7 @@ from slopewise.design.tally import Tally
 from slopewise.design.variables import Variable
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.formula.kinds import kind_of, kind_of_column
+from slopewise.formula.parser import parse_expression
 from slopewise.formula.syntax import Call, Name, Node, Quoted, names_in, spell
 from slopewise.formula.terms import DOT, Terms, expand, mentioned
 from slopewise.notes import Note, listing
@@ -155,7 +157,7 @@ def bind_columns(request: CorrRequest) -> Columns:
     adjustment = _adjustment(request.adjust) if request.adjust is not None else None
     covariates = adjustment.variables if adjustment else ()
     typed = [*request.columns, *([request.by] if request.by else [])]
-    table = table_for(request, [*typed, *names_in(*covariates)])
+    table = table_for(request, [*_mentioned(typed), *names_in(*covariates)])
     by = _node(request.by, request, table) if request.by else None
     needed = (*covariates, *([by] if by else []))
     nodes = [_node(column, request, table) for column in request.columns]
@@ -191,6 +193,14 @@ def _adjustment(text: str) -> Terms:
         if terms.terms and terms.intercept and not terms.offsets and not dotted:
             return terms
     raise SlopewiseError("--adjust takes the terms to hold fixed, such as 'age + sex'.", "adjust")
+
+
+def _mentioned(texts: Iterable[str]) -> Iterator[str]:
+    """Until the table is open, there is no telling a column's name from an expression."""
+    for text in texts:
+        yield text
+        with suppress(SlopewiseError):
+            yield from names_in(parse_expression(text))
 
 
 def _node(text: str, request: CorrRequest, table: Table) -> Node:

@@ -132,8 +132,8 @@ def _as_ranks(columns: Columns) -> Columns:
                 coded = rows.scope.categories(node)
                 yield pl.Series(name_of(node), coded.labels, pl.String).gather(coded.codes)
 
-    parts, height = [], 0
-    for part in each_block(columns.source, lambda b: pl.DataFrame(series(columns.mask.rows(b)))):
+    mask, parts, height = columns.mask, [], 0
+    for part in each_block(columns.source, lambda b: pl.DataFrame(series(mask.rows(b)))):
         require_room(height := height + part.height, part.width)
         parts.append(part)
     frame = pl.DataFrame(
