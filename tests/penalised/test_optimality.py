@@ -67,6 +67,14 @@ def test_conditions_hold_along_the_path(shape, kind, seed, mix, weighted, free):
     assert worst_violation(fit, x, y, weights, mix, free) < 1e-9
 
 
+def test_a_vanishing_ridge_shares_a_slope_between_equal_columns(patients):
+    fit = sw.lm(
+        "y ~ age + again", patients.with_columns(again="age"), penalty="ridge", lambda_=1e-30
+    )
+    half = sw.lm("y ~ age", patients).coefficients["estimate"][1] / 2
+    assert fit.coefficients["estimate"][1:].to_list() == pytest.approx([half, half])
+
+
 def test_of_two_equal_columns_the_lasso_keeps_the_first(patients):
     twice = patients.with_columns(again=pl.col("age") * 12)
     fit = sw.lm("y ~ age + dose + again", twice, penalty="lasso", lambda_=0.1)

@@ -42,7 +42,7 @@ class PenalisedFit:
 
     @property
     def n(self) -> int:
-        return self.answers.model.sample.tally.n
+        return self.answers.model.n
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -131,7 +131,7 @@ class PenalisedFit:
         record = {
             "formula": self.request.formula,
             "n": self.n,
-            "n_dropped": self.answers.model.sample.tally.dropped,
+            "n_dropped": self.answers.model.tally.dropped,
             "coefficients": self.coefficients,
             "penalty": self.penalty | {"cv": self.cv},
         }

@@ -15,7 +15,7 @@ from slopewise.numerics.active_set import one_blas_thread
 
 def validate_penalised(model: PenalisedModel) -> Validation:
     """Beside least squares, on the same folds."""
-    request, n = model.request, model.sample.tally.n
+    request, n = model.request, model.n
     columns = model.design.layout.width - 2 + model.penalty.intercept
     training = n - math.ceil(n / model.folds.count)
     with one_blas_thread():

@@ -90,10 +90,9 @@ def _whitener(products: Floats) -> Floats:
 
 
 def _shrunken(products: Floats, right: Floats, strengths: Floats) -> Floats:
-    """Directions that are only rounding error take no part, however weak the ridge."""
+    """A direction takes no part where even with the ridge its size is only rounding error."""
     sizes, axes = np.linalg.eigh(products)
-    real = sizes > 1e-14 * sizes.max(initial=0)
-    solutions: Floats = (right @ axes[:, real] / (sizes[real] + strengths[:, None])) @ axes[
-        :, real
-    ].T
+    sizes = sizes + strengths[:, None]
+    sizes[sizes <= 1e-14 * sizes[:, -1:]] = np.inf
+    solutions: Floats = (right @ axes / sizes) @ axes.T
     return solutions

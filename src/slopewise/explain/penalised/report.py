@@ -74,7 +74,7 @@ def _methods(answers: PenalisedAnswers) -> Iterator[str]:
         yield from [f"Its error was estimated by cross-validation over {how}."] * bool(model.curve)
     if answers.validation and answers.validation.nested:
         yield "To validate the model, the choice of λ was repeated within each training set."
-    if model.sample.tally.dropped:
+    if model.tally.dropped:
         yield "Observations with a missing value were left out (complete-case analysis)."
     yield "No p-values are given, since the usual ones do not hold for penalised estimates."
     yield f"The analysis used slopewise {__version__}."
@@ -93,13 +93,13 @@ def _results(answers: PenalisedAnswers) -> Iterator[str]:
             slope = f" and the calibration slope {fixed(scores.calibration_slope, 2)}"
             slope = "" if math.isnan(scores.calibration_slope) else slope
             yield (
-                f"For {scores.model.replace('-', ' ')}, the cross-validated R² was "
+                f"For the {scores.model.replace('-', ' ')} model, the cross-validated R² was "
                 f"{fixed(scores.r_squared, 2)}{slope}."
             )
 
 
 def _rows_text(model: PenalisedModel) -> str:
-    tally, request = model.sample.tally, model.request
+    tally, request = model.tally, model.request
     lost = {
         "excluded by row number": len(set(request.exclude)),
         f"that did not meet the condition {request.where}": tally.unchosen,

@@ -43,7 +43,7 @@ def method_name(model: PenalisedModel) -> str:
 def title(model: PenalisedModel) -> str:
     formula = " ".join(str(model.request.formula).split())
     formula = formula if len(formula) <= 200 else formula[:200] + "…"
-    return f"{sentence(method_name(model))}: {formula} (n = {model.sample.tally.n:,})"
+    return f"{sentence(method_name(model))}: {formula} (n = {model.n:,})"
 
 
 def finding_block(answers: PenalisedAnswers) -> Block:
@@ -75,13 +75,12 @@ def selection_text(model: PenalisedModel) -> str:
     noun = "other term" if free else "term"
     if free:
         lead += f" leaves {listing(term_label(design, term) for term in free)} unpenalised and"
+    every = {1: f"the only {noun}", 2: f"both {noun}s"}.get(total, f"all {total:,} {noun}s")
     if not kept:
-        return f"{lead} drops {f'all {total:,} {noun}s' if total > 1 else f'the only {noun}'}."
-    if total == 1:
-        return f"{lead} keeps {names}, and shrinks it towards 0."
-    amount = "all" if len(kept) == total else f"{len(kept):,} of"
+        return f"{lead} drops {every}."
+    amount = every if len(kept) == total else f"{len(kept):,} of {counted(total, noun)}"
     order = ". From the largest effect per SD down, they are" if len(kept) > 1 else ":"
-    return f"{lead} keeps {amount} {counted(total, noun)}{order} {names}."
+    return f"{lead} keeps {amount}{order} {names}."
 
 
 def error_text(answers: PenalisedAnswers) -> str:

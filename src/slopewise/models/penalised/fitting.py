@@ -10,6 +10,7 @@ from slopewise.design.binding import bind, open_for
 from slopewise.design.design import Design
 from slopewise.design.layout import Layout
 from slopewise.design.sample import Sample
+from slopewise.design.tally import Tally
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.models.fitting import completed, typed_frame
 from slopewise.models.penalised.folds import Folds, folds_for
@@ -48,6 +49,14 @@ class PenalisedModel:
     @property
     def design(self) -> Design:
         return self.sample.design
+
+    @property
+    def tally(self) -> Tally:
+        return self.sample.tally
+
+    @property
+    def n(self) -> int:
+        return self.tally.n
 
     @property
     def chosen(self) -> int:
