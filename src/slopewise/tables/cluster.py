@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 from uuid import uuid4
 
-import cloudpickle
+import cloudpickle  # type: ignore[import-untyped]
 from distributed import Client, Future, KilledWorker, LocalCluster
 
 from slopewise.errors import SlopewiseError
@@ -57,7 +57,7 @@ class Cluster:
             raise _refusal("The connection to the Dask scheduler was lost.") from None
         finally:
             for future in pending:
-                future.release()
+                future.release()  # type: ignore[no-untyped-call]
 
     def _result(self, pending: "deque[Future[Result]]") -> Result:
         last_worker = time.monotonic()
@@ -101,7 +101,7 @@ def connected(scheduler: object, workers: int) -> Iterator[Cluster]:
         if scheduler == "local":
             address = stack.enter_context(_local_cluster(workers)).scheduler_address
         try:
-            client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError, RuntimeError, AssertionError):
             raise _refusal(
                 f"No Dask scheduler answers at {scheduler}. Check the address, or give "
@@ -112,7 +112,7 @@ def connected(scheduler: object, workers: int) -> Iterator[Cluster]:
 
 
 def _local_cluster(workers: int) -> Any:
-    return LocalCluster(
+    return LocalCluster(  # type: ignore[no-untyped-call]
         n_workers=workers,
         threads_per_worker=1,
         host="127.0.0.1",

@@ -16,16 +16,17 @@ from slopewise.tables.store import Extract, Part
 
 
 def load(extract: Extract, reader: Reader, title: str) -> Source:
-    rows = reader.rows(extract.parts[0], {})
+    parts = extract.at_once or extract.parts
+    rows = reader.rows(parts[0], {})
     early: dict[str, Choice] = {}
-    if len(extract.parts) > 1:
+    if len(parts) > 1:
         early = _evident_numbers(rows, reader)
         numbers = {name: choice.reading for name, choice in early.items()}
 
         def read(part: Part) -> Rows:
             return reader.rows(part, numbers).typed(numbers)
 
-        rows = joined([rows.typed(numbers), *in_order(read, extract.parts[1:])])
+        rows = joined([rows.typed(numbers), *in_order(read, parts[1:])])
     if not len(rows.block.rows):
         raise no_rows(title, reader)
     choices = reader.choices(rows, whole=True)
@@ -38,13 +39,12 @@ def load(extract: Extract, reader: Reader, title: str) -> Source:
 
 def _evident_numbers(rows: Rows, reader: Reader) -> dict[str, Choice]:
     """The columns that begin with numbers alone. Later parts need not keep them as text."""
-    found = {}
-    for name, role in reader.roles.items():
+    found: dict[str, Choice] = {}
+    for name in reader.roles:
         with suppress(SlopewiseError):  # the whole column may show something else
-            choice = reader.choose(rows, name, whole=False)
-            if isinstance(choice.reading, Numbers) and role != "labels":
-                values = choice.reading.read(rows.block.frame[name])
-                found |= {name: choice} if values.count() else {}
+            choice, values = reader.attempt(rows, name)
+            if isinstance(choice.reading, Numbers) and values.count():
+                found[name] = choice
     return found
 
 

@@ -26,8 +26,8 @@ def open_table(request: Request, needs: Collection[str] = ()) -> Table:
     """
     data = request.data
     if isinstance(data, pl.DataFrame):
-        store = frame_store(data)
-        return StoredTable(store, store.heading, request, data)
+        held = frame_store(data)
+        return StoredTable(held, held.heading, request, data)
     store = _store(request, needs)
     heading = store.heading
     if example := example_named(data):

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import polars as pl
@@ -75,8 +74,11 @@ class Reader:
         origins = [(part, int(block.rows[-1]) if len(block.rows) else 0)]
         return Rows(block, origins, notes).with_columns(changed)
 
-    def choose(self, rows: Rows, name: str, whole: bool) -> Choice:
-        return choose(rows.block.frame[name], self.conventions, self.roles[name], whole)
+    def attempt(self, rows: Rows, name: str) -> tuple[Choice, pl.Series]:
+        """A column as it would be read if these were its first rows."""
+        cells = rows.block.frame[name]
+        choice = choose(cells, self.conventions, self.roles[name], whole=False)
+        return choice, choice.reading.read(cells)
 
     def choices(self, rows: Rows, whole: bool) -> dict[str, Choice]:
         conventions = self.conventions
@@ -95,8 +97,9 @@ def joined(several: Sequence[Rows]) -> Rows:
     several = [rows for rows in several if len(rows.block.rows)] or several[:1]
     if len(several) == 1:
         return several[0]
-    model = _fullest_types(several)
-    several = [rows.with_columns(list(conformed(rows, model))) for rows in several]
+    if len({tuple(rows.block.frame.dtypes) for rows in several}) > 1:
+        model = _fullest_types(several)
+        several = [rows.with_columns(list(conformed(rows, model))) for rows in several]
     blocks = [rows.block for rows in several]
     frame = pl.concat([block.frame for block in blocks], how="vertical_relaxed", rechunk=False)
     span = range(blocks[0].rows[0], blocks[-1].rows[-1] + 1)
@@ -109,13 +112,9 @@ def _fullest_types(several: Sequence[Rows]) -> dict[str, pl.DataType]:
     """Each column's type in the first part where it has a value."""
     model = dict(several[0].block.frame.schema)
     for name in model:
-        columns = map(partial(_column, name), several)
+        columns = (rows.block.frame[name] for rows in several)
         model[name] = next((cells.dtype for cells in columns if cells.count()), model[name])
     return model
-
-
-def _column(name: str, rows: Rows) -> pl.Series:
-    return rows.block.frame[name]
 
 
 def conformed(rows: Rows, model: Mapping[str, pl.DataType]) -> Iterator[pl.Series]:
@@ -147,7 +146,8 @@ def _kind(dtype: pl.DataType) -> str:
 
 def notes_on(choices: Iterable[tuple[str, Choice]]) -> list[Note]:
     """The choices' own notes, and one that tells which markers were read as missing."""
-    notes, columns = {}, defaultdict[str, dict[str, None]](dict)
+    notes: dict[Note, None] = {}
+    columns: dict[str, dict[str, None]] = defaultdict(dict)
     for name, choice in choices:
         notes |= dict.fromkeys(choice.notes)
         for marker in sorted(choice.markers):

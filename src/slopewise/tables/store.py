@@ -48,13 +48,15 @@ class Part(Protocol):
 class Extract:
     """Some columns of a store. `size` is about their bytes in memory, if they can be streamed.
 
-    A `local` extract is not in a file that another process could read.
+    A `local` extract is not in a file that another process could read. `at_once` holds the
+    same rows in fewer parts, where that is a faster way to load them all.
     """
 
     parts: Sequence[Part]
     size: float = 0
     local: bool = True
     notes: Sequence[Note] = ()
+    at_once: Sequence[Part] = ()
 
 
 @dataclass(frozen=True)

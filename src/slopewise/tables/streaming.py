@@ -100,8 +100,7 @@ def _sample(parts: Sequence[Part], reader: Reader) -> Rows:
 def _is_settled(rows: Rows, name: str, reader: Reader) -> bool:
     """Whether these rows have a value in the column, and leave no doubt how it is written."""
     try:
-        reading = reader.choose(rows, name, whole=False).reading
-        return bool(reading.read(rows.block.frame[name]).count())
+        return bool(reader.attempt(rows, name)[1].count())
     except CellError as error:
         return not isinstance(error, AmbiguousError)
 

@@ -80,15 +80,26 @@ def usable(cells: pl.Series, role: Role) -> tuple[pl.Series, list[Note]]:
 
 def choose(cells: pl.Series, conventions: Conventions, role: Role, whole: bool) -> Choice:
     """The reading of a `usable` column, or of the first rows of one that is not `whole`."""
-    if cells.dtype == pl.String:
+    if cells.dtype == pl.String and (role or not _are_plain_numbers(cells, conventions)):
         return _choose_for_text(cells, conventions, role, whole)
     if isinstance(cells.dtype, pl.Enum):
         reading, notes = levels.levels_reading(cells, cells.dtype.categories.to_list(), conventions)
         return Choice(reading, notes)
+    if cells.dtype == pl.String:
+        return Choice(Numbers(conventions, conventions.mark))
     if cells.dtype.is_numeric():
         codes = frozenset(missing_codes(cells, conventions).values())
         return Choice(Numbers(conventions, conventions.mark), markers=codes)
     return Choice(Unchanged())
+
+
+def _are_plain_numbers(cells: pl.Series, conventions: Conventions) -> bool:
+    """The common case, which one cast settles."""
+    said = conventions.na or conventions.date_format or conventions.decimal
+    if said or conventions.typed or conventions.mark.decimal != ".":
+        return False
+    values = cells.cast(pl.Float64, strict=False)
+    return values.null_count() == cells.null_count() and values.is_finite().all()
 
 
 def _choose_for_text(cells: pl.Series, conventions: Conventions, role: Role, whole: bool) -> Choice:

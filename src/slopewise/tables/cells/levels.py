@@ -88,7 +88,8 @@ def levels_reading(
     words = list(dict.fromkeys(filter(None, levels.values())))
     if "NA" in missing and are_codes(words, conventions):
         _refuse_code_na(cells)
-    respelt, notes = {}, []
+    respelt: dict[str, str] = {}
+    notes: list[Note] = []
     if twins := twins_among(words):
         if conventions.case == "merge":
             respelt, notes = merged(cells.name, counts_of(cells, conventions))
@@ -128,7 +129,7 @@ def counts_of(cells: pl.Series, conventions: Conventions) -> dict[str, int]:
 
 def merged(name: str, counts: Mapping[str, int]) -> tuple[dict[str, str], list[Note]]:
     """What --case merge makes of each twin: the commonest spelling among them."""
-    respelt = {}
+    respelt: dict[str, str] = {}
     for twins in twins_among(counts):
         usual = max(twins, key=counts.__getitem__)
         respelt |= {twin: usual for twin in twins if twin != usual}

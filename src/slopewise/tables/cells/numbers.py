@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -50,12 +50,11 @@ def number_in(cell: str, decimal: str) -> float | None:
 
 def marks_shown(columns: Iterable[Sequence[str]]) -> set[str]:
     """The decimal marks that columns of numbers show beyond doubt, as 30,4 does and 1,234 not."""
-    shown = set()
+    shown: set[str] = set()
     for column in columns:
         cells = [cell for cell in column if cell not in MISSING]
         for mark in set(_OTHER) - shown:
-            marked = [cell for cell in cells if "." in cell or "," in cell]
-            proofs = sum(not _MATCHES[_OTHER[mark]](cell) for cell in marked)
+            proofs = sum(not _MATCHES[_OTHER[mark]](cell) for cell in cells if mark in cell)
             if proofs >= min(2, len(cells)) > 0 and all(map(_MATCHES[mark], cells)):
                 shown.add(mark)
     return shown
@@ -118,7 +117,7 @@ def numbers_reading(cells: pl.Series, distinct: pl.Series, conventions: Conventi
         sizes, doubtful = _values(text, decimal).abs(), text.is_in(grouped.to_list())
         if (sizes.filter(doubtful) > 20 * sizes.filter(~doubtful).drop_nulls().top_k(1)).all():
             raise _ambiguous(cells, first(doubtful))
-    return Numbers(conventions, replace(conventions.mark, decimal=decimal, sure=True))
+    return Numbers(conventions, Mark(decimal, sure=True))
 
 
 def missing_codes(values: pl.Series, conventions: Conventions) -> dict[float, str]:

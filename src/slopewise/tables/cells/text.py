@@ -43,7 +43,7 @@ class Conventions:
     case: str | None = None
     date_format: str | None = None
     decimal: str | None = None
-    mark: Mark = Mark()  # noqa: RUF009  frozen
+    mark: Mark = Mark()
     typed: bool = False
 
     @property

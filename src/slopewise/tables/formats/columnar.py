@@ -32,13 +32,13 @@ class ColumnarStore:
 
     def extract(self, columns: Columns) -> Extract:
         rows, size = _rows_per_part(columns), 8 * len(columns) * self._height
-        if size <= limits.MEMORY_BYTES // 4:  # a row group that two parts share is read twice
-            rows *= 4
         parts = [
             _Slice(self._content, self._kind, columns, start, rows, before=start)
             for start in range(0, max(self._height, 1), rows)
         ]
-        return Extract(parts, size, local=not self._content.shared)
+        # A row group that two parts share is read twice.
+        whole = _Slice(self._content, self._kind, columns, 0, self._height, before=0)
+        return Extract(parts, size, local=not self._content.shared, at_once=[whole])
 
     def height(self) -> int:
         return self._height

@@ -21,9 +21,10 @@ from slopewise.tables.formats.spans import Span, SpanPart, TextFile
 from slopewise.tables.source import Block
 from slopewise.tables.store import Columns, Extract, Heading
 
-_HEAD_BYTES = 1 << 17
-_TAIL_BYTES = 1 << 14
-_FEWEST_HEAD_ROWS = 20
+_SMALL_FILE_BYTES = 1 << 18  # looked at whole; of a larger file, only the head and the tail
+_HEAD_BYTES = 1 << 15
+_TAIL_BYTES = 1 << 13
+_FEWEST_HEAD_ROWS = 50
 
 
 class DelimitedStore:
@@ -91,7 +92,9 @@ class _Cutter:
     def __init__(self, file: TextFile, header: Span, end: int) -> None:
         self.file = file
         # A small first part shows which columns the others can parse straight to numbers.
-        first = header.stop + min(_HEAD_BYTES, limits.PIECE_BYTES)
+        first = header.stop + min(
+            _HEAD_BYTES if end > _SMALL_FILE_BYTES else end, limits.PIECE_BYTES
+        )
         self.goals = [*range(first, end, limits.PIECE_BYTES), end]
         self._spans = [header]
         self._lock = Lock()
@@ -151,7 +154,7 @@ class _UncutPart:
 def _head(content: Content, start: int, lines: int) -> tuple[bytes, bool]:
     """At least the first `lines` lines, after a newline, and whether that is the whole file."""
     size = _HEAD_BYTES
-    while start + size < content.size:
+    while max(start + size, _SMALL_FILE_BYTES) < content.size:
         data = content.read(start, start + size)
         if max(data.count(b"\n"), data.count(b"\r")) > lines or size > limits.ROW_BYTES:
             return b"\n" + data[: max(data.rfind(b"\n"), data.rfind(b"\r")) + 1], False
@@ -182,7 +185,7 @@ def _header(
     if line is None:
         if header := layout.find_header(rows, needs):
             return header
-        if len(head.data) == 1 < head.lines + 2 and not rows:
+        if not rows:
             raise _unclosed(title, 1)
         raise SlopewiseError(f"{title} is empty.", "data")
     index = next((i for i in range(len(rows)) if head.lines_before(i) + 1 >= line), None)

@@ -3,7 +3,7 @@
 import numbers
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -142,9 +142,8 @@ def _objects(name: str, values: Iterable[Any]) -> pl.Series:
     if len(kinds) == 1 and issubclass(next(iter(kinds)), bool | time | timedelta):
         return pl.Series(name, values)
     for kind in kinds:
-        if not issubclass(kind, str | bytes | numbers.Real | Decimal | date | time):
-            if issubclass(kind, Iterable | complex):
-                raise _not_a_column(name, f"a sequence of {kind.__name__} values")
+        if issubclass(kind, Iterable | complex) and not issubclass(kind, str | bytes):
+            raise _not_a_column(name, f"a sequence of {kind.__name__} values")
     return pl.Series(name, [None if v is None else _as_text(v) for v in values], pl.String)
 
 

@@ -191,15 +191,16 @@ def _footnotes(rows: Sequence[Row], filled: list[int], kinds: list[Kind]) -> lis
     for at in reversed(range(max(1, len(filled) - _MOST_FOOTER_ROWS), len(filled))):
         row = rows[filled[at]]
         cells = [cell for cell in row if cell]
-        numbers = any(_is_value(c) for c, k in zip(row, kinds, strict=False) if k == "value")
-        if numbers and not cells[0].endswith(":") or not re.search(r"[^\W\d]{2}|```", cells[0]):
+        values = (cell for cell, kind in zip(row, kinds, strict=False) if kind == "value")
+        numbers = any(map(_is_value, values)) and not cells[0].endswith(":")  # Exported:,1/2/24
+        if numbers or not re.search(r"[^\W\d]{2}|```", cells[0]):
             break
         column = row.index(cells[0])
         after_gap = filled[at - 1] < filled[at] - 1 and "value" in kinds
         remark = re.search(r"^[*#(†`]|: ", cells[0]) or (
             " " in cells[0] and (len(row) == 1 or kinds[column : column + 1] != ["text"])
         )
-        if (after_gap and not numbers) or (remark and len(cells) == 1):
+        if after_gap or (remark and len(cells) == 1):
             start = at
     return filled[start:]
 

@@ -8,6 +8,7 @@ import csv
 import io
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -18,6 +19,7 @@ from slopewise.tables import limits
 Positions = NDArray[np.intp]
 
 _NEWLINE, _RETURN, _QUOTE, _SPACE = b'\n\r" '
+_CACHED = 1 << 18  # bytes that stay in the processor's cache between two steps
 _NOWHERE = np.empty(0, np.intp)
 
 
@@ -31,14 +33,19 @@ class Records:
 
     data: bytes
     separator: str
-    breaks: Positions
+    rows: int
+    lines: int
     opens: Positions
     closes: Positions
     regular: bool
-    lines: int
 
     def __len__(self) -> int:
-        return len(self.breaks) - 1
+        return self.rows
+
+    @cached_property
+    def breaks(self) -> Positions:
+        newlines = np.flatnonzero(np.frombuffer(self.data, np.uint8) == _NEWLINE)
+        return newlines if self.rows == self.lines else _outside(newlines, self.opens, self.closes)
 
     def lines_before(self, index: int) -> int:
         return self.data.count(b"\n", 1, self.breaks[index] + 1)
@@ -107,16 +114,24 @@ def find_records(data: bytes, separator: str) -> Records:
             codes = codes.copy()
             codes[lone] = _NEWLINE
             data = codes.tobytes()
-    newlines = breaks = np.flatnonzero(codes == _NEWLINE)
-    opens, closes, regular = _NOWHERE, _NOWHERE, True
-    if b'"' in data:
-        opens, closes, regular = _quoted_fields(data, separator)
-        breaks = newlines[np.searchsorted(opens, newlines) == np.searchsorted(closes, newlines)]
-        whole = np.searchsorted(closes, breaks[-1])
-        opens, closes = opens[:whole], closes[:whole]
-    lines = int(np.searchsorted(newlines, breaks[-1]))
-    regular = regular and separator != " "  # columns may be aligned with several spaces
-    return Records(data[: breaks[-1] + 1], separator, breaks, opens, closes, regular, lines)
+    aligned = separator == " "  # there may be several spaces between columns
+    if b'"' not in data:
+        blocks = (codes[start : start + _CACHED] for start in range(0, len(codes), _CACHED))
+        lines = sum(int(np.count_nonzero(block == _NEWLINE)) for block in blocks) - 1
+        data = data[: data.rfind(b"\n") + 1]
+        return Records(data, separator, lines, lines, _NOWHERE, _NOWHERE, not aligned)
+    opens, closes, regular = _quoted_fields(data, separator)
+    newlines = np.flatnonzero(codes == _NEWLINE)
+    breaks = _outside(newlines, opens, closes)
+    end, rows = breaks[-1], len(breaks) - 1
+    lines, whole = int(np.searchsorted(newlines, end)), np.searchsorted(closes, end)
+    quotes = opens[:whole], closes[:whole]
+    return Records(data[: end + 1], separator, rows, lines, *quotes, regular and not aligned)
+
+
+def _outside(positions: Positions, opens: Positions, closes: Positions) -> Positions:
+    outside: Positions = positions[opens.searchsorted(positions) == closes.searchsorted(positions)]
+    return outside
 
 
 def _quoted_fields(data: bytes, separator: str) -> tuple[Positions, Positions, bool]:

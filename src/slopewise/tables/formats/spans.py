@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -64,10 +65,14 @@ class SpanPart:
             problem = "A stray quotation mark runs on into the lines below it"
             raise RowError(problem, before + index + 1, None, "Remove the mark, or close it.")
         records = records if records.regular else records.made_regular()
-        skip = {*skip, *self.file.margins, *(before + i + 1 for i in records.empty_rows())}
-        self._check_widths(records, skip)
         data, intact = self._as_utf8(records.data)
-        frame = self._parsed(data, numbers)
+        frame = self._parsed_if_even(data, numbers)
+        skip = {*skip, *self.file.margins}
+        if frame is None or self._may_have_short_rows(frame):
+            skip.update(before + index + 1 for index in records.empty_rows())
+            self._check_widths(records, skip)
+        if frame is None:
+            frame = self._parsed(data, numbers, truncate=True)
         assert frame.height == len(records), "polars must split the rows as they were counted"
         block = without(numbered(frame, before), skip)
         if not intact:
@@ -116,47 +121,55 @@ class SpanPart:
                     "encoding",
                 )
 
-    def _parsed(self, data: bytes, numbers: Mapping[str, Numbers]) -> pl.DataFrame:
+    def _parsed_if_even(self, data: bytes, numbers: Mapping[str, Numbers]) -> pl.DataFrame | None:
+        """polars stops at a long row if it reads every column. That can spare counting fields."""
+        if len(set(self.columns.values())) == self.file.widths[-1] == self.file.widths[0]:
+            with suppress(pl.exceptions.ComputeError, pl.exceptions.SchemaError):
+                return self._parsed(data, numbers, truncate=False)
+        return None
+
+    def _may_have_short_rows(self, frame: pl.DataFrame) -> bool:
+        """A short or empty row leaves a gap in the last column, which only a number cannot hide."""
+        last = frame[max(self.columns, key=self.columns.__getitem__)]
+        return last.has_nulls() or last.dtype == pl.String
+
+    def _parsed(self, data: bytes, numbers: Mapping[str, Numbers], truncate: bool) -> pl.DataFrame:
         """Numbers are parsed as they are read, if all are plain. Otherwise they stay text."""
         # Only a column with a decimal point can trust the parser with 1.234.
         has_points = b"." in data
         plain = [name for name in numbers if numbers[name].mark.decimal == "." or not has_points]
         # One column can go by two names, of which only one is a number.
         as_text = {self.columns[name] for name in self.columns if name not in plain}
-        if positions := {self.columns[name] for name in plain} - as_text:
-            commas = all(numbers[name].mark.decimal == "," for name in plain)
-            marker = _marker_in(data, numbers[plain[0]].conventions.missing)
-            with suppress(pl.exceptions.ComputeError):
-                return self._scan(data, positions, commas, marker)
-        return self._scan(data, (), False, None)
-
-    def _scan(
-        self, data: bytes, numbers: Collection[int], commas: bool, marker: str | None
-    ) -> pl.DataFrame:
-        positions = range(self.file.widths[-1])
-        fields = pl.scan_csv(
+        text = {str(position): pl.String for position in range(self.file.widths[-1])}
+        wanted = [pl.nth(position).alias(name) for name, position in self.columns.items()]
+        scan = partial(
+            pl.scan_csv,
             data,
             has_header=False,
             skip_lines=1,
             separator=self.file.separator,
             quote_char='"' if b'"' in data else None,
-            schema={str(at): pl.Float64 if at in numbers else pl.String for at in positions},
-            null_values={str(at): marker for at in numbers} if marker else None,
-            decimal_comma=commas,
-            # Rows of another width have been refused already, or are about to be skipped.
             missing_columns="insert",
-            extra_columns="ignore",
-            truncate_ragged_lines=True,
+            extra_columns="ignore" if truncate else "raise",
+            truncate_ragged_lines=truncate,
         )
-        wanted = [pl.nth(position).alias(name) for name, position in self.columns.items()]
-        return fields.select(wanted).collect(engine="in-memory")
+        if parsed := [str(at) for at in {self.columns[name] for name in plain} - as_text]:
+            marker = _marker_in(data, numbers[plain[0]].conventions.missing)
+            fields = scan(
+                schema={**text, **dict.fromkeys(parsed, pl.Float64)},
+                null_values=dict.fromkeys(parsed, marker) if marker else None,
+                decimal_comma=all(numbers[name].mark.decimal == "," for name in plain),
+            )
+            with suppress(pl.exceptions.ComputeError):
+                return fields.select(wanted).collect(engine="in-memory")
+        return scan(schema=text).select(wanted).collect(engine="in-memory")
 
 
-def _marker_in(data: bytes, missing: Collection[str]) -> str | None:
+def _marker_in(data: bytes, missing: frozenset[str]) -> str | None:
     """A missing marker that may be in use. polars takes one for each column."""
-    for marker in sorted(missing, key=lambda marker: (len(marker), marker)):
-        spelling = marker.encode()
-        # Looking for one byte is many times faster than looking for two.
-        if marker not in ("", ".") and spelling[:1] in data and spelling in data:
-            return marker
-    return None
+    markers = sorted(missing - {"", "."}, key=lambda marker: (len(marker), marker))
+    # Looking for one byte is many times faster than looking for two.
+    initials = {marker.lstrip("#").encode()[:1] for marker in markers}
+    if not any(initial in data for initial in initials):
+        return None
+    return next((marker for marker in markers if marker.encode() in data), None)

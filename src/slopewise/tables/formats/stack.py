@@ -1,7 +1,7 @@
 """The files of a glob as one table. Rows are numbered on from each file to the next."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from threading import Lock
 from typing import Any
@@ -33,11 +33,15 @@ class StackedStore:
     def extract(self, columns: Columns) -> Extract:
         extracts = [store.extract(self._in(store.heading, columns)) for store in self._stores]
         return Extract(
-            [_LaterPart(part, self, file) for file, e in enumerate(extracts) for part in e.parts],
+            self._stacked(extract.parts for extract in extracts),
             sum(extract.size for extract in extracts),
             any(extract.local for extract in extracts),
             list({note: None for extract in extracts for note in extract.notes}),
+            self._stacked(extract.at_once or extract.parts for extract in extracts),
         )
+
+    def _stacked(self, files: Iterable[Sequence[Part]]) -> list[Part]:
+        return [_LaterPart(part, self, file) for file, parts in enumerate(files) for part in parts]
 
     def height(self) -> int:
         return self.rows_before(len(self._stores))

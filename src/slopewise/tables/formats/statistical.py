@@ -20,8 +20,8 @@ from slopewise.tables.store import Columns, Extract, Heading, HeldPart, RowError
 _PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
 _MEANS_MISSING = re.compile(
     r"\b(missing|unknown|refus\w+|declined|skipped|n/?a|d/?k|don['’]?t know|do not know"
-    r"|no (answer|response|data)|inapplicable"
-    r"|not (asked|answered|applicable|ascertained|available|done|known|measured|recorded|stated))\b",
+    r"|no (answer|response|data)|inapplicable|not (asked|answered|applicable|ascertained"
+    r"|available|done|known|measured|recorded|stated))\b",
     re.IGNORECASE,
 )
 

@@ -36,7 +36,8 @@ class WorkbookStore:
         margins = layout.find_margins(sheet.title, body, tail, ".", request)
         # Cells that are numbers say nothing of how their author writes one.
         written = sheet.text.slice(header.index + 1, 50).fill_null("")
-        commas = "," in marks_shown(written.select(pl.all().str.replace(r"^.*\.\d*$", "")))
+        written = written.select(pl.all().str.replace(r"^.*\.\d*$", ""))
+        commas = "," in marks_shown(cells.to_list() for cells in written)
         decimal = request.decimal or ("," if commas else ".")
         self.heading = Heading(
             sheet.title,
@@ -138,11 +139,18 @@ def _choose_sheet(
         check_size(content)
         book = fastexcel.read_excel(content.read(0, content.size))
     names = book.sheet_names if request.sheet is None else [_named(book, request.sheet)]
-    found = []
+    found, refusals = [], []
     for name in names:
-        sheet = _Sheet(content, book, name)
+        try:
+            sheet = _Sheet(content, book, name)
+        except SlopewiseError as refusal:
+            refusals.append(refusal)
+            continue
         if header := _header(sheet, request.header, needs):
             found.append((sheet, header))
+    # A sheet that cannot be read does not matter if another has the columns.
+    if refusals and not any(header.matches or not needs for _, header in found):
+        raise refusals[0]
     if not found:
         where = f"Line {request.header} of " if request.header else ""
         what = f"sheet {quoted(names[0])} of " if request.sheet else ""
