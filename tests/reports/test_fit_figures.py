@@ -26,6 +26,14 @@ def test_the_scatter_has_the_rows_and_the_bands_of_predict():
     assert individual.low == pytest.approx(expected["pred_low"].to_numpy())
 
 
+def test_with_clusters_the_bands_are_still_those_of_predict(study):
+    fit = sw.lm("y ~ x", study, cluster="w", se="CR1")
+    individual, _ = layers(fit, "scatter", p.Band)
+    assert individual.high == pytest.approx(
+        fit.predict({"x": individual.x})["pred_high"].to_numpy()
+    )
+
+
 def test_the_squares_add_up_to_the_residual_sum_of_squares():
     (squares,) = layers(sw.lm(data="example:estriol"), "squares", p.Squares)
     assert ((squares.y - squares.fitted) ** 2).sum() == pytest.approx(1.1)

@@ -31,6 +31,7 @@ CASES = {
     "CR2": ("y ~ x + g", "study.csv", {"cluster": "w"}),
     "HAC": ("y ~ x + z", "study.csv", {"order": "m", "se": "HAC"}),
     "aliased": ("y ~ x + I(2 * x) + cut(z, 3)", "study.csv", {}),
+    "timestamps": ("y ~ I(1.7e9 + t) + x", "study.csv", {}),
     "derived": (
         "y ~ day + k",
         "study.csv",

@@ -2,12 +2,15 @@ import subprocess
 import sys
 
 import docx
+import numpy as np
 import polars as pl
 import pytest
 
 import slopewise as sw
 from slopewise.document.blocks import Figure, Heading, Paragraph, Table, plain_text
+from slopewise.document.plots import Line
 from slopewise.explain.report import comparison_report, fit_report
+from slopewise.tables import limits
 
 
 def report(formula=None, data=None, **options):
@@ -120,6 +123,27 @@ def test_a_comparison_has_each_models_coefficients_and_test():
     assert isinstance(document.blocks[0], Paragraph)
     assert table(document, "Coefficients")["Smoking: yes vs no"][0] == ""
     assert "F(3, 184) = 8.08" in section(document, "Results")
+
+
+def test_a_streamed_file_gives_the_same_report(study, tmp_path, monkeypatch):
+    study.write_csv(path := tmp_path / "study.csv")
+
+    def contents():
+        document = report("log(y) ~ poly(x, 2) * g + m", path, exposure="g")
+        figures = [block.plot for block in document.blocks if isinstance(block, Figure)]
+        lines = [
+            x for plot in figures for p in plot.panels for x in p.layers if isinstance(x, Line)
+        ]
+        texts = [block for block in document.blocks if not isinstance(block, Figure)]
+        return texts, np.concatenate([line.y for line in lines], axis=None)
+
+    texts, curves = contents()
+    monkeypatch.setattr(limits, "MEMORY_BYTES", 0)
+    monkeypatch.setattr(limits, "PIECE_BYTES", 4_000)
+    assert sw.describe(path).described.selected.source.streamed
+    streamed_texts, streamed_curves = contents()
+    assert streamed_texts == texts
+    assert streamed_curves == pytest.approx(curves, rel=1e-9)
 
 
 def test_hostile_names_stay_text(study, tmp_path):

@@ -11,10 +11,10 @@ import numpy as np
 import polars as pl
 
 from slopewise.request.base import Request
+from slopewise.tables.cells.text import MISSING
 from slopewise.tables.scan import each_block
 from slopewise.tables.source import Source
 
-MISSING = ("NA", "N/A", "#N/A", "NaN", ".")
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
 WORKBOOKS = (".xlsx", ".xls")
 LABELLED = {".sav": "sav", ".zsav": "sav", ".dta": "dta", ".sas7bdat": "sas7bdat", ".xpt": "xport"}
@@ -40,7 +40,7 @@ def reads_plainly(path: Path, request: Request, source: Source, spelt: Mapping[s
 
 
 def missing_marks(request: Request) -> list[str]:
-    return ["", *(MISSING if request.na is None else request.na)]
+    return sorted(MISSING if request.na is None else {"", *request.na})
 
 
 def _opened(path: Path, request: Request, schema: Mapping[str, pl.DataType]) -> pl.LazyFrame | None:

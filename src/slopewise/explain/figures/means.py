@@ -40,6 +40,7 @@ from slopewise.inference.grids import has_two_values, levels_of, typical_values
 from slopewise.inference.margins import Margin, is_number, margins
 from slopewise.inference.prediction import intervals
 from slopewise.models.linear import LinearFit
+from slopewise.numerics.distributions import t_critical
 
 MOST_CATEGORIES = 30
 _MOST_SQUARES = 200
@@ -147,14 +148,7 @@ def effect_courses(fit: LinearFit, found: Sequence[Association]) -> list[Course]
 def effects_figure(estimator: Estimator, courses: Sequence[Course]) -> Figure:
     fit, words = estimator.fit, Wording(estimator.fit.design, estimator.request.level)
     up, every = _outcome_scale(words), [margins(estimator, *course) for course in courses]
-    means = [margin.means for found in every for margin in found]
-    ends = np.concatenate([[m.conf_low, m.estimate, m.conf_high] for m in means], axis=None)
-    limits = None
-    if len(courses) > 1 and len(ends := ends[np.isfinite(ends)]) and np.ptp(ends):
-        low, high = up.place(
-            np.array([ends.min(), ends.max()]) + np.ptp(ends) * np.array([-0.05, 0.05])
-        )
-        limits = float(low), float(high)  # one scale, so that the effects can be compared
+    limits = _shared_limits([m for found in every for m in found], up) if courses[1:] else None
     panels = []
     for course, found in zip(courses, every, strict=True):
         across = predictor_scale(fit, course.node)
@@ -173,6 +167,15 @@ def effects_figure(estimator: Estimator, courses: Sequence[Course]) -> Figure:
     if len(predictors_of(fit)) > len(shown) or len(courses) > 1:
         caption += " The other predictors are averaged over the sample."
     return Figure(Plot(panels), caption)
+
+
+def _shared_limits(found: Sequence[Margin], up: Scale) -> tuple[float, float] | None:
+    """One scale for all the panels, so that their effects can be compared."""
+    ends = np.concatenate([[m.conf_low, m.estimate, m.conf_high] for _, m in found], axis=None)
+    if not len(ends := ends[np.isfinite(ends)]) or not (margin := np.ptp(ends) / 20):
+        return None
+    low, high = up.place(np.array([ends.min() - margin, ends.max() + margin]))
+    return float(low), float(high)
 
 
 def _is_drawable(fit: LinearFit, node: Node) -> bool:
@@ -250,10 +253,10 @@ def _prediction_limits(
     if fit.request.weights or not fit.sigma > 0:
         return
     name = f"{brief(100 * level, 6)}% prediction band"
+    df = estimator.covariance.df  # which clusters may lower for the mean, but not for σ
+    sigma = fit.sigma * float(t_critical(level, fit.df_residual) / t_critical(level, df))
     for index, (at, means) in enumerate(found):
-        limits = intervals(
-            means.estimate, means.std_error, fit.sigma, estimator.covariance.df, level
-        )
+        limits = intervals(means.estimate, means.std_error, sigma, df, level)
         x, low, high = across.place(at), up.place(limits["pred_low"]), up.place(limits["pred_high"])
         if len(found) == 1 and fit.tally.rows <= scatters.MOST_DOTS:
             yield Band(x, low, high, label=name, faint=True)

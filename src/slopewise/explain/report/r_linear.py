@@ -1,6 +1,9 @@
 """Linear models as R scripts."""
 
+import math
 from collections.abc import Iterator
+
+import numpy as np
 
 from slopewise.explain.report.r_data import r_data, r_weighted_rows
 from slopewise.explain.report.r_syntax import r_expression, r_formula, r_name, r_preamble, r_script
@@ -61,9 +64,16 @@ def _lm(fit: LinearFit) -> str:
     if others and fit.tally.dropped_rows:
         needed = ", ".join(r_expression(node, kinds) for node in dict.fromkeys(others))
         parts.append(f"subset = complete.cases({needed})")
-    if fit.solution.delicate and not len(fit.solution.aliased):
-        parts.append("tol = 1e-14")  # or R would drop terms that it can estimate
+    if (share := _least_share(fit)) < 1e-6:
+        parts.append(f"tol = 1e{math.floor(math.log10(share)) - 1}")
     return f"lm({', '.join(parts)})"
+
+
+def _least_share(fit: LinearFit) -> float:
+    """The least part of a column's length that the others leave. Below 1e-7, R would drop it."""
+    solution, shown = fit.solution, fit.design.shown
+    lengths = np.hypot(solution.lengths, solution.origin * math.sqrt(fit.summary.weight))
+    return float(1 / (lengths[shown] * np.linalg.norm(fit.solved.root[shown], axis=1)).max())
 
 
 def _inference(estimator: Estimator) -> Iterator[str]:
