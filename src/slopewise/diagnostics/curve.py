@@ -1,0 +1,137 @@
+"""A curve's checks: a test of its form, and the usual checks of its tangent linear model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from slopewise.diagnostics.assessment import assess
+from slopewise.diagnostics.classical import Gain, Test
+from slopewise.diagnostics.verdicts import ENOUGH_ROWS, Finding, Outlier, Verdict
+from slopewise.inference.estimator import Estimator
+from slopewise.models.curve.fitting import FittedCurve
+from slopewise.models.curve.search import Search, is_singular
+from slopewise.models.curve.tangent import Tangent
+from slopewise.models.linear import LinearFit
+from slopewise.numerics.arrays import Floats, Indexes
+
+_OF_RESIDUALS = ("normality", "equal_variance", "outliers")
+_MOST_GROUPS = 24
+_MOST_PREDICTORS = 6
+
+
+class LackOfFit(NamedTuple):
+    """Groups of rows along `predictor` stray from the curve. `share` is their adjusted R²."""
+
+    predictor: str
+    share: float
+    test: Test
+
+
+class Omission(NamedTuple):
+    """The estimates without one row, or `None` if the curve cannot be fitted without it."""
+
+    row: int
+    values: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
+class CurveChecks:
+    """`robust_ratios` are the HC3 errors over the classical ones, where the spread is a problem."""
+
+    tangent: Estimator | None
+    form: Verdict
+    findings: Mapping[str, Finding]
+    tests: Mapping[str, Test]
+    lack_of_fit: LackOfFit | None = None
+    omission: Omission | None = None
+    robust_ratios: Mapping[str, float] | None = None
+
+    @property
+    def verdicts(self) -> dict[str, str]:
+        others = {check: finding.verdict for check, finding in self.findings.items()}
+        return {"form": self.form, "independence": "cannot tell", **others}
+
+
+def check_curve(fit: FittedCurve) -> CurveChecks:
+    if not fit.rss or fit.at_bound.all():
+        finding = Finding("cannot tell", None if fit.rss else "no_error")
+        return CurveChecks(None, "cannot tell", dict.fromkeys(_OF_RESIDUALS, finding), {})
+    tangent = Tangent(fit)
+    estimator = Estimator.of(linear := tangent.linear())
+    assessment = assess(estimator)
+    findings = {check: assessment.findings[check] for check in _OF_RESIDUALS}
+    tests = {name: assessment.tests[name] for name in ("shapiro_wilk", "outlier")}
+    if isinstance(outlier := findings["outliers"].detail, Outlier):
+        findings["outliers"] = findings["outliers"]._replace(detail=_on_the_curve(fit, outlier))
+    lack = _lack_of_fit(tangent, linear)
+    problems = {check for check, finding in findings.items() if finding.verdict == "problem"}
+    row = outlier.extreme.row if isinstance(outlier, Outlier) and "outliers" in problems else None
+    return CurveChecks(
+        estimator,
+        _form(fit, lack),
+        findings,
+        tests | {"lack_of_fit": lack.test if lack else Test()},
+        lack,
+        _without(fit, row) if row else None,
+        _robust_ratios(tangent, estimator) if "equal_variance" in problems else None,
+    )
+
+
+def _on_the_curve(fit: FittedCurve, outlier: Outlier) -> Outlier:
+    """The tangent model's own values leave out its offset."""
+    at = np.searchsorted(fit.observations.row_numbers, outlier.extreme.row)
+    extreme = outlier.extreme._replace(observed=fit.surface.outcome[at], fitted=fit.fitted[at])
+    return outlier._replace(extreme=extreme)
+
+
+def _lack_of_fit(tangent: Tangent, linear: LinearFit) -> LackOfFit | None:
+    """The F test of a shift for each group of rows, along the predictor where it is clearest.
+
+    With replicates, the groups are the predictor's values, and this is the test against pure error.
+    """
+    found = []
+    for name, x in list(tangent.fit.observations.predictors.items())[:_MOST_PREDICTORS]:
+        if (groups := _groups(x, linear.n, linear.df_residual)) is None:
+            continue
+        wider = tangent.linear(groups)
+        taken = max(linear.rss - wider.rss, 0) / linear.mean_square
+        gain = Gain(taken, linear.df_residual - wider.df_residual, wider.df_residual)
+        if (test := gain.test()).p_value >= 0:
+            found.append(LackOfFit(name, 1 - wider.mean_square / linear.mean_square, test))
+    if not found:
+        return None
+    worst = min(found, key=lambda one: one.test.p_value)
+    return worst._replace(test=worst.test._replace(p_value=min(1, worst.test.p_value * len(found))))
+
+
+def _groups(x: Floats, n: int, df: int) -> Indexes | None:
+    """Each row's value among a few repeated ones, or else its range among ranges of equal size."""
+    ordered = np.sort(x)
+    edges = ordered[1:][np.diff(ordered) > 0]
+    if len(edges) >= min(_MOST_GROUPS, 2 * n / 3, df):
+        count = min(_MOST_GROUPS // 2, df // 3)
+        edges = np.unique(ordered[np.arange(1, count) * len(x) // max(count, 1)])
+        edges = edges[edges > ordered[0]]
+    return np.searchsorted(edges, x, side="right") if len(edges) else None
+
+
+def _form(fit: FittedCurve, lack: LackOfFit | None) -> Verdict:
+    if lack and lack.test.p_value < 0.015:
+        return "problem" if lack.share >= 0.02 else "minor"
+    return "none found" if lack and fit.n >= ENOUGH_ROWS else "cannot tell"
+
+
+def _without(fit: FittedCurve, row: int) -> Omission:
+    keep, counts = fit.observations.row_numbers != row, fit.observations.weights
+    lost = int(counts[~keep].sum()) if fit.request.counts and counts is not None else 1
+    surface = fit.surface.only(np.flatnonzero(keep), fit.n - lost)
+    point, converged = Search(surface, fit.bounds).least(surface.at(fit.point.values), near=True)
+    return Omission(row, point.values if converged and not is_singular(point) else None)
+
+
+def _robust_ratios(tangent: Tangent, estimator: Estimator) -> dict[str, float]:
+    robust = Estimator.of(replace(estimator.fit, request=replace(estimator.request, se="HC3")))
+    ratios = robust.coefficients.std_error / estimator.coefficients.std_error
+    return dict(zip(tangent.names, ratios.tolist(), strict=True))

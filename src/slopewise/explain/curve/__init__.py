@@ -1,0 +1,1 @@
+"""A fitted curve as people read it."""

@@ -1,0 +1,120 @@
+"""A curve's report: the finding first, then the evidence, text for a paper, and the code."""
+
+from collections.abc import Iterator, Sequence
+
+from slopewise import __version__
+from slopewise.diagnostics.curve import CurveChecks
+from slopewise.document.blocks import Block, Bullets, Document, Heading, Paragraph
+from slopewise.document.numbers import brief
+from slopewise.explain.curve import screen
+from slopewise.explain.curve.checks import check_blocks
+from slopewise.explain.curve.figures import curve_figure
+from slopewise.explain.figures.residuals import check_figure
+from slopewise.explain.labels import label
+from slopewise.explain.report.r_data import r_data, r_weighted_rows
+from slopewise.explain.report.r_syntax import r_expression, r_name, r_script
+from slopewise.explain.report.reproduction import reproduction_blocks
+from slopewise.explain.tables import notes_section
+from slopewise.formula.syntax import spell, unwrapped
+from slopewise.inference.curve import CurveAnswers
+from slopewise.models.curve.fitting import FittedCurve
+from slopewise.notes import counted, listing
+
+
+def curve_report(answers: CurveAnswers, checks: CurveChecks | None) -> Document:
+    fit = answers.fit
+    blocks: list[Block] = [
+        screen.lead_block(answers, checks),
+        curve_figure(answers),
+        Heading("The curve"),
+        *screen.equation_blocks(answers),
+        screen.parameter_table(answers),
+        *([Bullets(items)] if (items := screen.meanings(fit)) else []),
+        Paragraph(screen.error_text(fit)),
+        *screen.asked_blocks(answers),
+    ]
+    if checks:
+        blocks += [Heading("Checks"), *check_blocks(answers, checks)]
+        blocks += [check_figure(checks.tangent.fit)] if checks.tangent else []
+    blocks += [
+        Heading("Methods"),
+        Paragraph(" ".join(_methods(answers, checks))),
+        Heading("Results"),
+        Paragraph(" ".join(_results(answers, checks))),
+        *notes_section(answers.notes),
+        *reproduction_blocks(fit.request, curve_script(fit)),
+    ]
+    return Document(screen.title(fit), blocks)
+
+
+def _methods(answers: CurveAnswers, checks: CurveChecks | None) -> Iterator[str]:
+    fit, request, design = answers.fit, answers.fit.request, answers.fit.design
+    outcome = label(fit.model.outcome, design.naming)
+    predictors = [design.naming.label(name) for name in design.predictors]
+    weighted = f", weighted by {request.weights}" if request.weights else ""
+    yield f"We modelled mean {outcome} as a function of {listing(predictors)},"
+    yield f"{spell(unwrapped(fit.model.function.expression))},"
+    yield f"by non-linear least squares{weighted}."
+    bounds = [f"{name} ≥ {brief(value, 7)}" for name, value in request.lower]
+    bounds += [f"{name} ≤ {brief(value, 7)}" for name, value in request.upper]
+    if bounds:
+        yield f"We constrained {listing(bounds, most=len(bounds))}."
+    if request.where:
+        yield f"The analysis was restricted to rows where {request.where}."
+    method = "the profile likelihood" if request.intervals == "profile" else "Wald's method"
+    yield (
+        f"{brief(100 * request.level, 6)}% confidence intervals are by {method} for the "
+        "parameters, and by the delta method for the curve."
+    )
+    if answers.inverse:
+        yield f"We read {predictors[0]} off the curve by inverting its bands."
+    if checks and checks.tangent:
+        yield "We checked the residuals for lack of fit, normality, equal variance and outliers."
+    yield f"We used slopewise {__version__}."
+
+
+def _results(answers: CurveAnswers, checks: CurveChecks | None) -> Iterator[str]:
+    fit = answers.fit
+    lost = [(fit.observations.sample.tally.dropped, "for missing values")]
+    lost += [(len(set(fit.request.exclude)), "by choice")]
+    left_out = listing(f"{count:,} {why}" for count, why in lost if count)
+    yield f"The analysis used {counted(fit.n, 'observation')}" + (
+        f", after leaving out {left_out}." if left_out else "."
+    )
+    yield screen.finding(answers)
+    yield screen.error_text(fit)
+    if checks and (problems := [k for k, found in checks.verdicts.items() if found == "problem"]):
+        yield f"The checks found a problem with {listing(problems).replace('_', ' ')}."
+
+
+def curve_script(fit: FittedCurve) -> str:
+    """It leaves the model in `fit`. nls() needs a close start, so it gets the estimates."""
+    request, mask, found = fit.request, fit.design.mask, fit.observations
+    names, kinds = fit.model.parameters, dict(mask.selection.kinds)
+    kinds |= dict.fromkeys(names, "number")
+
+    def vector(values: Sequence[float], digits: int) -> str:
+        numbers = (f"{value:.{digits}g}".replace("inf", "Inf") for value in values)
+        return f"c({', '.join(f'{r_name(k)} = {x}' for k, x in zip(names, numbers, strict=True))})"
+
+    sides = (fit.model.outcome, unwrapped(fit.model.function.expression))
+    bounded = bool(request.lower or request.upper)
+    parts = [" ~ ".join(r_expression(side, kinds) for side in sides), "data"]
+    parts.append(f"start = {vector(fit.point.values.tolist(), 15 if bounded else 7)}")
+    if request.weights and mask.weighting:
+        parts.append(f"weights = {r_expression(mask.weighting.node, kinds)}")
+    if bounded:
+        lower, upper = (vector(ends.tolist(), 15) for ends in fit.bounds)
+        parts += ['algorithm = "port"', f"lower = {lower}", f"upper = {upper}"]
+    if not fit.rss:
+        parts.append("control = list(scaleOffset = 1)")
+    lines = [
+        *r_data(request, found.table, found.sample.source, mask.selection),
+        *r_weighted_rows(mask, found.sample.tally.weightless > 0),
+        f"fit <- nls({', '.join(parts)})",
+        "summary(fit)",
+    ]
+    profiled = fit.rss and request.intervals == "profile"
+    return r_script(
+        [*lines, *([f"try(confint(fit, level = {request.level}))"] if profiled else [])]
+    )

@@ -1,0 +1,68 @@
+"""Inverse predictions, for a line or a curve."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from slopewise.document.blocks import Block, Heading, Paragraph, Table
+from slopewise.document.numbers import ABSENT, brief, number
+from slopewise.explain.labels import titled
+from slopewise.explain.predictions import MOST_ROWS
+from slopewise.explain.tables import level_name, matched
+from slopewise.inference.inverse import Inverse
+
+
+def inverse_blocks(inverse: Inverse) -> Iterator[Block]:
+    design, table = inverse.design, inverse.table.head(MOST_ROWS)
+    (name,) = design.predictors
+    level = level_name(inverse.level)
+    titles = {"pred": f"One reading: {level}", "conf": f"Known mean: {level}"}
+    header = [titled(design.terms.outcome, design.naming), design.naming.titled(name)]
+    header += [titles[band] for band in inverse.bands]
+    rows = [_cells(row, inverse.bands) for row in table.iter_rows(named=True)]
+    footnote = "* Outside the fitted data." if table["extrapolated"].any() else None
+    yield Heading(f"Reading {design.naming.label(name)} from the fit", 2)
+    yield Table(header, rows, "r" * len(header), footnote=footnote)
+    if inverse.table.height > MOST_ROWS:
+        yield Paragraph(f"Shown: {MOST_ROWS} of {inverse.table.height:,}. --json gives them all.")
+    if "pred" in inverse.bands:
+        yield Paragraph(
+            "Use the wider interval for one new measurement, which has its own error. The narrower "
+            "is for where the mean itself reaches that value."
+        )
+
+
+def _cells(row: dict[str, Any], bands: tuple[str, ...]) -> list[str]:
+    outcome, estimate = brief(row["outcome"], 6), row["estimate"]
+    if estimate is None:
+        return [outcome, "see the notes", *[ABSENT] * len(bands)]
+    shown = estimate_text(estimate, row["conf_low"], row["conf_high"])
+    spans = (limits_text(estimate, row[f"{band}_low"], row[f"{band}_high"]) for band in bands)
+    return [outcome, shown + "*" * row["extrapolated"], *spans]
+
+
+def estimate_text(estimate: float, low: float | None, high: float | None) -> str:
+    """To the decimal place of its interval."""
+    error = _error(estimate, low, high)
+    return matched(estimate, error=error)[0] if error else brief(estimate, 5)
+
+
+def limits_text(estimate: float, low: float | None, high: float | None) -> str:
+    """An interval that may be lopsided, or open on either side."""
+    error = _error(estimate, low, high)
+    lower, upper = (
+        None if end is None or math.isnan(end)
+        # A limit far from the estimate needs no more figures than a near one.
+        else number(end, 3) if 0 < 100 * error < abs(end - estimate) or 0 < abs(end) < error / 10
+        else matched(end, error=error)[0]
+        for end in (low, high)
+    )  # fmt: skip
+    if lower and upper:
+        return f"{lower} to {upper}"
+    return f"{lower} or more" if lower else f"up to {upper}" if upper else "no limits"
+
+
+def _error(estimate: float, *ends: float | None) -> float:
+    """What a standard error would be, judging by the nearer limit."""
+    reaches = (abs(end - estimate) / 2 for end in ends if end is not None)
+    return min((reach for reach in reaches if reach > 0), default=0.0)
