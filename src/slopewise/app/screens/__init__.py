@@ -1,0 +1,1 @@
+"""Each screen, drawn from the state as HTML. Tags escape all text, so the data stays text."""

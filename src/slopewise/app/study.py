@@ -1,0 +1,232 @@
+"""What the user has chosen to do with the data, as a request and its result."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
+from typing import Any, NamedTuple, TypeAlias
+
+from slopewise.api.correlation import Correlations, run_corr
+from slopewise.api.curves import CurveFit, run_curve
+from slopewise.api.linear import Fit
+from slopewise.api.penalised import PenalisedFit, run_penalised
+from slopewise.app.dataset import Dataset
+from slopewise.app.figures import figures_of
+from slopewise.app.options import keywords
+from slopewise.app.picking import Coding
+from slopewise.app.refusals import attempt
+from slopewise.design.design import Design
+from slopewise.document.blocks import Document, Figure
+from slopewise.errors import SlopewiseError
+from slopewise.formula.parser import parse_formula
+from slopewise.formula.syntax import Node, names_in, spell, spell_name
+from slopewise.formula.terms import Terms
+from slopewise.inference.answers import answer
+from slopewise.inference.estimator import estimate
+from slopewise.inference.prediction import Predicted
+from slopewise.request.base import Request, options_of
+from slopewise.request.corr import CorrRequest
+from slopewise.request.curve import CurveRequest
+from slopewise.request.fit import QUESTIONS, FitRequest
+
+Result: TypeAlias = Fit | Correlations | PenalisedFit | CurveFit
+
+
+class Analysis(NamedTuple):
+    title: str
+    request: type[Request]
+
+
+ANALYSES = {
+    "linear": Analysis("Linear regression", FitRequest),
+    "correlation": Analysis("Correlation", CorrRequest),
+    "penalised": Analysis("Ridge and lasso", FitRequest),
+    "curve": Analysis("Non-linear curve", CurveRequest),
+}
+OF_A_PREDICTOR = ("exposure", "means", "slopes", "by")
+
+_OF_AN_EXPRESSION = ("weights", "counts", "sampling_weights")
+_stamps = count()
+
+
+class Outcome(NamedTuple):
+    """With both a result and a refusal, the model stands but a question about it was refused."""
+
+    result: Result | None = None
+    document: Document | None = None
+    refusal: SlopewiseError | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """`options` has each analysis's options as typed. `stamp` tells the page of any change.
+
+    `picked` is what the pickers show: the last `formula` that could be read. `shape` has
+    the pickers' y, x and named curve, from which they write the formula `curve`.
+    """
+
+    dataset: Dataset
+    analysis: str = "linear"
+    formula: str = ""
+    picked: Terms | None = None
+    curve: str = ""
+    shape: Mapping[str, str] = field(default_factory=dict)
+    correlated: tuple[str, ...] = ()
+    adjusted: tuple[str, ...] = ()
+    options: Mapping[str, Mapping[str, str | bool]] = field(default_factory=dict)
+    at: Mapping[str, str] = field(default_factory=dict)
+    codings: Mapping[str, Coding] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+    stamp: int = field(init=False, default_factory=_stamps.__next__)
+
+    def on(self, dataset: Dataset) -> "Study":
+        """With this data, and with the obvious model if there is one and none is chosen yet."""
+        study, numbers = replace(self, dataset=dataset), dataset.names("number")
+        if self.formula or dataset.refusal:
+            return study
+        if dataset.example:
+            study = study.typing(dataset.example.formula)
+        elif len(numbers) == 2 == len(dataset.columns):
+            x, y = numbers if numbers != ["y", "x"] else "xy"
+            study = study.typing(f"{spell_name(y)} ~ {spell_name(x)}")
+        used = names_in(*study.picked.variables, study.picked.outcome) if study.picked else []
+        used = [name for name in used if name in numbers]
+        shape = dict(zip("xy", used, strict=True)) if len(used) == 2 else {}
+        return replace(study, correlated=self.correlated or tuple(used), shape=self.shape or shape)
+
+    def typing(self, formula: str) -> "Study":
+        model = attempt(lambda: self.dataset.terms(formula))
+        picked = self.picked if isinstance(model, SlopewiseError) else model
+        return replace(self, formula=formula, picked=picked if formula else None)
+
+    def picking(self, model: Terms) -> "Study":
+        return replace(self, formula=model.spelt(), picked=model)
+
+    def coded(self, name: str) -> Node:
+        """A column as the formula must write it, to have its chosen type and reference level."""
+        return self.codings.get(name, Coding()).of(name)
+
+    def levels(self, name: str) -> tuple[str, ...]:
+        column = self.dataset.columns.get(name)
+        return self.codings.get(name, Coding()).levels or (column.levels if column else ())
+
+    @property
+    def typed(self) -> Mapping[str, str | bool]:
+        """The options of the analysis in hand."""
+        first = {"penalty": "lasso"} if self.analysis == "penalised" else {}
+        return {**first, **self.options.get(self.analysis, {})}
+
+    def setting(self, **options: str | bool) -> "Study":
+        return replace(self, options={**self.options, self.analysis: {**self.typed, **options}})
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether enough has been chosen for there to be something to work out."""
+        if self.dataset.refusal:
+            return False
+        if self.analysis == "correlation":
+            return len(self.correlated) > 1
+        return bool(self.curve if self.analysis == "curve" else self.formula)
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        if not self.is_ready:
+            return Outcome()
+        with self.dataset.at_hand():
+            whole = attempt(lambda: self._outcome(self._keywords()))
+            if not isinstance(whole, SlopewiseError):
+                return whole
+            bare = {k: v for k, v in self._keywords().items() if not self._is_question(k)}
+            model = attempt(lambda: self._outcome(bare)) if bare != self._keywords() else whole
+        if isinstance(model, SlopewiseError):
+            return Outcome(refusal=model)
+        return model._replace(refusal=whole)
+
+    @property
+    def result(self) -> Result:
+        if self.outcome.result is None:
+            raise self.outcome.refusal or SlopewiseError("Choose an analysis first.")
+        return self.outcome.result
+
+    @property
+    def design(self) -> Design | None:
+        """That of a result that can predict."""
+        result = self.outcome.result
+        return None if isinstance(result, Correlations | None) else result.predictor.design
+
+    @property
+    def prediction(self) -> Predicted | None:
+        result = self.outcome.result
+        return None if isinstance(result, Correlations | None) else result.answers.prediction
+
+    @property
+    def has_steps(self) -> bool:
+        if self.analysis == "correlation":
+            plain = not (self.adjusted or self.typed.get("method") or self.typed.get("by"))
+            return plain and len(self.correlated) == 2
+        return self.analysis == "linear"
+
+    def steps(self, derivation: bool) -> Document:
+        result = self.result
+        assert isinstance(result, Fit | Correlations)
+        with self.dataset.at_hand():
+            page = (
+                result.steps(derivation=derivation) if isinstance(result, Fit) else result.steps()
+            )
+        return page.document()
+
+    def figure(self, name: str) -> Figure:
+        with self.dataset.at_hand():
+            if name not in (figures := figures_of(self.result)):
+                raise SlopewiseError("This analysis has no such plot.")
+            return figures[name]()
+
+    def _outcome(self, given: Mapping[str, Any]) -> Outcome:
+        request = ANALYSES[self.analysis].request.make(**given)
+        result: Result
+        if isinstance(request, CorrRequest):
+            result = run_corr(request)
+        elif isinstance(request, CurveRequest):
+            result = run_curve(request)
+        elif isinstance(request, FitRequest) and request.penalty:
+            result = run_penalised(request)
+        else:
+            assert isinstance(request, FitRequest)
+            result = Fit(answer(estimate(request, self.dataset.table)))
+        checked = result.check() if isinstance(result, Fit | CurveFit) else result
+        return Outcome(result, checked.document())
+
+    def _keywords(self) -> dict[str, Any]:
+        given = self.dataset.keywords | keywords(ANALYSES[self.analysis].request, self.typed)
+        given |= {"label": dict(self.labels), "unit": dict(self.units)}
+        given |= {name: spell_name(given[name]) for name in _OF_AN_EXPRESSION if name in given}
+        if self.analysis == "correlation":
+            adjust = " + ".join(spell(self.coded(name)) for name in self.adjusted)
+            columns = tuple(map(spell_name, self.correlated))
+            if "data" not in given or not self.dataset.has_rows:  # typed numbers have no names
+                columns = ()
+            return given | {"columns": columns, "adjust": adjust or None}
+        given["formula"] = self.curve if self.analysis == "curve" else self.formula
+        predictors = self.predictors
+        for name in OF_A_PREDICTOR:  # a question about a predictor goes when the predictor does
+            if name in given and given[name] not in predictors:
+                del given[name]
+        if predictors and all(self.at.get(name) for name in predictors):
+            given["at"] = {name: self.at[name] for name in predictors}
+        return given
+
+    @cached_property
+    def predictors(self) -> list[str]:
+        if self.analysis != "curve":
+            return names_in(*self.picked.variables, *self.picked.offsets) if self.picked else []
+        named = attempt(lambda: names_in(parse_formula(self.curve).predictors))
+        return (
+            []
+            if isinstance(named, SlopewiseError)
+            else [n for n in named if n in self.dataset.columns]
+        )
+
+    def _is_question(self, name: str) -> bool:
+        spec = options_of(ANALYSES[self.analysis].request)[name]
+        return spec is not None and spec.group == QUESTIONS
