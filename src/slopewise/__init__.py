@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from slopewise.errors import SlopewiseError as SlopewiseError
 from slopewise.notes import Note as Note
+from slopewise.version import VERSION
 
 if TYPE_CHECKING:
     from slopewise.api.correlation import Correlations as Correlations
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from slopewise.api.teaching import exercise as exercise
     from slopewise.api.teaching import simulate as simulate
 
-__version__ = "0.1.0"
+__version__ = VERSION
 
 # Each is imported on first use, so that one command does not pay for the others.
 _MODULES = {

@@ -98,6 +98,15 @@ class Fit:
         """sigma, r_squared, the F test, aic and so on."""
         return records.model(self.answers.estimator)
 
+    @property
+    def validation(self) -> pl.DataFrame | None:
+        """Cross-validated RMSE, R² and calibration slope, if `validate=True` was given."""
+        return self.answers.validation.table if self.answers.validation else None
+
+    def inverse(self, *outcomes: float) -> pl.DataFrame:
+        """Read the one predictor off the line at these outcomes, with intervals."""
+        return records.frames(self._asking(inverse=outcomes))["inverse"]
+
     def anova(self, kind: int | None = None) -> pl.DataFrame:
         answers = self._asking(anova=kind) if kind else self.answers
         return pl.DataFrame(plain(answers.anova), infer_schema_length=None)
@@ -257,7 +266,9 @@ class Comparison:
         return comparison_document(self.result)
 
     def report(self, path: PathLike) -> None:
-        write_report(self.document(), path, [self.result.request.data])
+        from slopewise.explain.report import comparison_report
+
+        write_report(comparison_report(self.result), path, [self.result.request.data])
 
     def to_dict(self) -> dict[str, Any]:
         return records.comparison(self.result)

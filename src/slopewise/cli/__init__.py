@@ -6,8 +6,8 @@ from importlib import import_module
 
 import click
 
-from slopewise import __version__
 from slopewise.errors import SlopewiseError
+from slopewise.version import VERSION
 
 COMMANDS = {
     "fit": "Fit a linear model, check it and say what it means.",
@@ -43,7 +43,7 @@ class _Commands(click.Group):
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog='Try: slopewise fit example:birthwt "bwt ~ age + lwt + race + smoke"',
 )
-@click.version_option(__version__, prog_name="slopewise")
+@click.version_option(VERSION, prog_name="slopewise")
 def slopewise() -> None:
     """Linear regression and correlation for biostatistics."""
 

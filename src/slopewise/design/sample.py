@@ -1,7 +1,7 @@
 """The first scan. In one reading it finds the levels, counts the rows and sums up the columns."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from operator import add
 from typing import NamedTuple, TypeVar
@@ -78,6 +78,20 @@ class Sample:
         self, function: Callable[[Rows], Result], merge: Callable[[Result, Result], Result] = add
     ) -> Result:
         return reduce(merge, self.each(function))
+
+    def with_terms(self, terms: tuple[tuple[int, ...], ...]) -> "Sample":
+        """The same rows, for an intercept and these terms. Columns it has already cost no scan."""
+        old = self.design.layout
+        layout = layout_of(
+            replace(old.terms, terms=terms, intercept=True), old.variables, old.levels
+        )
+        known = {name: column for column, name in enumerate(old.names)}
+        if known.keys() >= set(layout.names):
+            columns = np.array([*map(known.__getitem__, layout.names), old.width - 1])
+            summaries: Summaries = {None: self.summary.taken(columns)}
+        else:
+            summaries = self.scan(partial(_summaries, layout, split=None), _added)
+        return replace(self, design=replace(self.design, layout=layout), summaries=summaries)
 
     def summaries_by(self, split: Split) -> Summaries:
         """A summary for each group, by one more scan."""

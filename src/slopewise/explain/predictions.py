@@ -65,26 +65,28 @@ def _numbers(row: dict[str, float | None]) -> list[str]:
 
 
 def _original_scale(table: pl.DataFrame, name: str, base: float) -> Table:
-    def back(*ends: float | None) -> str:
-        return (
-            " to ".join(number(base ** min(end, 300), 3) for end in ends if end is not None)
-            or ABSENT
-        )
+    """Columns that the model has nothing for are left out."""
 
-    rows = [
-        [
-            str(row["row"]),
-            number(row["geometric_mean"], 3),
-            back(row["conf_low"], row["conf_high"]),
-            back(row["pred_low"], row["pred_high"]),
-            number(row["arithmetic_mean"], 3),
-        ]
-        for row in table.iter_rows(named=True)
-    ]
+    def back(*ends: str) -> list[str]:
+        def shown(values: tuple[float | None, ...]) -> str:
+            known = [number(base ** min(x, 300), 3) for x in values if x is not None]
+            return " to ".join(known) or ABSENT
+
+        return [shown(values) for values in table.select(ends).iter_rows()]
+
+    columns = {
+        "Row": [str(row) for row in table["row"]],
+        "Geometric mean": back("fit"),
+        "Its CI": back("conf_low", "conf_high"),
+        "One individual": back("pred_low", "pred_high"),
+        "Arithmetic mean": [number(value, 3) for value in table["arithmetic_mean"]],
+    }
+    columns = {title: cells for title, cells in columns.items() if set(cells) != {ABSENT}}
+    smeared = "The arithmetic mean uses Duan's smearing factor."
     return Table(
-        ["Row", "Geometric mean", "Its CI", "One individual", "Arithmetic mean"],
-        rows,
-        "lrrrr",
+        list(columns),
+        list(zip(*columns.values(), strict=True)),
+        "l".ljust(len(columns), "r"),
         caption=f"Back on the scale of {name}",
-        footnote="The arithmetic mean uses Duan's smearing factor.",
+        footnote=smeared if "Arithmetic mean" in columns else None,
     )

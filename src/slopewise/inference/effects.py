@@ -25,7 +25,7 @@ from slopewise.inference.grids import (
     predictor_named,
     typical_values,
 )
-from slopewise.models.linear import LinearFit, fit_linear
+from slopewise.models.linear import LinearFit, fit_sample
 
 MOST_PREDICTORS = 30
 MOST_LEVELS = 8
@@ -150,12 +150,9 @@ def exposure(estimator: Estimator, name: str) -> Exposure:
 def crude(estimator: Estimator, adjusted: Association) -> Association:
     """The same comparisons, from a model with this predictor alone on the same rows."""
     fit, predictor = estimator.fit, adjusted.predictor
-    terms = fit.design.terms
     own = tuple((index,) for index in sorted(predictor.variables))
-    formula = replace(terms, terms=own, intercept=True).spelt()
-    alone = Estimator.of(
-        fit_linear(replace(fit.request, formula=formula), fit.table, terms.variables)
-    )
+    sample = fit.rows_for("A crude estimate").with_terms(own)
+    alone = Estimator.of(fit_sample(fit.request, sample, fit.table))
     pairs = list({(effect.start, effect.end): None for effect in adjusted.effects})
     return replace(
         adjusted,

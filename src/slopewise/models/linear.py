@@ -119,7 +119,7 @@ def fit_linear(
     return fit_sample(request, draw_sample(bind(request, table, also)), table)
 
 
-def fit_sample(request: FitRequest, sample: Sample, table: Table) -> LinearFit:
+def fit_sample(request: FitRequest, sample: Sample, table: Table | None) -> LinearFit:
     design, tally, summary = sample.design, sample.tally, sample.summary
     _require_enough_rows(design, tally, summary)
     rescan = partial(sample.exact_products, summary)

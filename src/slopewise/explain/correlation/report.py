@@ -1,7 +1,6 @@
 """A report on correlations, with Methods and Results paragraphs to paste into a paper."""
 
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
 
 from slopewise.document.blocks import Block, Document, Heading, Paragraph
 from slopewise.document.numbers import brief, fixed
@@ -17,6 +16,7 @@ from slopewise.models.correlation.coefficients import (
 )
 from slopewise.notes import counted, listing
 from slopewise.numerics.ranks import MOST_COUNTED
+from slopewise.version import VERSION
 
 _MOST_ROWS = 300
 _COEFFICIENTS = {
@@ -84,7 +84,7 @@ def _methods(analysis: Analysis) -> Iterator[str]:
         yield "The groups were compared by a χ² test of equality on Fisher's z scale."
     if len(analysis.pairs.n) > 1:
         yield "P-values are given both as they stand and with Holm's adjustment for multiple tests."
-    yield f"The analysis used slopewise {version('slopewise')}."
+    yield f"The analysis used slopewise {VERSION}."
 
 
 def _test(analysis: Analysis) -> str:

@@ -3,25 +3,19 @@
 import math
 from collections.abc import Iterator
 
-from slopewise import __version__
 from slopewise.document.blocks import Block, Document, Heading, Paragraph
 from slopewise.document.numbers import brief, fixed
-from slopewise.explain.labels import label, term_label, titled
+from slopewise.explain.labels import term_label, titled
 from slopewise.explain.penalised import summary
 from slopewise.explain.penalised.figures import FIGURES, has_figures
 from slopewise.explain.penalised.r_code import glmnet_script
+from slopewise.explain.report.paper import data_sentences, sample_sentence
 from slopewise.explain.report.reproduction import reproduction_blocks
 from slopewise.explain.tables import notes_section
 from slopewise.explain.validation import folding_text
 from slopewise.inference.penalised_answers import PenalisedAnswers
-from slopewise.models.penalised.fitting import PenalisedModel
 from slopewise.notes import counted, listing
-
-_WEIGHTS = {
-    "weights": "Rows were weighted by their precision, {}.",
-    "counts": "Each row counted as many times as {} gave.",
-    "sampling_weights": "Rows were weighted by the sampling weights {}.",
-}
+from slopewise.version import VERSION
 
 
 def penalised_report(answers: PenalisedAnswers) -> Document:
@@ -61,8 +55,7 @@ def _methods(answers: PenalisedAnswers) -> Iterator[str]:
     yield "Columns were standardised for fitting, and coefficients are given in their own units."
     if free := [k for k in terms if model.penalty.free[layout.spans[k].start]]:
         yield f"We did not penalise {listing(term_label(design, k) for k in free)}."
-    if weighting := design.mask.weighting:
-        yield _WEIGHTS[weighting.kind].format(label(weighting.node, design.naming))
+    yield from data_sentences(model)
     how = folding_text(request, model.folds.count)
     if len(model.lambdas) > 1:
         yield (
@@ -74,15 +67,13 @@ def _methods(answers: PenalisedAnswers) -> Iterator[str]:
         yield from [f"Its error was estimated by cross-validation over {how}."] * bool(model.curve)
     if answers.validation and answers.validation.nested:
         yield "To validate the model, the choice of λ was repeated within each training set."
-    if model.tally.dropped:
-        yield "Observations with a missing value were left out (complete-case analysis)."
     yield "No p-values are given, since the usual ones do not hold for penalised estimates."
-    yield f"The analysis used slopewise {__version__}."
+    yield f"The analysis used slopewise {VERSION}."
 
 
 def _results(answers: PenalisedAnswers) -> Iterator[str]:
     model = answers.model
-    yield _rows_text(model)
+    yield sample_sentence(model)
     if len(model.lambdas) > 1:
         yield f"Cross-validation chose λ = {brief(model.lambdas[model.chosen], 3)}."
     yield summary.selection_text(model)
@@ -96,16 +87,3 @@ def _results(answers: PenalisedAnswers) -> Iterator[str]:
                 f"For the {scores.model.replace('-', ' ')} model, the cross-validated R² was "
                 f"{fixed(scores.r_squared, 2)}{slope}."
             )
-
-
-def _rows_text(model: PenalisedModel) -> str:
-    tally, request = model.tally, model.request
-    lost = {
-        "excluded by row number": len(set(request.exclude)),
-        f"that did not meet the condition {request.where}": tally.unchosen,
-        "with a weight of 0": tally.weightless,
-        f"with missing values of {listing(tally.gaps)}": tally.dropped,
-    }
-    reasons = listing(f"{count:,} {reason}" for reason, count in lost.items() if count)
-    after = f", after leaving out {reasons}" if reasons else ""
-    return f"The analysis included {counted(tally.n, 'observation')}{after}."

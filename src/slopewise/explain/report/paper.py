@@ -1,8 +1,8 @@
 """Methods and Results paragraphs, in the past tense and ready to paste into a paper."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from slopewise import __version__
 from slopewise.diagnostics.checks import Checks
 from slopewise.diagnostics.sensitivity import Sensitivity
 from slopewise.document.numbers import brief, fixed, p_equals, percent
@@ -21,6 +21,10 @@ from slopewise.inference.estimator import Estimator
 from slopewise.inference.robust import newey_west_lags
 from slopewise.models.linear import LinearFit
 from slopewise.notes import counted, listing
+from slopewise.version import VERSION
+
+if TYPE_CHECKING:
+    from slopewise.models.penalised.fitting import PenalisedModel
 
 _MOST_NAMED = 15
 _SHAPES = {
@@ -58,11 +62,11 @@ def methods_text(answers: Answers, checks: Checks | None, with_crude: bool) -> s
 def closing_sentence(level: float) -> str:
     return (
         f"Tests were two-sided, with {brief(100 * level, 6)}% confidence intervals (CI). "
-        f"The analysis used slopewise {__version__}."
+        f"The analysis used slopewise {VERSION}."
     )
 
 
-def data_sentences(fit: LinearFit) -> Iterator[str]:
+def data_sentences(fit: "LinearFit | PenalisedModel") -> Iterator[str]:
     """How the columns were made and the rows chosen."""
     request, mask = fit.request, fit.design.mask
     if fit.sample is None:
@@ -100,7 +104,7 @@ def errors_sentences(estimator: Estimator) -> Iterator[str]:
         yield f"Standard errors were robust to unequal variance ({covariance.kind})."
 
 
-def sample_sentence(fit: LinearFit) -> str:
+def sample_sentence(fit: "LinearFit | PenalisedModel") -> str:
     """Every row is accounted for, in the order in which it left."""
     tally, excluded = fit.tally, len(set(fit.request.exclude))
     lost = []

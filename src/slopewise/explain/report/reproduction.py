@@ -1,8 +1,8 @@
 """The section that ends every report: how to get the same results again."""
 
-from slopewise import __version__
 from slopewise.document.blocks import Block, Code, Heading, Paragraph
 from slopewise.request.base import Request
+from slopewise.version import VERSION
 
 
 def reproduction_blocks(request: Request, r_code: str | None) -> list[Block]:
@@ -11,7 +11,7 @@ def reproduction_blocks(request: Request, r_code: str | None) -> list[Block]:
     where = ", where DATA is the table as a file" if in_memory else ""
     blocks: list[Block] = [
         Heading("Reproducing this analysis"),
-        Paragraph(f"Made with slopewise {__version__}. At the command line{where}:"),
+        Paragraph(f"Made with slopewise {VERSION}. At the command line{where}:"),
         Code(request.as_command()),
         Paragraph("In Python:"),
         Code(f"import slopewise as sw\n{request.as_python()}"),
