@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ import polars as pl
 import pytest
 
 import slopewise as sw
+from slopewise.request.fit import FitRequest
 
 
 def run(*arguments, cwd=None, stdin=None, **environment):
@@ -69,3 +71,10 @@ def test_a_plain_fit_imports_nothing_heavy():
         "docx",
         "clevercsv",
     }
+
+
+@pytest.mark.parametrize("name", ["weight, lb", "dose=high", "a`b\\c"])
+def test_a_command_keeps_names_that_look_like_separators(name):
+    request = FitRequest.make(at={name: "1", "other": "a,b"}, unit={name: "kg"})
+    *_, unit, _, at = shlex.split(request.as_command())
+    assert FitRequest.make(at=at, unit=unit) == request

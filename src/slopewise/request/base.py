@@ -7,7 +7,17 @@ from decimal import Decimal
 from typing import Any, ClassVar, Self
 
 from slopewise.errors import SlopewiseError, suggestion
-from slopewise.request.options import Option, commas, each, one_of, option, pairs, text, whole
+from slopewise.request.options import (
+    Option,
+    commas,
+    each,
+    one_of,
+    option,
+    pair_name,
+    pairs,
+    text,
+    whole,
+)
 
 ROWS = "Rows and columns"
 FILE = "Reading the file"
@@ -143,9 +153,11 @@ def flag(name: str) -> str:
 
 def _typed(value: object, spec: Option) -> str:
     if isinstance(value, tuple) and spec.repeats:
-        return "=".join(_typed(part, spec) for part in value)
+        return f"{pair_name(value[0])}={_typed(value[1], spec)}"
     if isinstance(value, tuple):
-        parts = ("=".join(map(str, v)) if isinstance(v, tuple) else _typed(v, spec) for v in value)
+        parts = (
+            f"{pair_name(v[0])}={v[1]}" if isinstance(v, tuple) else _typed(v, spec) for v in value
+        )
         return ",".join(parts)
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 

@@ -1,11 +1,17 @@
 """An option is declared once, as a request's field. That gives its flag, keyword and help."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 Reader = Callable[[Any], Any]
+
+# As in a formula, a name in backticks may hold anything, commas and equals signs included.
+_QUOTED = r"(?:[^`\\]|\\.)+"
+_PART = re.compile(rf"(?:^|,)((?:\s*`{_QUOTED}`(?=\s*=))?[^,]*)")
+_PAIR = re.compile(rf"(?:\s*`({_QUOTED})`\s*|([^=]*))=(.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -114,12 +120,19 @@ def pairs(read: Reader) -> Reader:
     return read_pairs
 
 
+def pair_name(name: str) -> str:
+    """The name as it must be typed for `pairs` to read it back."""
+    if set(name) & set(",=`") or name != name.strip():
+        return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
+    return name
+
+
 def _split_pairs(typed: str) -> list[tuple[str, str]]:
     found: list[tuple[str, str]] = []
-    for part in typed.split(","):
-        name, equals, value = part.partition("=")
-        if equals:
-            found.append((name.strip().strip("`"), value))
+    for part in _PART.findall(typed):
+        if pair := _PAIR.fullmatch(part):
+            quoted, bare, value = pair.groups()
+            found.append((re.sub(r"\\(.)", r"\1", quoted) if quoted else bare.strip(), value))
         elif found:
             found[-1] = (found[-1][0], f"{found[-1][1]},{part}")
         else:
