@@ -16,6 +16,9 @@ from slopewise.tables.source import Block
 # The columns to read: the name that each is to have, and its position.
 Columns = Mapping[str, int]
 
+# About what a cell of text takes in memory while it is being typed.
+TEXT_BYTES = 24
+
 
 class RowError(SlopewiseError):
     """A refusal of a row, or of its cell in `column`. The table adds where in the file that is."""

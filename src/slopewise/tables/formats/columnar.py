@@ -16,7 +16,16 @@ from slopewise.tables.cells.numbers import Numbers
 from slopewise.tables.cells.text import Mark
 from slopewise.tables.formats.content import Content, Scratch, damaged, file_content
 from slopewise.tables.source import Block
-from slopewise.tables.store import Columns, Extract, Heading, HeldPart, Part, numbered, without
+from slopewise.tables.store import (
+    TEXT_BYTES,
+    Columns,
+    Extract,
+    Heading,
+    HeldPart,
+    Part,
+    numbered,
+    without,
+)
 
 Kind = Literal["Parquet", "Arrow"]
 
@@ -27,11 +36,14 @@ class ColumnarStore:
     def __init__(self, content: Content, kind: Kind) -> None:
         self._content, self._kind = content, kind
         with _scanning(content, kind) as frame:
-            self.heading = Heading(content.title, frame.collect_schema().names(), typed=True)
+            schema = frame.collect_schema()
+            self.heading = Heading(content.title, schema.names(), typed=True)
+            self._bytes = [TEXT_BYTES if dtype == pl.String else 8 for dtype in schema.dtypes()]
             self._height: int = frame.select(pl.len()).collect().item()
 
     def extract(self, columns: Columns) -> Extract:
-        rows, size = _rows_per_part(columns), 8 * len(columns) * self._height
+        rows = _rows_per_part(columns)
+        size = self._height * sum(self._bytes[position] for position in columns.values())
         parts = [
             _Slice(self._content, self._kind, columns, start, rows, before=start)
             for start in range(0, max(self._height, 1), rows)

@@ -11,7 +11,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.notes import Note
 from slopewise.request.base import Request
 from slopewise.tables import limits
-from slopewise.tables.cells.numbers import Numbers
+from slopewise.tables.cells.numbers import Numbers, is_number
 from slopewise.tables.cells.text import PADDING, tidy
 from slopewise.tables.formats import dialect, layout
 from slopewise.tables.formats.content import Content
@@ -19,7 +19,7 @@ from slopewise.tables.formats.layout import Header, Row
 from slopewise.tables.formats.records import Records, find_records
 from slopewise.tables.formats.spans import Span, SpanPart, TextFile
 from slopewise.tables.source import Block
-from slopewise.tables.store import Columns, Extract, Heading
+from slopewise.tables.store import TEXT_BYTES, Columns, Extract, Heading
 
 _SMALL_FILE_BYTES = 1 << 18  # looked at whole; of a larger file, only the head and the tail
 _HEAD_BYTES = 1 << 15
@@ -58,7 +58,8 @@ class DelimitedStore:
             title, [tidy(name) for name in names], mark=mark, notes=[*notes, *margins.notes]
         )
         self._rows_below = margins.last
-        self._bytes_per_row = len(head.data) / len(head)
+        self._first_rows = body[:20]
+        self._rough_height = content.size * len(head) / len(head.data)
         self._cutter = _Cutter(
             TextFile(content, separator, _widths(names, body), margins.others),
             Span(
@@ -72,10 +73,12 @@ class DelimitedStore:
 
     def extract(self, columns: Columns) -> Extract:
         parts = [_UncutPart(self._cutter, i, columns) for i in range(len(self._cutter.goals))]
-        content = self._cutter.file.content
-        # A number takes 8 bytes. Text takes more, but not for long: it becomes levels.
-        size = content.size / self._bytes_per_row * 8 * len(columns)
-        return Extract(parts, size, local=not content.shared)
+        size = self._rough_height * sum(map(self._bytes_per_cell, columns.values()))
+        return Extract(parts, size, local=not self._cutter.file.content.shared)
+
+    def _bytes_per_cell(self, position: int) -> int:
+        cells = [row[position] for row in self._first_rows if position < len(row)]
+        return 8 if any(map(is_number, cells)) else TEXT_BYTES + max(map(len, cells), default=0)
 
     def height(self) -> int:
         last, _ = self._cutter.cut(len(self._cutter.goals) - 1)

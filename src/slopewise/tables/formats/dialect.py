@@ -96,7 +96,8 @@ def separator_of(text: str) -> str:
         return "".join(present) or ","
     from clevercsv import Detector
 
-    dialect = Detector().detect(sample[:100_000], delimiters=present, method="consistency")
+    sample = sample[:50_000].replace("\0", "")
+    dialect = Detector().detect(sample, delimiters=present, method="consistency")
     return str(dialect.delimiter) if dialect and dialect.delimiter else present[0]
 
 

@@ -71,6 +71,9 @@ def _series(name: str, values: Any) -> pl.Series:
         return _objects(name, values) if values.dtype == pl.Object else values.alias(name)
     if hasattr(values, "iloc") and hasattr(values, "array"):
         return _from_pandas(name, values)
+    if hasattr(values, "categories") and hasattr(values, "codes"):
+        codes = pl.Series(values.codes).replace(-1, None)
+        return _in_order(name, values.categories.tolist()).gather(codes)
     if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
         return _from_arrow(name, values)
     if hasattr(values, "__array__") and not np.isscalar(values):
@@ -85,8 +88,7 @@ def _from_pandas(name: str, values: Any) -> pl.Series:
     if isinstance(dtype, np.dtype):
         return _from_numpy(name, values.to_numpy())
     if dtype.name == "category":
-        codes = pl.Series(values.cat.codes.to_numpy()).replace(-1, None)
-        return _in_order(name, dtype.categories.tolist()).gather(codes)
+        return _series(name, values.array)
     if getattr(dtype, "storage", None) == "pyarrow":
         return _from_arrow(name, values.array.__arrow_array__())
     if dtype.kind in "iuf" and hasattr(dtype, "numpy_dtype"):
@@ -105,8 +107,8 @@ def _from_arrow(name: str, values: Any) -> pl.Series:
 
 
 def _in_order(name: str, categories: Sequence[object]) -> pl.Series:
-    levels = [_as_text(category) for category in categories]
-    return pl.Series(name, levels, pl.Enum(dict.fromkeys(levels)))
+    levels = [_as_text(category) for category in categories]  # 1 and "1" become one level
+    return pl.Series(name, levels, pl.Enum(list(dict.fromkeys(levels))))
 
 
 def _from_numpy(name: str, values: Any) -> pl.Series:

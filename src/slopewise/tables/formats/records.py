@@ -68,7 +68,7 @@ class Records:
         separators = _Tally(np.frombuffer(self.data, np.uint8) == ord(self.separator))
         counts = separators.before(self.breaks)
         if len(self.closes):
-            quoted = np.cumsum(separators.before(self.closes) - separators.before(self.opens))
+            quoted = np.cumsum(separators.between(self.opens, self.closes))
             counts -= np.append(0, quoted)[np.searchsorted(self.closes, self.breaks)]
         return np.diff(counts) + 1
 
@@ -83,26 +83,23 @@ class Records:
             maybe = maybe[is_filler[codes[probe[maybe]]]]
         return [i for i in maybe.tolist() if not self.data[starts[i] : ends[i]].strip(filler)]
 
-    def runaway_quote(self) -> int | None:
+    def runaway_quote(self, width: int) -> int | None:
         """The index of a row whose stray opening quote has swallowed the rows below it.
 
-        Such a field spans lines, and ends in mid-field or begins and ends as a ditto mark does.
+        Such a field spans lines. It ends in mid-field, or it lies between two ditto marks and so
+        has the separators of whole rows.
         """
-        if self.lines == len(self):
+        if self.lines == self.rows:
             return None
-        codes = np.frombuffer(self.data, np.uint8)
-        newlines = _Tally(codes == _NEWLINE)
-        spanning = newlines.before(self.closes) > newlines.before(self.opens)
-        opens, closes = self.opens[spanning], self.closes[spanning]
-        separator = ord(self.separator)
-        edges = [separator, _NEWLINE, _RETURN]
+        codes, opens, closes = np.frombuffer(self.data, np.uint8), self.opens, self.closes
+        edges = [ord(self.separator), _NEWLINE, _RETURN]
+        lines = _Tally(codes == _NEWLINE).between(opens, closes)
+        separators = _Tally(codes == edges[0]).between(opens, closes)
         broken = ~np.isin(codes[closes + 1], [*edges, _QUOTE, _SPACE])
-        ditto = np.isin(codes[opens + 1], edges) & np.isin(codes[closes - 1], edges)
-        ditto &= (codes[opens + 1] == separator) | (codes[closes - 1] == separator)
-        ditto &= (codes[opens - 1] != _QUOTE) & (codes[closes + 1] != _QUOTE)
-        if not (stray := opens[broken | ditto]).size:
-            return None
-        return int(np.searchsorted(self.breaks, stray[0])) - 1
+        alone = np.isin(codes[[opens - 1, opens + 1, closes - 1, closes + 1]], edges).all(axis=0)
+        ditto = alone & (separators == lines * (width - 1)) & (separators > 0)
+        stray = opens[(lines > 0) & (broken | ditto)]
+        return int(np.searchsorted(self.breaks, stray[0])) - 1 if len(stray) else None
 
 
 def find_records(data: bytes, separator: str) -> Records:
@@ -163,3 +160,6 @@ class _Tally:
         lower = self.words[word] & ((np.uint64(1) << bit) - np.uint64(1))
         counts: Positions = self.sums[word] + np.bitwise_count(lower)
         return counts
+
+    def between(self, starts: Positions, stops: Positions) -> Positions:
+        return self.before(stops) - self.before(starts)

@@ -61,7 +61,7 @@ class SpanPart:
     ) -> Block:
         records = self._records() if records is None else records
         before = self.span.rows_before
-        if (index := records.runaway_quote()) is not None:
+        if (index := records.runaway_quote(self.file.widths[-1])) is not None:
             problem = "A stray quotation mark runs on into the lines below it"
             raise RowError(problem, before + index + 1, None, "Remove the mark, or close it.")
         records = records if records.regular else records.made_regular()

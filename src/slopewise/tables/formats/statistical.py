@@ -44,12 +44,18 @@ class StatisticalStore:
             cells = frame[column].alias(name)
             if about.readstat_variable_types[column] == "float" and cells.dtype.is_float():
                 cells = cells.cast(pl.Float32)
-            if ranges := self._about.missing_ranges.get(column):
+            if ranges := self._about.missing_ranges.get(column, ()):
                 codes = listing(" to ".join(dict.fromkeys(map(_code, r.values()))) for r in ranges)
                 message = f"The file declares {codes} missing in {name}."
                 notes += [Note("declared_missing", message)] * cells.has_nulls()
+            labels = {
+                code: tidy(label)
+                for code, label in about.variable_value_labels.get(column, {}).items()
+                if isinstance(code, str) == (cells.dtype == pl.String)  # not Stata's .a to .z
+                and not any(r["lo"] <= code <= r["hi"] for r in ranges)
+            }
             try:
-                cells, more = _decoded(cells, about.variable_value_labels, column, self._request)
+                cells, more = _decoded(cells, labels, column, self._request)
             except RowError as error:
                 raise error.placed(self.heading.title) from None
             decoded.append(cells)
@@ -78,12 +84,10 @@ class StatisticalStore:
 
 
 def _decoded(
-    cells: pl.Series, all_labels: Mapping[str, Mapping[Any, str]], column: str, request: Request
+    cells: pl.Series, labels: Mapping[Any, str], column: str, request: Request
 ) -> tuple[pl.Series, list[Note]]:
     """Levels in code order, unless only a few of a measurement's values have labels."""
     text = cells.dtype == pl.String
-    given = all_labels.get(column, {}).items()
-    labels = {code: tidy(label) for code, label in given if isinstance(code, str) == text}
     if not labels or not (text or cells.dtype.is_numeric()):
         return cells, []
     if text:
@@ -96,15 +100,20 @@ def _decoded(
     as_number = name_key(column) in map(name_key, request.as_number)
     categories = len(labelled) == len(codes) or 3 * len(meaningful) >= 2 * len(codes)
     if text or (categories and meaningful and not as_number):
-        names = [labels.get(code) or _code(code) for code in codes]
-        uses = Counter(names)
-        pairs = zip(names, codes, strict=True)
-        names = [name if uses[name] == 1 else f"{name} ({_code(code)})" for name, code in pairs]
-        old = pl.Series(codes, dtype=cells.dtype)
-        return cells.replace_strict(old, names, default=None, return_dtype=pl.Enum(names)), []
+        return _as_levels(cells, codes, labels), []
     if request.na is not None:
         return cells, []
     return _without_gaps(cells, {code: labels[code] for code in labelled}, meaningful)
+
+
+def _as_levels(cells: pl.Series, present: list[Any], labels: Mapping[Any, str]) -> pl.Series:
+    """A label that no row has is a level too, so that the files of one study agree."""
+    codes = sorted({*present, *(c for c in labels if not _MEANS_MISSING.search(labels[c]))})
+    names = {code: labels.get(code) or _code(code) for code in codes}
+    uses = Counter(names.values())
+    names = {c: name if uses[name] == 1 else f"{name} ({_code(c)})" for c, name in names.items()}
+    old, new = pl.Series(present, dtype=cells.dtype), [names[code] for code in present]
+    return cells.replace_strict(old, new, default=None, return_dtype=pl.Enum(list(names.values())))
 
 
 def _without_gaps(
