@@ -105,7 +105,7 @@ def test_a_plateau_that_the_data_barely_show_has_no_upper_limit():
     x = np.arange(1.0, 9)
     fit = sw.curve("y ~ michaelis_menten(x)", {"x": x, "y": x / (30 + x) + 0.012 * (-1) ** x})
     assert fit.coefficients["conf_high"].to_list() == [None, None]
-    assert not fit.coefficients["conf_low"].has_nulls()
+    assert (fit.coefficients["conf_low"] > 0).all(ignore_nulls=False)
     assert "open_interval" in codes(fit)
 
 

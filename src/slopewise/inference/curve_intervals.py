@@ -83,10 +83,13 @@ def _limit(fit: FittedCurve, index: int, side: int) -> float:
 
 def _leaps(inside: _Stop, stop: _Stop, zero: float) -> bool:
     """Whether a long step may have jumped a ridge, as from a positive Km to a negative one."""
-    if inside.rate <= 0 or stop.distance - inside.distance < 0.02 * max(inside.distance, 1):
+    step = stop.distance - inside.distance
+    if inside.rate <= 0:
         return False
-    if inside.distance < zero < stop.distance and not 0.5 < stop.rate / inside.rate < 2:
-        return True
+    if inside.distance < zero < stop.distance and step > 1e-3 * zero:
+        return not 0.5 < stop.rate / inside.rate < 2
+    if step < 0.02 * max(inside.distance, 1):
+        return False
     return stop.rate <= 0 or stop.rise < inside.rise
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from slopewise import __version__
 from slopewise.diagnostics.curve import CurveChecks
 from slopewise.document.blocks import Block, Bullets, Document, Heading, Paragraph
 from slopewise.document.numbers import brief
@@ -19,6 +18,7 @@ from slopewise.formula.syntax import spell, unwrapped
 from slopewise.inference.curve import CurveAnswers
 from slopewise.models.curve.fitting import FittedCurve
 from slopewise.notes import counted, listing
+from slopewise.version import VERSION
 
 
 def curve_report(answers: CurveAnswers, checks: CurveChecks | None) -> Document:
@@ -70,7 +70,7 @@ def _methods(answers: CurveAnswers, checks: CurveChecks | None) -> Iterator[str]
         yield f"We read {predictors[0]} off the curve by inverting its bands."
     if checks and checks.tangent:
         yield "We checked the residuals for lack of fit, normality, equal variance and outliers."
-    yield f"We used slopewise {__version__}."
+    yield f"We used slopewise {VERSION}."
 
 
 def _results(answers: CurveAnswers, checks: CurveChecks | None) -> Iterator[str]:
