@@ -5,7 +5,7 @@ from importlib import import_module
 
 from benchmarks.harness import times
 
-MODULES = ("linear", "files", "correlation", "penalised", "curves", "reports", "teaching")
+MODULES = ("linear", "files", "correlation", "penalised", "curves", "reports", "teaching", "app")
 
 
 def main(chosen):

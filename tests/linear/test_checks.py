@@ -124,3 +124,8 @@ def test_a_deciding_row_is_named_with_its_true_p_value():
     (message,) = (note.message for note in notes if note.code == "deciding_row")
     assert message.startswith("Row 130")
     assert f"age:smokeyes (p = 0.024, or {without:.2g} without it)" in message
+
+
+def test_an_outlier_is_described_with_its_offset(clean):
+    found = checked("I(y + 1000 * (t == 6) + 500) ~ x + z + offset(500 + 0 * t)", clean)
+    assert f"row 7 is {clean['y'][6] + 1500:.0f} where 50" in found["reasons"]["outliers"]

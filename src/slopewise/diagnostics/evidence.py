@@ -132,9 +132,11 @@ class _Gatherer:
     def of_rows(self, rows: Rows) -> tuple[Evidence | None, ClusterTotals | None, Profile]:
         axes = [axis.columns(rows.scope) for axis in self.probes.axes]
         numbers, found, residuals = rows.block.row_numbers(), [], np.zeros(len(rows))
+        observed = rows.scope.numbers(self.gauge.projection.layout.terms.outcome)
         for influence in self.gauge.influence(rows):
             part = influence.block.part
-            found.append(self.of_block(influence, [axis[:, part] for axis in axes], numbers[part]))
+            own_axes = [axis[:, part] for axis in axes]
+            found.append(self.of_block(influence, own_axes, numbers[part], observed[part]))
             residuals[part] = influence.block.residual
         clusters = None
         if self.cluster:
@@ -144,7 +146,9 @@ class _Gatherer:
             clusters = ClusterTotals(keys, np.transpose(totals))
         return reduce(add, found) if found else None, clusters, self.profiler.of_rows(rows)
 
-    def of_block(self, influence: Influence, axes: list[Floats], numbers: Indexes) -> Evidence:
+    def of_block(
+        self, influence: Influence, axes: list[Floats], numbers: Indexes, observed: Floats
+    ) -> Evidence:
         block = influence.block
         copies = np.ones(len(numbers)) if block.copies is None else block.copies
         fitted = (block.outcome - block.residual - self.centre) / self.spread
@@ -174,7 +178,7 @@ class _Gatherer:
             pagan_cross=block.columns.against((copies * excess)[None])[:, 0],
             pagan_squares=float(copies @ excess**2),
             pagan_products=block.products(None) if precise else 0.0,
-            extremes=self._extremes(influence, judged, numbers),
+            extremes=self._extremes(influence, judged, numbers, observed),
             pinned=list(zip(numbers[at].tolist(), block.orthonormal()[:, at].T, strict=True))
             if len(at)
             else [],
@@ -209,7 +213,9 @@ class _Gatherer:
         np.square(added, out=added)
         return cross, score, own, added @ (block.pearson / self.gauge.sigma) ** 2
 
-    def _extremes(self, influence: Influence, judged: Floats, numbers: Indexes) -> list[Extreme]:
+    def _extremes(
+        self, influence: Influence, judged: Floats, numbers: Indexes, observed: Floats
+    ) -> list[Extreme]:
         block, count = influence.block, min(_ROWS_KEPT, len(judged))
         at = np.argpartition(-abs(judged), count - 1)[:count]
         at = np.union1d(at, np.nan_to_num(abs(influence.standardized)).argmax())
@@ -218,8 +224,8 @@ class _Gatherer:
             influence.studentized,
             influence.cooks_distance,
             numbers,
-            block.outcome,
-            block.outcome - block.residual,
+            observed,
+            observed - block.residual,
         )
         rows = (
             Extreme(*row) for row in zip(*(values[at].tolist() for values in measures), strict=True)

@@ -24,7 +24,7 @@ def check_format(path: Path) -> None:
         )
     if suffix == ".pdf" and find_spec("typst") is None:
         raise SlopewiseError(
-            'A PDF report needs the pdf extra: pip install "slopewise[pdf]". '
+            "A PDF report needs typst, from the pdf extra: pip install typst. "
             "Or ask for .html or .docx, and print that to PDF.",
             option="report",
         )
