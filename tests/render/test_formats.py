@@ -77,7 +77,7 @@ def test_an_unknown_format_is_refused():
 
 def test_a_pdf_without_its_extra_is_refused(monkeypatch):
     monkeypatch.setitem(sys.modules, "typst", None)
-    with pytest.raises(SlopewiseError, match=r"slopewise\[pdf\]"):
+    with pytest.raises(SlopewiseError, match="pip install typst"):
         check_format(Path("a.PDF"))
 
 

@@ -49,8 +49,12 @@ def slopewise() -> None:
 
 
 def main() -> None:
-    # Imports make many objects and no garbage. Collecting less often saves a tenth of the start.
-    gc.set_threshold(100_000)
+    # Imports make many objects and no garbage. The collector would only slow them down.
+    if sys.argv[1:2] and sys.argv[1] in COMMANDS:
+        gc.disable()
+        import_module(f"slopewise.cli.{sys.argv[1]}")
+        gc.freeze()
+        gc.enable()
     try:
         # Left to itself on Windows, click would expand the * and ~ in a formula.
         slopewise(prog_name="slopewise", windows_expand_args=False)
