@@ -12,7 +12,14 @@ from slopewise.app import picking
 from slopewise.app.dataset import Dataset
 from slopewise.app.lessons import GAMES, Play, Sampling
 from slopewise.app.options import READING, TITLES
-from slopewise.app.picking import CATEGORIES, NUMBER, OUTCOME_FORMS, PREDICTOR_FORMS, Coding
+from slopewise.app.picking import (
+    AS_IT_IS,
+    CATEGORIES,
+    NUMBER,
+    OUTCOME_FORMS,
+    PREDICTOR_FORMS,
+    Coding,
+)
 from slopewise.app.refusals import attempt
 from slopewise.app.state import Event, Refused, State
 from slopewise.app.study import Study
@@ -133,10 +140,12 @@ def _derive(study: Study, _: str, typed: Mapping[str, str]) -> Study:
 @_edit
 def _underive(study: Study, name: str, _: None) -> Study:
     derived = {other: text for other, text in study.dataset.derived.items() if other != name}
-    study = _adjust(
-        _correlate(_on(study, replace(study.dataset, derived=derived)), name, 0), name, 0
+    study = replace(
+        _on(study, replace(study.dataset, derived=derived)),
+        correlated=_ticked(study.correlated, name, False),
+        adjusted=_ticked(study.adjusted, name, False),
+        codings={other: coding for other, coding in study.codings.items() if other != name},
     )
-    study = replace(study, codings={k: v for k, v in study.codings.items() if k != name})
     if study.picked and name in names_in(study.picked.outcome):
         return study.typing("")
     return study.picking(picking.without(study.picked, name)) if study.picked else study
@@ -157,9 +166,7 @@ def _type(study: Study, name: str, kind: str) -> Study:
     if name in dataset.roles:
         dataset = replace(dataset, roles=_with_text(dataset.roles, name, ""))
     read = dataset.columns[name].kind
-    if (kind == NUMBER and read != "number") or (
-        kind == CATEGORIES and read not in ("number", "text")
-    ):
+    if kind != AS_IT_IS and read != "number" and (kind, read) != (CATEGORIES, "text"):
         role = "as_number" if kind == NUMBER else "as_text"
         dataset = replace(dataset, roles={**dataset.roles, name: role})
         if refusal := dataset.refusal or dataset.columns[name].refusal:
@@ -273,7 +280,7 @@ def _model(study: Study) -> Terms:
 
 @_edit
 def _option(study: Study, name: str, value: str | bool) -> Study:
-    if name not in TITLES or name in ("x", "n"):
+    if name not in TITLES:
         raise SlopewiseError(f"There is no option '{name}'.")
     return study.setting(**{name: value.strip() if isinstance(value, str) else value})
 

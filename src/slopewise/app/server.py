@@ -3,7 +3,6 @@
 import secrets
 import signal
 import socket
-import sys
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -43,7 +42,9 @@ def serve(data: str | None, port: int, upload_megabytes: int, ready: Callable[[s
         server = uvicorn.Server(config)
         for name in _STOPS:
             if hasattr(signal, name):  # left alone, these would end the process without tidying up
-                signal.signal(getattr(signal, name), lambda *_: setattr(server, "should_exit", True))
+                signal.signal(
+                    getattr(signal, name), lambda *_: setattr(server, "should_exit", True)
+                )
         ready(f"http://{LOOPBACK}:{port}/{token}/")
         import_module("slopewise.render.figures")  # while the browser opens, not at the first plot
         server.run([listener])

@@ -88,7 +88,7 @@ class Study:
         if dataset.example:
             study = study.typing(dataset.example.formula)
         elif len(numbers) == 2 == len(dataset.columns):
-            x, y = numbers if numbers != ["y", "x"] else "xy"
+            x, y = reversed(numbers) if numbers[0] == "y" else numbers
             study = study.typing(f"{spell_name(y)} ~ {spell_name(x)}")
         used = names_in(*study.picked.variables, study.picked.outcome) if study.picked else []
         used = [name for name in used if name in numbers]
@@ -204,8 +204,8 @@ class Study:
         if self.analysis == "correlation":
             adjust = " + ".join(spell(self.coded(name)) for name in self.adjusted)
             columns = tuple(map(spell_name, self.correlated))
-            if "data" not in given or not self.dataset.has_rows:  # typed numbers have no names
-                columns = ()
+            if set(columns) == {"x", "y"} and not ("data" in given and self.dataset.has_rows):
+                columns = ()  # typed numbers and sums take no names
             return given | {"columns": columns, "adjust": adjust or None}
         given["formula"] = self.curve if self.analysis == "curve" else self.formula
         predictors = self.predictors
@@ -220,12 +220,11 @@ class Study:
     def predictors(self) -> list[str]:
         if self.analysis != "curve":
             return names_in(*self.picked.variables, *self.picked.offsets) if self.picked else []
-        named = attempt(lambda: names_in(parse_formula(self.curve).predictors))
-        return (
-            []
-            if isinstance(named, SlopewiseError)
-            else [n for n in named if n in self.dataset.columns]
-        )
+        try:
+            named = names_in(parse_formula(self.curve).predictors)
+        except SlopewiseError:
+            return []
+        return [name for name in named if name in self.dataset.columns]
 
     def _is_question(self, name: str) -> bool:
         spec = options_of(ANALYSES[self.analysis].request)[name]

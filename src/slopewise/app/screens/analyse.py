@@ -133,7 +133,9 @@ def _cards(
         ]
         names = [*plots[: at == main], *{_SECTION_PLOTS.get(title, "")} & set(plots)]
         parts += [figure(name, study.stamp) for name in names]
-        cards.append(card(title or document.title, parts, id=None if at else "finding"))
+        cards.append(
+            card(title, parts) if at else card(document.title, parts, id="finding", role="status")
+        )
     cards.insert(len(cards) - (sections[-1][0] == "Notes"), _prediction_card(study, controls))
     return cards
 

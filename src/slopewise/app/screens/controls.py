@@ -7,6 +7,7 @@ JSON, so that a name comes back as it went, whatever characters it holds.
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from html import escape
 from zlib import crc32
 
 from htmltools import HTML, Tag, TagAttrValue, TagChild, tags
@@ -83,12 +84,14 @@ def same(names: Iterable[str]) -> dict[str, str]:
     return {name: name for name in names}
 
 
-def _choices(choices: Mapping[str, str], chosen: str | None) -> list[Tag]:
-    """`None` has not been chosen from this menu, and shows as its first entry."""
-    return [
-        tags.option(title, value=json.dumps(value), selected=value == chosen)
+def _choices(choices: Mapping[str, str], chosen: str | None) -> HTML:
+    """As text, since a tag for each of thousands of columns would take seconds."""
+    options = (
+        f'<option value="{escape(json.dumps(value))}"{" selected" * (value == chosen)}>'
+        f"{escape(title)}</option>"
         for value, title in choices.items()
-    ]
+    )
+    return HTML("".join(options))
 
 
 @dataclass

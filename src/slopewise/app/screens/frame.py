@@ -56,6 +56,7 @@ def page(state: State, upload_megabytes: int) -> str:
         tags.div(HTML(message_html(unplaced)) if unplaced else None, id="unplaced", class_="room"),
         None if isinstance(screen, SlopewiseError) else screen,
         id=f"screen-{state.screen}",
+        tabindex=-1,
     )
     own = dataset is not None and not dataset.example
     return str(tags.div(_header(state), main, id="frame", data_serial=state.serial, data_own=own))

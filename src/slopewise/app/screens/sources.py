@@ -14,7 +14,7 @@ _SOURCES = {
     "example": "Examples",
 }
 _SUMS = {
-    "raw": {"n": "n", "x": "Σx", "y": "Σy", "xx": "Σx²", "yy": "Σy²", "xy": "Σxy"},
+    "raw": {"n": "n", "x": "Σx", "y": "Σy", "xx": "Σx², or xx", "yy": "Σy², or yy", "xy": "Σxy"},
     "summary": {
         "n": "n",
         "mean_x": "Mean of x",

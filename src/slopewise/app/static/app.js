@@ -6,6 +6,7 @@ document.documentElement.lang = "en";
 const page = document.getElementById("page");
 const drafts = new Map(); // what has been typed into forms, by field, to outlast a change of screen
 let sent = 0;
+let lastControl = null;
 let transfers = 0;
 let whenCaughtUp = [];
 
@@ -19,6 +20,7 @@ const address = (route, name) =>
 // Events
 
 function send(control, key, value) {
+  lastControl = control;
   Shiny.setInputValue("event", { control, key, value, serial: ++sent }, { priority: "event" });
   showBusy();
   return caughtUp();
@@ -254,10 +256,14 @@ function show(html) {
     const isOffered = !field.options || [...field.options].some((one) => one.value === text);
     if (text !== undefined && text !== field.value && isOffered) field.value = text;
   }
-  if (screen !== document.querySelector("main").id) scrollTo(0, 0);
+  const main = document.querySelector("main");
+  if (screen && screen !== main.id) {
+    scrollTo(0, 0);
+    if (document.activeElement === document.body) main.focus({ preventScroll: true });
+  }
   // The answer to a new question is far down the results, where it would go unseen.
   const answer = answers && [...page.querySelectorAll(ANSWERS)].find((one) => !answers.has(one.textContent));
-  if (answer && document.activeElement.dataset.control === "option") answer.scrollIntoView();
+  if (answer && lastControl === "option") answer.scrollIntoView();
   for (const refusal of page.querySelectorAll(".refusal")) {
     if (refusals.has(refusal.textContent)) continue;
     reveal(refusal);
