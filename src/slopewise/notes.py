@@ -1,6 +1,6 @@
 """Notes: what the user should know of how the input was treated. They reach every output."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 
@@ -19,6 +19,11 @@ def listing(items: Iterable[object], total: int | None = None, most: int = 8) ->
     if rest := (total or len(words)) - len(shown):
         shown.append(f"{rest:,} more")
     return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+
+
+def rows_named(rows: Sequence[int], total: int | None = None) -> str:
+    """'row 3', 'rows 3, 17 and 20 more'."""
+    return f"{'row' if (total or len(rows)) == 1 else 'rows'} {listing(rows, total)}"
 
 
 def counted(count: float, noun: str, plural: str | None = None) -> str:

@@ -62,6 +62,7 @@ def test_anscombes_first_set_is_sound(data):
         ("x + z + e * exp(0.5 * x)", {}, "equal_variance", "robust"),
         ("x + z + exp(e / 2)", {}, "normality", "robust"),
         ("y + 30 * (t == 6)", {}, "outliers", "exclude"),
+        ("y + 30 * (t == 6 | t == 9)", {}, "outliers", "exclude"),
         ("y + 1.5 * sin(t / 9)", {"order": "t"}, "independence", "serial"),
         ("exp(y)", {}, "normality", "log"),
     ],

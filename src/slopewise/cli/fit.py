@@ -65,10 +65,10 @@ def command(
         pages += [fit.steps(derivation=derivation)] if steps or derivation else []
         pages += [fit.summary(style or "r", explain=explain)] if style or explain else []
         result = None if no_checks or (pages and not as_json) else fit.check()
-        if report:
-            fit.report(report, checks=not no_checks, appendices=pages)
         if rows:
             write_rows(rows, row_tables(fit.answers.estimator.fit), [data])
+        if report:
+            fit.report(report, checks=not no_checks, appendices=pages)
     elif steps or derivation or style or explain or rows:
         raise SlopewiseError(
             "--steps, --style and --rows rest on least squares' formulas for errors and leverage, "

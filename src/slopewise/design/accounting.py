@@ -9,7 +9,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.formula.kinds import kind_of
 from slopewise.formula.syntax import Node, spell
 from slopewise.formula.values import number_label
-from slopewise.notes import Note, counted, listing
+from slopewise.notes import Note, counted, listing, rows_named
 
 _WEIGHTS = {
     "weights": "{} holds precision weights, as in R: a row's variance is taken to be inversely "
@@ -79,11 +79,10 @@ def row_notes(tally: Tally) -> Iterator[Note]:
         shares = (
             f"{name} ({lost:,}, {lost / total:.1%})" for name, lost in tally.gaps.most_common()
         )
-        rows = "row" if tally.dropped_rows == 1 else "rows"
         yield Note(
             "rows_missing",
             f"Left out {tally.dropped:,} of {total:,} rows for missing values of "
-            f"{listing(shares)}: {rows} {listing(tally.first_dropped, tally.dropped_rows)}.",
+            f"{listing(shares)}: {rows_named(tally.first_dropped, tally.dropped_rows)}.",
         )
 
 

@@ -16,7 +16,7 @@ from slopewise.formula.kinds import Kind, Kinds
 from slopewise.formula.scope import Scope
 from slopewise.formula.syntax import Name, names_in
 from slopewise.formula.values import Coded
-from slopewise.notes import Note, listing
+from slopewise.notes import Note, listing, rows_named
 from slopewise.numerics.arrays import Flags, Floats
 from slopewise.request.base import Request
 from slopewise.tables.source import Block, Source, Table
@@ -41,7 +41,7 @@ class Flagged:
 
     def notes(self, design: Design) -> Iterator[Note]:
         for (code, name), (count, first) in self.rows.items():
-            rows = f"{'row' if count == 1 else 'rows'} {listing(first, count)}"
+            rows = rows_named(first, count)
             if code == "no_prediction":
                 yield Note(code, f"There is no prediction for {rows}, where {name} is missing.")
                 continue

@@ -15,7 +15,7 @@ from slopewise.formula.syntax import spell
 from slopewise.inference.estimator import Estimator
 from slopewise.inference.grids import has_two_values
 from slopewise.models.linear import LinearFit
-from slopewise.notes import Note, listing
+from slopewise.notes import Note, listing, rows_named
 from slopewise.numerics.distributions import t_two_sided
 
 _IDENTIFIER = re.compile(
@@ -71,8 +71,8 @@ def _levels_with_one_row(survey: Survey) -> Iterator[Note]:
     if rows := [found.row for found in pinned_rows(survey) if not found.columns]:
         yield Note(
             "level_with_one_row",
-            f"The model passes exactly through {'row' if len(rows) == 1 else 'rows'} "
-            f"{listing(rows)}: a level with one row has an estimate that rests on that row alone.",
+            f"The model passes exactly through {rows_named(rows)}: a level with one row has an "
+            "estimate that rests on that row alone.",
         )
 
 

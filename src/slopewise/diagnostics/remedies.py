@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from slopewise.design.layout import Layout
 from slopewise.diagnostics.assessment import Assessment, assess
-from slopewise.diagnostics.verdicts import Dependence, Misfit, Outlier, Overlap, Pinned
+from slopewise.diagnostics.verdicts import Dependence, Misfit, Outlier, Overlap, Pinned, outliers
 from slopewise.diagnostics.without import Without
 from slopewise.errors import SlopewiseError
 from slopewise.formula.logarithms import logarithm
@@ -36,6 +36,11 @@ class Remedy:
     request: FitRequest
     refit: Estimator | None
     subjects: tuple[Node, ...] = ()
+
+    @property
+    def rows(self) -> tuple[int, ...]:
+        """Those that it leaves out."""
+        return self.request.exclude[len(self.before.request.exclude) :]
 
 
 class _Trial(NamedTuple):
@@ -151,10 +156,14 @@ def _swapped(terms: Terms, swaps: Mapping[Node, Node]) -> Terms:
 
 def _remedy(estimator: Estimator, check: str, assessment: Assessment) -> Remedy:
     request, terms, checks = estimator.request, estimator.fit.design.terms, (check,)
-    match detail := assessment.findings[check].detail:
-        case Outlier() | Pinned():
-            row = detail.row if isinstance(detail, Pinned) else detail.extreme.row
+    match assessment.findings[check].detail:
+        case Pinned(row):
             return _refitted(estimator, "exclude", checks, exclude=(*request.exclude, row))
+        case Outlier() if assessment.survey:
+            rows = sorted(
+                found.extreme.row for large, found in outliers(assessment.survey) if large
+            )
+            return _refitted(estimator, "exclude", checks, exclude=(*request.exclude, *rows))
         case Misfit((axis,)):
             width = sum(
                 estimator.fit.design.layout.variables[k].width for k in axis.predictor.variables
@@ -190,19 +199,18 @@ def _refitted(
     **changes: Any,
 ) -> Remedy:
     fit = estimator.fit
-    if "formula" in changes:  # these name coefficients or predictors that may be gone
-        changes["test"] = ()
-        changes |= {name: None for name in ("exposure", "means", "slopes", "by") if kind == "drop"}
-        changes |= {"per": (), "expect": (), "at": (), "balanced": False} if kind == "drop" else {}
+    if "formula" in changes:  # questions that name coefficients, values or what is dropped go too
+        changes |= {"test": (), "inverse": ()}
     request, table = replace(fit.request, **changes), fit.table
+    if kind == "drop":
+        request = request.with_questions(FitRequest())
+    if kind == "exclude" and table is not None:
+        table = Without(table, request.exclude[len(fit.request.exclude) :])
     try:
-        if kind in ("robust", "serial"):
-            refit = Estimator.of(replace(fit, request=request))
-        else:
-            refit = estimate(
-                request,
-                Without(table, request.exclude[-1]) if kind == "exclude" and table else table,
-            )
+        same_fit = kind in ("robust", "serial")
+        refit = (
+            Estimator.of(replace(fit, request=request)) if same_fit else estimate(request, table)
+        )
     except SlopewiseError:
         return Remedy(kind, checks, estimator, request, None, subjects)
     return Remedy(kind, checks, estimator, request, refit, subjects)

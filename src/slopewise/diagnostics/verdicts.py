@@ -112,7 +112,7 @@ def judge(
         else Finding("cannot tell", "no_order"),
         "normality": _worst(fit, list(_shape(survey)) if fit.df_residual >= _FEWEST_DF else []),
         "equal_variance": _worst(fit, spread),
-        "outliers": _worst(fit, [*pinned, *_outliers(survey)]),
+        "outliers": _worst(fit, [*pinned, *outliers(survey)]),
         "collinearity": collinearity(fit),
     }
 
@@ -229,7 +229,8 @@ def _spread(survey: Survey, covariance: Covariance) -> Iterator[tuple[bool, Deta
             )
 
 
-def _outliers(survey: Survey) -> Iterator[tuple[bool, Detail]]:
+def outliers(survey: Survey) -> Iterator[tuple[bool, Outlier]]:
+    """Each row that is too far out for chance, and whether it is far enough out to matter."""
     for extreme in survey.evidence.extremes if survey.fit.df_residual > 2 else ():
         if (p := outlier_test(survey, extreme.judged).p_value) < 0.02:
             yield extreme.cooks_distance >= 0.5 or extreme.judged >= 8, Outlier(extreme, p)

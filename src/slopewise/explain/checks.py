@@ -14,7 +14,7 @@ from slopewise.explain.labels import column_labels
 from slopewise.explain.meaning import Wording, association_text
 from slopewise.explain.tables import level_name, matched
 from slopewise.inference.estimator import Estimator
-from slopewise.notes import listing
+from slopewise.notes import listing, rows_named
 
 TONES: Mapping[str, Literal["good", "warn", "bad", "plain"]] = {
     "problem": "bad",
@@ -168,7 +168,7 @@ def remedy_title(words: Wording, found: Sensitivity) -> str:
                 names.insert(0, words.outcome)
             return f"With {'logarithms' if len(names) > 1 else 'the logarithm'} of {listing(names)}"
         case "exclude":
-            return f"Without row {remedy.request.exclude[-1]}"
+            return f"Without {rows_named(remedy.rows)}"
         case "curve":
             return f"With a curve in {listing(names)}"
         case "interaction":
@@ -226,7 +226,11 @@ def _shift_text(name: str, shift: Shift, level: float) -> str:
 def _advice(found: Sensitivity) -> Iterator[str]:
     remedy = found.remedy
     if remedy.kind == "exclude":
-        yield "Look into that row. Unless it is a mistake, report the fit with and without it."
+        yield (
+            "Look into that row. Unless it is a mistake, report the fit with and without it."
+            if len(remedy.rows) == 1
+            else "Look into those rows. Unless they are mistakes, report the fit both ways."
+        )
     if remedy.kind == "drop":
         yield "Predictions are sound either way: only the separate coefficients are uncertain."
     if remedy.kind != "robust":

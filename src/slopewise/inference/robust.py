@@ -14,7 +14,7 @@ from slopewise.inference.ordered import in_order
 from slopewise.inference.satterthwaite import bias_reduced
 from slopewise.models.linear import LinearFit
 from slopewise.models.residuals import FULL_LEVERAGE, Projection, Residuals
-from slopewise.notes import Note, listing
+from slopewise.notes import Note, rows_named
 from slopewise.numerics.arrays import Floats
 from slopewise.request.fit import FitRequest
 
@@ -84,8 +84,8 @@ def _heteroskedastic(fit: LinearFit, projection: Projection, kind: str) -> dict[
         return found
     numbers, directions = zip(*pinned, strict=True)
     message = (
-        f"The model passes exactly through {'row' if len(numbers) == 1 else 'rows'} "
-        f"{listing(numbers)} (leverage 1), so the terms that rest on that have no {kind} error."
+        f"The model passes exactly through {rows_named(numbers)} (leverage 1), so the terms that "
+        f"rest on that have no {kind} error."
     )
     blind = np.array(directions) / np.linalg.norm(directions, axis=1, keepdims=True)
     return found | {"blind": blind, "notes": (Note("leverage_one", message),)}
