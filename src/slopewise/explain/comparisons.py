@@ -1,6 +1,5 @@
 """A predictor's effects as the lines of a table or a forest plot, with its reference level."""
 
-import re
 from collections.abc import Iterable, Iterator
 from statistics import median_high
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from slopewise.document.numbers import ABSENT
 from slopewise.explain.labels import titled
-from slopewise.explain.tables import matched, sentence
+from slopewise.explain.tables import matched
 from slopewise.explain.wording import Wording
 from slopewise.formula.logarithms import logarithm
 from slopewise.inference.covariance import Estimate
@@ -92,9 +91,3 @@ def estimate_text(estimate: Estimate, width: float | None = None) -> str:
     own = ends[2] - ends[1]
     value, low, high = matched(*ends, error=5 * min(width or own, 5 * own))
     return f"{value} ({low} to {high})" if estimate.std_error > 0 else value
-
-
-def capitalised(name: str) -> str:
-    """For an axis or a table. A name such as pH, x or log(dose) stays as it is."""
-    first = re.split(r"[ ,:]", name)[0].replace("'", "").replace("-", "")
-    return sentence(name) if len(first) > 1 and first.isalpha() and first.islower() else name

@@ -12,9 +12,10 @@ from slopewise.document.blocks import (
 )
 from slopewise.document.maths import maths
 from slopewise.document.numbers import brief, fixed, p_equals, percent
-from slopewise.explain.meaning import Wording, association_text, intercept_text, with_unit
+from slopewise.explain.meaning import association_text, intercept_text
 from slopewise.explain.steps import steps_document
 from slopewise.explain.tables import sentence
+from slopewise.explain.wording import Wording, with_unit
 from slopewise.inference.answers import Answers
 from slopewise.inference.worked import Working
 from slopewise.models.exercises import Problem

@@ -8,6 +8,7 @@ from slopewise.document.numbers import brief, percent
 from slopewise.explain.labels import column_labels
 from slopewise.explain.linear import coefficient_table, equation_blocks
 from slopewise.explain.meaning import error_text
+from slopewise.explain.phrases import level_percent
 from slopewise.explain.simulation_figures import leading_term, simulation_figures
 from slopewise.explain.tables import level_name, matched, notes_section
 from slopewise.formula.syntax import spell
@@ -142,7 +143,7 @@ def _lessons(result: Simulated, one: Performance, name: str) -> Iterator[str]:
     verdict = verdict or ("short of" if one.coverage < level else "more than")
     yield (
         f"Coverage: {percent(one.coverage, 1)} of the intervals hold the true value, {verdict} the "
-        f"{brief(100 * level, 6)}% promised. Chance alone moves that by about "
+        f"{level_percent(level)} promised. Chance alone moves that by about "
         f"{brief(100 * chance, 2)} points either way."
     )
     found = f"{percent(one.rejection_rate, 1)} of the samples give p < {brief(1 - level)}"

@@ -4,8 +4,8 @@ import numpy as np
 
 from slopewise.document import plots
 from slopewise.document.blocks import Figure
-from slopewise.explain.comparisons import capitalised
 from slopewise.explain.labels import column_labels
+from slopewise.explain.phrases import capitalised
 from slopewise.explain.tables import level_name
 from slopewise.inference.simulation import Simulated
 from slopewise.numerics.arrays import Flags

@@ -8,8 +8,8 @@ import numpy as np
 from slopewise.design.naming import Naming
 from slopewise.document.blocks import Table
 from slopewise.document.numbers import ABSENT, brief, fixed, percent
-from slopewise.explain.comparisons import capitalised
 from slopewise.explain.labels import label, titled
+from slopewise.explain.phrases import capitalised
 from slopewise.models.census import Categories, Census, Column, Numbers
 
 MOST_LEVELS = 12

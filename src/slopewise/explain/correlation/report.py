@@ -7,6 +7,7 @@ from slopewise.document.numbers import brief, fixed
 from slopewise.explain.correlation import prose, screen
 from slopewise.explain.correlation.figures import correlation_figures
 from slopewise.explain.correlation.r_code import correlation_script
+from slopewise.explain.phrases import level_percent
 from slopewise.explain.report import reproduction_blocks
 from slopewise.explain.tables import level_name, notes_section
 from slopewise.models.correlation.analysis import Analysis
@@ -74,7 +75,7 @@ def _methods(analysis: Analysis) -> Iterator[str]:
     if any(note.code in ("rows_missing", "pairwise_missing") for note in analysis.notes):
         yield "Each correlation used the observations that were complete for it; none were imputed."
     yield (
-        f"The {level_name(request.level).removesuffix('CI')}confidence intervals (CI) used "
+        f"The {level_percent(request.level)} confidence intervals (CI) used "
         f"Fisher's z transformation{_ERRORS[request.method]}."
     )
     yield f"Two-sided p-values came from {_test(analysis)}."

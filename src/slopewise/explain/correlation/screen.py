@@ -12,13 +12,13 @@ from slopewise.document.blocks import (
     Equation,
     Heading,
     Paragraph,
-    Strong,
     Table,
 )
 from slopewise.document.maths import maths, signed_sum
 from slopewise.document.numbers import ABSENT, brief, fixed, number, p_value, percent
 from slopewise.explain.correlation import prose
 from slopewise.explain.correlation.prose import SYMBOLS, coefficient, limits
+from slopewise.explain.phrases import finding_paragraph
 from slopewise.explain.tables import level_name, notes_section, sentence
 from slopewise.models.correlation.analysis import Analysis
 from slopewise.numerics.arrays import Indexes
@@ -49,7 +49,7 @@ def title(analysis: Analysis) -> str:
 
 
 def finding_block(analysis: Analysis) -> Paragraph:
-    return Paragraph((Strong("Finding: "), prose.finding(analysis)))
+    return finding_paragraph(prose.finding(analysis))
 
 
 def remark_blocks(analysis: Analysis, hints: bool = False) -> list[Block]:

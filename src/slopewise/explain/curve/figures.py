@@ -13,6 +13,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.explain.figures import residuals
 from slopewise.explain.figures.layers import cloud
 from slopewise.explain.labels import titled
+from slopewise.explain.phrases import level_percent
 from slopewise.formula.logarithms import logarithm
 from slopewise.formula.syntax import Name, walk
 from slopewise.inference.curve import CurveAnswers
@@ -54,7 +55,7 @@ def curve_figure(answers: CurveAnswers, name: str = "fit") -> Figure:
 def _curves(answers: CurveAnswers, factor: tuple[str, tuple[str, ...]] | None) -> Figure:
     fit, design = answers.fit, answers.fit.design
     ((name, x),) = fit.observations.predictors.items()
-    (low, high), level = design.ranges[name], f"{brief(100 * fit.request.level, 6)}%"
+    (low, high), level = design.ranges[name], level_percent(fit.request.level)
     least = x.min(where=x > 0, initial=np.inf)
     log = low >= 0 and high > 20 * least and _is_logged(fit, name)
     # A logarithmic axis has no place for a control of 0, so it stands well to the left.

@@ -10,6 +10,7 @@ from slopewise.explain.curve.checks import check_blocks
 from slopewise.explain.curve.figures import curve_figure
 from slopewise.explain.figures.residuals import check_figure
 from slopewise.explain.labels import label
+from slopewise.explain.phrases import level_percent
 from slopewise.explain.report.r_data import r_data, r_weighted_rows
 from slopewise.explain.report.r_syntax import r_expression, r_name, r_script
 from slopewise.explain.report.reproduction import reproduction_blocks
@@ -63,7 +64,7 @@ def _methods(answers: CurveAnswers, checks: CurveChecks | None) -> Iterator[str]
         yield f"The analysis was restricted to rows where {request.where}."
     method = "the profile likelihood" if request.intervals == "profile" else "Wald's method"
     yield (
-        f"{brief(100 * request.level, 6)}% confidence intervals are by {method} for the "
+        f"{level_percent(request.level)} confidence intervals are by {method} for the "
         "parameters, and by the delta method for the curve."
     )
     if answers.inverse:

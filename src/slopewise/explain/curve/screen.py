@@ -13,7 +13,6 @@ from slopewise.document.blocks import (
     Equation,
     Heading,
     Paragraph,
-    Strong,
     Table,
 )
 from slopewise.document.maths import maths
@@ -22,6 +21,7 @@ from slopewise.explain.curve.checks import check_blocks, check_headline
 from slopewise.explain.curve.equation import typeset
 from slopewise.explain.inverse import estimate_text, inverse_blocks, limits_text
 from slopewise.explain.labels import label, unit
+from slopewise.explain.phrases import finding_paragraph, model_title
 from slopewise.explain.predictions import prediction_blocks
 from slopewise.explain.tables import level_name, matched, notes_section
 from slopewise.explain.wording import with_unit
@@ -61,16 +61,12 @@ def curve_document(answers: CurveAnswers, checks: CurveChecks | None = None) -> 
 
 
 def title(fit: FittedCurve) -> str:
-    formula = " ".join((fit.request.formula or "").split())
-    formula = formula if len(formula) <= 200 else formula[:200] + "…"
     kind = fit.model.whole.curve.title if fit.model.whole else "Non-linear regression"
-    return f"{kind}: {formula} (n = {fit.n:,})"
+    return model_title(kind, fit.request.formula or "", fit.n)
 
 
 def lead_block(answers: CurveAnswers, checks: CurveChecks | None) -> Paragraph:
-    warning = check_headline(checks) if checks else ""
-    text = finding(answers)
-    return Paragraph((Strong("Finding: "), text, *((" ", Strong(warning)) if warning else ())))
+    return finding_paragraph(finding(answers), check_headline(checks) if checks else "")
 
 
 def finding(answers: CurveAnswers) -> str:

@@ -10,14 +10,9 @@ import numpy as np
 
 from slopewise.document.blocks import Figure
 from slopewise.document.plots import Axis, Intervals, Panel, Plot, Rule
-from slopewise.explain.comparisons import (
-    capitalised,
-    effect_lines,
-    effect_measure,
-    effect_text,
-    unlogged,
-)
+from slopewise.explain.comparisons import effect_lines, effect_measure, effect_text, unlogged
 from slopewise.explain.labels import column_labels
+from slopewise.explain.phrases import capitalised
 from slopewise.explain.tables import level_name, sentence
 from slopewise.explain.wording import Wording
 from slopewise.formula.logarithms import logarithm

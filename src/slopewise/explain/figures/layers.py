@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from slopewise.diagnostics.scatters import MOST_DOTS as MOST_DOTS
 from slopewise.diagnostics.scatters import Scatter
 from slopewise.document.plots import Axis, Colour, Density, Labels, Layer, Line, Points
-from slopewise.explain.comparisons import capitalised
 from slopewise.explain.labels import label, titled
+from slopewise.explain.phrases import capitalised
 from slopewise.formula.syntax import Name, Node
 from slopewise.inference.grids import levels_of
 from slopewise.models.linear import LinearFit

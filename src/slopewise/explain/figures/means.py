@@ -22,7 +22,7 @@ from slopewise.document.plots import (
     Points,
     Squares,
 )
-from slopewise.explain.comparisons import capitalised, unlogged
+from slopewise.explain.comparisons import unlogged
 from slopewise.explain.figures.layers import (
     MOST_PANELS,
     Scale,
@@ -31,6 +31,7 @@ from slopewise.explain.figures.layers import (
     shading_note,
 )
 from slopewise.explain.labels import titled
+from slopewise.explain.phrases import capitalised, level_percent
 from slopewise.explain.wording import Wording
 from slopewise.formula.logarithms import logarithm
 from slopewise.formula.syntax import Node, names_in
@@ -72,7 +73,7 @@ def scatter_course(fit: LinearFit) -> Course | None:
 def scatter_figure(estimator: Estimator, course: Course) -> Figure:
     fit, words = estimator.fit, Wording(estimator.fit.design, estimator.request.level)
     across, up = predictor_scale(fit, course.node), _outcome_scale(words)
-    found, level = margins(estimator, *course), _percent(words)
+    found, level = margins(estimator, *course), level_percent(words.level)
     caption = f"{capitalised(words.outcome)} against {words.name(course.node)}"
     caption += f", by {words.name(course.by)}" if course.by else ""
     rows, note = [], " Only sums were given, so no rows are shown."
@@ -101,7 +102,9 @@ def mean_figure(estimator: Estimator) -> Figure:
     mean = _intervals(Margin(np.zeros(1), estimator.coefficients), up)
     layers = scatter_layers(scatter, y=up)
     if not fit.design.terms.offsets:
-        layers.append(replace(mean, colour="ink", label=f"Mean and its {_percent(words)} CI"))
+        layers.append(
+            replace(mean, colour="ink", label=f"Mean and its {level_percent(words.level)} CI")
+        )
     panel = Panel(layers, Axis(categories=["All rows"]), up.axis)
     return Figure(Plot([panel]), f"{capitalised(words.outcome)}.{shading_note(scatter)}")
 
@@ -163,7 +166,7 @@ def effects_figure(estimator: Estimator, courses: Sequence[Course]) -> Figure:
     shown = [node for node in courses[0][:2] if node]
     if len(courses) == 1:
         caption += f" by {' and '.join(map(words.name, shown))}"
-    caption += f", with {_percent(words)} confidence limits."
+    caption += f", with {level_percent(words.level)} confidence limits."
     if len(predictors_of(fit)) > len(shown) or len(courses) > 1:
         caption += " The other predictors are averaged over the sample."
     return Figure(Plot(panels), caption)
@@ -193,10 +196,6 @@ def _groups(fit: LinearFit, node: Node) -> Sequence[Any]:
 
 def _givens(fit: LinearFit, node: Node) -> Sequence[Any]:
     return typical_values(fit, node) if is_number(fit, node) else _groups(fit, node)
-
-
-def _percent(words: Wording) -> str:
-    return f"{brief(100 * words.level, 6)}%"
 
 
 def _outcome_scale(words: Wording) -> Scale:
@@ -238,7 +237,11 @@ def _curves(
     for index, (at, means) in enumerate(found):
         x, name = across.place(at), _group_name(words, course, index)
         named = legend and not name
-        band = f"{_percent(words)} confidence band" if named and means.std_error[0] > 0 else None
+        band = (
+            f"{level_percent(words.level)} confidence band"
+            if named and means.std_error[0] > 0
+            else None
+        )
         low, high = up.place(means.conf_low), up.place(means.conf_high)
         yield Band(x, low, high, index, band, faint=len(found) > 2)
         line = "Fitted mean" if named else name
@@ -252,7 +255,7 @@ def _prediction_limits(
     fit, level = estimator.fit, estimator.request.level
     if fit.request.weights or not fit.sigma > 0:
         return
-    name = f"{brief(100 * level, 6)}% prediction band"
+    name = f"{level_percent(level)} prediction band"
     df = estimator.covariance.df  # which clusters may lower for the mean, but not for σ
     sigma = fit.sigma * float(t_critical(level, fit.df_residual) / t_critical(level, df))
     for index, (at, means) in enumerate(found):

@@ -9,7 +9,6 @@ from slopewise.diagnostics.scatters import ResidualViews
 from slopewise.document.blocks import Figure
 from slopewise.document.numbers import brief
 from slopewise.document.plots import Axis, Band, Layer, Line, Panel, Plot, Points, Rule
-from slopewise.explain.comparisons import capitalised
 from slopewise.explain.figures.layers import (
     MOST_PANELS,
     predictor_scale,
@@ -18,6 +17,7 @@ from slopewise.explain.figures.layers import (
     shading_note,
 )
 from slopewise.explain.labels import column_labels, titled, unit
+from slopewise.explain.phrases import capitalised
 from slopewise.inference.effects import Predictor, predictors_of
 from slopewise.inference.grids import has_two_values
 from slopewise.inference.margins import grid_of, is_number

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from slopewise.document.blocks import Block, Document, Heading, Paragraph, Strong, Table
+from slopewise.document.blocks import Block, Document, Heading, Paragraph, Table
 from slopewise.document.numbers import brief, number
 from slopewise.explain.labels import column_labels, label, term_label, unit
 from slopewise.explain.linear import equation_blocks
+from slopewise.explain.phrases import finding_paragraph, model_title
 from slopewise.explain.predictions import prediction_blocks
 from slopewise.explain.tables import notes_section, sentence
 from slopewise.explain.validation import folding_text, validation_blocks
@@ -41,14 +42,12 @@ def method_name(model: PenalisedModel) -> str:
 
 
 def title(model: PenalisedModel) -> str:
-    formula = " ".join(str(model.request.formula).split())
-    formula = formula if len(formula) <= 200 else formula[:200] + "…"
-    return f"{sentence(method_name(model))}: {formula} (n = {model.n:,})"
+    return model_title(sentence(method_name(model)), str(model.request.formula), model.n)
 
 
 def finding_block(answers: PenalisedAnswers) -> Block:
     text = f"{selection_text(answers.model)} {error_text(answers)}"
-    return Paragraph((Strong("Finding: "), text.strip()))
+    return finding_paragraph(text.strip())
 
 
 def by_size(model: PenalisedModel, step: int) -> Indexes:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from slopewise.document.blocks import Block, Document, Heading, Paragraph, Strong, Table
-from slopewise.explain.comparisons import capitalised, estimate_text
+from slopewise.document.blocks import Block, Document, Heading, Paragraph, Table
+from slopewise.explain.comparisons import estimate_text
 from slopewise.explain.labels import column_labels, titled
 from slopewise.explain.linear import errors_text
+from slopewise.explain.phrases import capitalised, finding_paragraph
 from slopewise.explain.questions import comparison_document
 from slopewise.explain.report.paper import (
     closing_sentence,
@@ -39,7 +40,7 @@ def comparison_report(comparison: Comparison) -> Document:
         closing_sentence(comparison.request.level),
     ]
     report: list[Block] = [
-        Paragraph((Strong("Finding: "), str(finding) or "These models cannot be ranked.")),
+        finding_paragraph(str(finding) or "These models cannot be ranked."),
         Heading("The models"),
         formulas,
         replace(tests, caption="Fit of each model"),

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from slopewise.document.blocks import Block, Document, Figure
 from slopewise.document.plots import Axis, Bars, Panel, Plot
-from slopewise.explain.comparisons import capitalised
 from slopewise.explain.description import (
     characteristics,
     columns_of,
@@ -14,6 +13,7 @@ from slopewise.explain.description import (
 )
 from slopewise.explain.figures.layers import MOST_PANELS
 from slopewise.explain.labels import titled
+from slopewise.explain.phrases import capitalised
 from slopewise.explain.report.r_data import r_data
 from slopewise.explain.report.r_syntax import r_name, r_script
 from slopewise.explain.report.reproduction import reproduction_blocks

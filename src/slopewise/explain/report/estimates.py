@@ -4,13 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from slopewise.document.blocks import Table
 from slopewise.document.numbers import p_value
-from slopewise.explain.comparisons import (
-    capitalised,
-    effect_lines,
-    effect_measure,
-    effect_text,
-)
+from slopewise.explain.comparisons import effect_lines, effect_measure, effect_text
 from slopewise.explain.linear import errors_text
+from slopewise.explain.phrases import capitalised
 from slopewise.explain.tables import level_name, sentence
 from slopewise.explain.wording import Wording
 from slopewise.inference.answers import Answers

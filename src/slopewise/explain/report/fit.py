@@ -15,10 +15,10 @@ from slopewise.document.blocks import (
 )
 from slopewise.examples import example_named
 from slopewise.explain.checks import check_blocks
-from slopewise.explain.comparisons import capitalised
 from slopewise.explain.figures import best_figure, figure_names, fit_figure
 from slopewise.explain.linear import coefficient_table, equation_blocks, lead_blocks
 from slopewise.explain.meaning import association_text, error_text, fit_text, intercept_text
+from slopewise.explain.phrases import capitalised
 from slopewise.explain.questions import asked_blocks
 from slopewise.explain.report.estimates import estimates_table
 from slopewise.explain.report.paper import methods_text, refits, results_text, sample_sentence

@@ -7,9 +7,9 @@ from slopewise.diagnostics.checks import Checks
 from slopewise.diagnostics.sensitivity import Sensitivity
 from slopewise.document.numbers import brief, fixed, p_equals, percent
 from slopewise.explain.checks import check_name, remedy_title
-from slopewise.explain.comparisons import capitalised
 from slopewise.explain.labels import label, term_label, titled, unit
 from slopewise.explain.meaning import effects_text, intercept_text
+from slopewise.explain.phrases import capitalised, level_percent
 from slopewise.explain.tables import sentence
 from slopewise.explain.wording import Wording, with_unit
 from slopewise.formula.functions import arguments
@@ -61,7 +61,7 @@ def methods_text(answers: Answers, checks: Checks | None, with_crude: bool) -> s
 
 def closing_sentence(level: float) -> str:
     return (
-        f"Tests were two-sided, with {brief(100 * level, 6)}% confidence intervals (CI). "
+        f"Tests were two-sided, with {level_percent(level)} confidence intervals (CI). "
         f"The analysis used slopewise {VERSION}."
     )
 

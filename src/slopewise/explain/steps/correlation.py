@@ -9,10 +9,11 @@ from slopewise.document.blocks import Block, Document, Equation, Heading, Paragr
 from slopewise.document.maths import Maths
 from slopewise.document.numbers import p_equals
 from slopewise.errors import SlopewiseError
+from slopewise.explain.phrases import level_percent
 from slopewise.explain.steps.lines import Quantity, estimate, interval_line, line, rough, statistic
 from slopewise.explain.steps.sheet import Sheet
 from slopewise.explain.steps.sums import CHECKABLE, from_descriptives, sums_blocks
-from slopewise.explain.steps.t_tests import Z_STAR, level_percent, t_tail
+from slopewise.explain.steps.t_tests import Z_STAR, t_tail
 from slopewise.inference.worked import correlation_test, fisher_interval
 from slopewise.models.sums import Sums
 from slopewise.models.worked import Totals, WorkedFit, X, Y

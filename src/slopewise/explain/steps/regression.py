@@ -17,10 +17,10 @@ from slopewise.document.blocks import (
     Text,
 )
 from slopewise.document.maths import Maths, Operator, Symbol, maths, row
-from slopewise.explain.comparisons import capitalised
 from slopewise.explain.labels import column_labels, titled
 from slopewise.explain.linear import title
-from slopewise.explain.meaning import Wording, association_text, error_text, intercept_text
+from slopewise.explain.meaning import association_text, error_text, intercept_text
+from slopewise.explain.phrases import capitalised
 from slopewise.explain.questions import asked_blocks
 from slopewise.explain.steps.derivation import derivation_blocks
 from slopewise.explain.steps.evaluation import (
@@ -35,6 +35,7 @@ from slopewise.explain.steps.sheet import Sheet
 from slopewise.explain.steps.solution import line_blocks, matrix_blocks
 from slopewise.explain.steps.sums import CHECKABLE
 from slopewise.explain.tables import notes_section
+from slopewise.explain.wording import Wording
 from slopewise.formula.syntax import spell
 from slopewise.inference.answers import Answers
 from slopewise.inference.worked import Working

@@ -2,14 +2,11 @@
 
 from slopewise.document.maths import Mark, Maths, Space, Symbol, maths, row
 from slopewise.document.numbers import brief, fixed
+from slopewise.explain.phrases import level_percent
 from slopewise.explain.steps.lines import Quantity, interval_line, rough, statistic
 from slopewise.inference.worked import Inferred
 
 T_STAR, Z_STAR = (row(Symbol(letter), Mark("*")) for letter in "tz")
-
-
-def level_percent(level: float) -> str:
-    return f"{brief(100 * level, 6)}%"
 
 
 def degrees(df: float) -> str:
