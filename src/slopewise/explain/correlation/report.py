@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from slopewise.document.blocks import Block, Document, Heading, Paragraph
+from slopewise.document.blocks import Block, Document, Heading
 from slopewise.document.numbers import brief, fixed
 from slopewise.explain.correlation import prose, screen
 from slopewise.explain.correlation.figures import correlation_figures
 from slopewise.explain.correlation.r_code import correlation_script
 from slopewise.explain.phrases import level_percent
-from slopewise.explain.report import reproduction_blocks
-from slopewise.explain.tables import level_name, notes_section
+from slopewise.explain.report.sections import SOFTWARE, closing_blocks, paper_blocks
+from slopewise.explain.tables import level_name
 from slopewise.models.correlation.analysis import Analysis
 from slopewise.models.correlation.coefficients import (
     MOST_FOR_EXACT_KENDALL,
@@ -17,7 +17,6 @@ from slopewise.models.correlation.coefficients import (
 )
 from slopewise.notes import counted, listing
 from slopewise.numerics.ranks import MOST_COUNTED
-from slopewise.version import VERSION
 
 _MOST_ROWS = 300
 _COEFFICIENTS = {
@@ -39,12 +38,8 @@ def correlation_report(analysis: Analysis, appendices: Sequence[Document] = ()) 
         *screen.table_blocks(analysis, _MOST_ROWS),
         *screen.line_blocks(analysis),
         *screen.remark_blocks(analysis),
-        Heading("Methods"),
-        Paragraph(" ".join(_methods(analysis))),
-        Heading("Results"),
-        Paragraph(" ".join(_results(analysis))),
-        *notes_section(analysis.notes),
-        *reproduction_blocks(analysis.request, correlation_script(analysis)),
+        *paper_blocks(_methods(analysis), _results(analysis)),
+        *closing_blocks(analysis.notes, analysis.request, correlation_script(analysis)),
     ]
     for appendix in appendices:
         blocks += [Heading(appendix.title), *appendix.blocks]
@@ -85,7 +80,7 @@ def _methods(analysis: Analysis) -> Iterator[str]:
         yield "The groups were compared by a χ² test of equality on Fisher's z scale."
     if len(analysis.pairs.n) > 1:
         yield "P-values are given both as they stand and with Holm's adjustment for multiple tests."
-    yield f"The analysis used slopewise {VERSION}."
+    yield SOFTWARE
 
 
 def _test(analysis: Analysis) -> str:

@@ -13,8 +13,7 @@ from slopewise.explain.labels import label
 from slopewise.explain.phrases import level_percent
 from slopewise.explain.report.r_data import r_data, r_weighted_rows
 from slopewise.explain.report.r_syntax import r_expression, r_name, r_script
-from slopewise.explain.report.reproduction import reproduction_blocks
-from slopewise.explain.tables import notes_section
+from slopewise.explain.report.sections import closing_blocks, paper_blocks
 from slopewise.formula.syntax import spell, unwrapped
 from slopewise.inference.curve import CurveAnswers
 from slopewise.models.curve.fitting import FittedCurve
@@ -38,12 +37,8 @@ def curve_report(answers: CurveAnswers, checks: CurveChecks | None) -> Document:
         blocks += [Heading("Checks"), *check_blocks(answers, checks)]
         blocks += [check_figure(checks.tangent.fit)] if checks.tangent else []
     blocks += [
-        Heading("Methods"),
-        Paragraph(" ".join(_methods(answers, checks))),
-        Heading("Results"),
-        Paragraph(" ".join(_results(answers, checks))),
-        *notes_section(answers.notes),
-        *reproduction_blocks(fit.request, curve_script(fit)),
+        *paper_blocks(_methods(answers, checks), _results(answers, checks)),
+        *closing_blocks(answers.notes, fit.request, curve_script(fit)),
     ]
     return Document(screen.title(fit), blocks)
 

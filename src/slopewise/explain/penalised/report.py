@@ -3,19 +3,17 @@
 import math
 from collections.abc import Iterator
 
-from slopewise.document.blocks import Block, Document, Heading, Paragraph
+from slopewise.document.blocks import Block, Document, Heading
 from slopewise.document.numbers import brief, fixed
 from slopewise.explain.labels import term_label, titled
 from slopewise.explain.penalised import summary
 from slopewise.explain.penalised.figures import FIGURES, has_figures
 from slopewise.explain.penalised.r_code import glmnet_script
 from slopewise.explain.report.paper import data_sentences, sample_sentence
-from slopewise.explain.report.reproduction import reproduction_blocks
-from slopewise.explain.tables import notes_section
+from slopewise.explain.report.sections import SOFTWARE, closing_blocks, paper_blocks
 from slopewise.explain.validation import folding_text
 from slopewise.inference.penalised_answers import PenalisedAnswers
 from slopewise.notes import counted, listing
-from slopewise.version import VERSION
 
 
 def penalised_report(answers: PenalisedAnswers) -> Document:
@@ -30,12 +28,8 @@ def penalised_report(answers: PenalisedAnswers) -> Document:
         *summary.choice_blocks(model),
         *curve,
         *summary.asked_blocks(answers),
-        Heading("Methods"),
-        Paragraph(" ".join(_methods(answers))),
-        Heading("Results"),
-        Paragraph(" ".join(_results(answers))),
-        *notes_section(answers.notes),
-        *reproduction_blocks(model.request, glmnet_script(model)),
+        *paper_blocks(_methods(answers), _results(answers)),
+        *closing_blocks(answers.notes, model.request, glmnet_script(model)),
     ]
     return Document(summary.title(model), blocks)
 
@@ -68,7 +62,7 @@ def _methods(answers: PenalisedAnswers) -> Iterator[str]:
     if answers.validation and answers.validation.nested:
         yield "To validate the model, the choice of λ was repeated within each training set."
     yield "No p-values are given, since the usual ones do not hold for penalised estimates."
-    yield f"The analysis used slopewise {VERSION}."
+    yield SOFTWARE
 
 
 def _results(answers: PenalisedAnswers) -> Iterator[str]:

@@ -16,8 +16,8 @@ from slopewise.explain.report.paper import (
     sample_sentence,
 )
 from slopewise.explain.report.r_linear import comparison_script
-from slopewise.explain.report.reproduction import reproduction_blocks
-from slopewise.explain.tables import f_phrase, level_name, notes_section
+from slopewise.explain.report.sections import closing_blocks, paper_blocks
+from slopewise.explain.tables import f_phrase, level_name
 from slopewise.inference.comparison import Comparison
 from slopewise.inference.estimator import Estimator
 
@@ -46,12 +46,10 @@ def comparison_report(comparison: Comparison) -> Document:
         replace(tests, caption="Fit of each model"),
         _coefficients(estimators),
         Heading("For a paper"),
-        Heading("Methods", 2),
-        Paragraph(" ".join(methods)),
-        Heading("Results", 2),
-        Paragraph(" ".join([sample_sentence(fit), *_tests(comparison), str(finding)])),
-        *notes_section(comparison.notes),
-        *reproduction_blocks(comparison.request, comparison_script(comparison, estimators[0])),
+        *paper_blocks(methods, [sample_sentence(fit), *_tests(comparison), str(finding)], level=2),
+        *closing_blocks(
+            comparison.notes, comparison.request, comparison_script(comparison, estimators[0])
+        ),
     ]
     return Document(f"Comparison of models of {outcome}", report)
 

@@ -16,8 +16,7 @@ from slopewise.explain.labels import titled
 from slopewise.explain.phrases import capitalised
 from slopewise.explain.report.r_data import r_data
 from slopewise.explain.report.r_syntax import r_name, r_script
-from slopewise.explain.report.reproduction import reproduction_blocks
-from slopewise.explain.tables import notes_section
+from slopewise.explain.report.sections import closing_blocks
 from slopewise.formula.syntax import Name
 from slopewise.models.census import Numbers
 from slopewise.models.description import Described
@@ -28,8 +27,7 @@ def description_report(described: Described) -> Document:
         characteristics(described),
         columns_table(described, "How each column was read"),
         *_histograms(described),
-        *notes_section(described.notes),
-        *reproduction_blocks(described.request, _script(described)),
+        *closing_blocks(described.notes, described.request, _script(described)),
     ]
     return Document(title(described), blocks)
 

@@ -21,11 +21,15 @@ from slopewise.explain.meaning import association_text, error_text, fit_text, in
 from slopewise.explain.phrases import capitalised
 from slopewise.explain.questions import asked_blocks
 from slopewise.explain.report.estimates import estimates_table
-from slopewise.explain.report.paper import methods_text, refits, results_text, sample_sentence
+from slopewise.explain.report.paper import (
+    method_sentences,
+    refits,
+    result_sentences,
+    sample_sentence,
+)
 from slopewise.explain.report.r_linear import fit_script
-from slopewise.explain.report.reproduction import reproduction_blocks
+from slopewise.explain.report.sections import closing_blocks, paper_blocks
 from slopewise.explain.table_one import table_one
-from slopewise.explain.tables import notes_section
 from slopewise.explain.wording import Wording
 from slopewise.formula.logarithms import logarithm
 from slopewise.formula.syntax import Name, Node, unwrapped
@@ -51,6 +55,8 @@ def fit_report(
     is_long = len(coefficients.rows) > _LONGEST_IN_TEXT
     estimates = estimates_table(answers)
     with_crude = estimates is not None and len(predictors_of(fit)) > 1
+    methods = method_sentences(answers, checks, with_crude)
+    notes = answers.notes + (checks.notes if checks else ())
     blocks: list[Block] = [
         *lead_blocks(answers, checks),
         fit_figure(answers),
@@ -67,14 +73,12 @@ def fit_report(
         *asked_blocks(answers),
         *(_checks(answers, checks) if checks else ()),
         Heading("For a paper"),
-        Heading("Methods", 2),
-        Paragraph(methods_text(answers, checks, with_crude)),
-        Heading("Results", 2),
-        Paragraph(results_text(answers, checks)),
-        *notes_section(answers.notes + (checks.notes if checks else ())),
-        *reproduction_blocks(answers.request, fit_script(estimator)),
+        *paper_blocks(methods, result_sentences(answers, checks), level=2),
+        *closing_blocks(notes, answers.request, fit_script(estimator)),
     ]
-    for appendix in [*[Document("Coefficients", [coefficients])] * is_long, *appendices]:
+    if is_long:
+        appendices = [Document("Coefficients", [coefficients]), *appendices]
+    for appendix in appendices:
         blocks.append(Heading(f"Appendix: {appendix.title}" if appendix.title else "Appendix"))
         blocks += [
             replace(block, level=block.level + 1) if isinstance(block, Heading) else block

@@ -10,6 +10,7 @@ from slopewise.explain.checks import check_name, remedy_title
 from slopewise.explain.labels import label, term_label, titled, unit
 from slopewise.explain.meaning import effects_text, intercept_text
 from slopewise.explain.phrases import capitalised, level_percent
+from slopewise.explain.report.sections import SOFTWARE
 from slopewise.explain.tables import sentence
 from slopewise.explain.wording import Wording, with_unit
 from slopewise.formula.functions import arguments
@@ -20,8 +21,7 @@ from slopewise.inference.effects import Association, predictors_of
 from slopewise.inference.estimator import Estimator
 from slopewise.inference.robust import newey_west_lags
 from slopewise.models.linear import LinearFit
-from slopewise.notes import counted, listing
-from slopewise.version import VERSION
+from slopewise.notes import counted, listing, rows_named
 
 if TYPE_CHECKING:
     from slopewise.models.penalised.fitting import PenalisedModel
@@ -39,31 +39,27 @@ _WEIGHTS = {
 }
 
 
-def methods_text(answers: Answers, checks: Checks | None, with_crude: bool) -> str:
-    estimator, fit = answers.estimator, answers.estimator.fit
-    parts = [*_model(answers), *_coding(fit), *data_sentences(fit), *errors_sentences(estimator)]
+def method_sentences(answers: Answers, checks: Checks | None, with_crude: bool) -> Iterator[str]:
+    yield from _model(answers)
+    yield from _coding(answers.estimator.fit)
+    yield from data_sentences(answers.estimator.fit)
+    yield from errors_sentences(answers.estimator)
     if with_crude:
-        parts.append("Crude estimates came from each predictor alone, in the same observations.")
+        yield "Crude estimates came from each predictor alone, in the same observations."
     if answers.means:
         how = "with other factors' levels weighted equally" if answers.means.balanced else ""
         tukey = ", and compared by Tukey's method" if len(answers.means.levels) > 2 else ""
-        parts.append(
-            f"Adjusted means were estimated {how or 'by averaging over the sample'}{tukey}."
-        )
+        yield f"Adjusted means were estimated {how or 'by averaging over the sample'}{tukey}."
     if checks and checks.assessment.survey:
-        parts.append(
-            "Linearity, normality, equal variance and outliers were assessed from the residuals."
-        )
+        yield "Linearity, normality, equal variance and outliers were assessed from the residuals."
         if any(refits(checks)):
-            parts.append("Sensitivity analyses were chosen afterwards, for the problems found.")
-    return " ".join([*parts, closing_sentence(answers.request.level)])
+            yield "Sensitivity analyses were chosen afterwards, for the problems found."
+    yield closing_sentence(answers.request.level)
 
 
 def closing_sentence(level: float) -> str:
-    return (
-        f"Tests were two-sided, with {level_percent(level)} confidence intervals (CI). "
-        f"The analysis used slopewise {VERSION}."
-    )
+    intervals = f"{level_percent(level)} confidence intervals (CI)"
+    return f"Tests were two-sided, with {intervals}. {SOFTWARE}"
 
 
 def data_sentences(fit: "LinearFit | PenalisedModel") -> Iterator[str]:
@@ -76,12 +72,7 @@ def data_sentences(fit: "LinearFit | PenalisedModel") -> Iterator[str]:
     if mask.selection.where:
         yield f"The analysis was restricted to observations with {spell(mask.selection.where[0])}."
     if rows := sorted(set(request.exclude)):
-        named = (
-            f"Rows {listing(rows)} of the data were"
-            if rows[1:]
-            else f"Row {rows[0]} of the data was"
-        )
-        yield f"{named} excluded."
+        yield f"{sentence(rows_named(rows))} of the data {'were' if rows[1:] else 'was'} excluded."
     if fit.tally.dropped:
         yield "Observations with a missing value were left out (a complete-case analysis)."
     if mask.weighting:
@@ -129,35 +120,26 @@ def sample_sentence(fit: "LinearFit | PenalisedModel") -> str:
     return f"Of {total:,} observations, {listing(lost)}, leaving {fit.n:,} for analysis."
 
 
-def results_text(answers: Answers, checks: Checks | None) -> str:
+def result_sentences(answers: Answers, checks: Checks | None) -> Iterator[str]:
     estimator, fit = answers.estimator, answers.estimator.fit
     words, exposure = Wording(fit.design, answers.request.level), answers.exposure
-    parts = [sample_sentence(fit)]
+    yield sample_sentence(fit)
     if exposure and exposure.adjustments:
         others = listing(map(words.name, exposure.adjustments), most=_MOST_NAMED)
-        parts += _findings(words, [exposure.crude], "Before adjustment, ")
-        parts += _findings(words, [exposure.adjusted], f"After adjustment for {others}, ")
+        yield from _findings(words, [exposure.crude], "Before adjustment, ")
+        yield from _findings(words, [exposure.adjusted], f"After adjustment for {others}, ")
     elif found := answers.associations:
         lead = "With the other predictors held fixed, " if found[1:] else ""
-        parts += _findings(words, found[:_MOST_NAMED], lead)
+        yield from _findings(words, found[:_MOST_NAMED], lead)
         if rest := len(predictors_of(fit)[_MOST_NAMED:]):
-            parts.append(f"The table of coefficients has the other {counted(rest, 'predictor')}.")
+            yield f"The table of coefficients has the other {counted(rest, 'predictor')}."
     else:
-        parts.append(intercept_text(estimator))
-    if (
-        fit.df_model
-        and fit.sigma > 0
-        and fit.solved.spans_constant
-        and not fit.design.terms.offsets
-    ):
-        outcome, naming = fit.design.terms.outcome, fit.design.naming
-        spread = with_unit(brief(fit.sigma, 3), unit(outcome, naming))
-        parts.append(
-            f"The model accounted for {percent(fit.r_squared, 1)} of the variance in "
-            f"{label(outcome, naming)} (adjusted R² = {fixed(fit.adj_r_squared, 2)}"
-            + (")." if fit.request.weights else f"; residual SD {spread}).")
-        )
-    return " ".join([*parts, *(_checked(checks) if checks else ())])
+        yield intercept_text(estimator)
+    about_the_mean = fit.solved.spans_constant and not fit.design.terms.offsets
+    if fit.df_model and fit.sigma > 0 and about_the_mean:
+        yield _variance_explained(fit)
+    if checks:
+        yield from _checked(checks)
 
 
 def refits(checks: Checks) -> Iterator[tuple[str, Sensitivity, Estimator]]:
@@ -252,6 +234,17 @@ def _findings(words: Wording, found: Sequence[Association], lead: str) -> Iterat
             lead = ""
 
 
+def _variance_explained(fit: LinearFit) -> str:
+    outcome, naming = fit.design.terms.outcome, fit.design.naming
+    details = f"adjusted R² = {fixed(fit.adj_r_squared, 2)}"
+    if not fit.request.weights:
+        details += f"; residual SD {with_unit(brief(fit.sigma, 3), unit(outcome, naming))}"
+    share = percent(fit.r_squared, 1)
+    return (
+        f"The model accounted for {share} of the variance in {label(outcome, naming)} ({details})."
+    )
+
+
 def _checked(checks: Checks) -> Iterator[str]:
     if checks.assessment.survey is None:
         return
@@ -266,13 +259,14 @@ def _checked(checks: Checks) -> Iterator[str]:
     if unknown:
         yield f"There were too few observations to assess {listing(unknown)}."
     for change, found, _ in refits(checks):
-        outcome = (
-            "the conclusions changed"
-            if found.overturns
-            else "the same predictors mattered, but the form of the association changed"
-            if found.reshapes
-            else "the conclusions held, but the size of the estimates changed"
-            if found.resizes
-            else "the conclusions held"
-        )
-        yield f"In a sensitivity analysis {change}, {outcome}."
+        yield f"In a sensitivity analysis {change}, {_consequence(found)}."
+
+
+def _consequence(found: Sensitivity) -> str:
+    if found.overturns:
+        return "the conclusions changed"
+    if found.reshapes:
+        return "the same predictors mattered, but the form of the association changed"
+    if found.resizes:
+        return "the conclusions held, but the size of the estimates changed"
+    return "the conclusions held"
