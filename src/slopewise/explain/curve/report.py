@@ -1,6 +1,6 @@
 """A curve's report: the finding first, then the evidence, text for a paper, and the code."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from slopewise.diagnostics.curve import CurveChecks
 from slopewise.document.blocks import Block, Bullets, Document, Heading, Paragraph
@@ -8,15 +8,13 @@ from slopewise.document.numbers import brief
 from slopewise.explain.curve import screen
 from slopewise.explain.curve.checks import check_blocks
 from slopewise.explain.curve.figures import curve_figure
+from slopewise.explain.curve.r_code import curve_script
 from slopewise.explain.figures.residuals import check_figure
 from slopewise.explain.labels import label
 from slopewise.explain.phrases import level_percent
-from slopewise.explain.report.r_data import r_data, r_weighted_rows
-from slopewise.explain.report.r_syntax import r_expression, r_name, r_script
 from slopewise.explain.report.sections import closing_blocks, paper_blocks
 from slopewise.formula.syntax import spell, unwrapped
 from slopewise.inference.curve import CurveAnswers
-from slopewise.models.curve.fitting import FittedCurve
 from slopewise.notes import counted, listing
 from slopewise.version import VERSION
 
@@ -81,36 +79,3 @@ def _results(answers: CurveAnswers, checks: CurveChecks | None) -> Iterator[str]
     yield screen.error_text(fit)
     if checks and (problems := [k for k, found in checks.verdicts.items() if found == "problem"]):
         yield f"The checks found a problem with {listing(problems).replace('_', ' ')}."
-
-
-def curve_script(fit: FittedCurve) -> str:
-    """It leaves the model in `fit`. nls() needs a close start, so it gets the estimates."""
-    request, mask, found = fit.request, fit.design.mask, fit.observations
-    names, kinds = fit.model.parameters, dict(mask.selection.kinds)
-    kinds |= dict.fromkeys(names, "number")
-
-    def vector(values: Sequence[float], digits: int) -> str:
-        numbers = (f"{value:.{digits}g}".replace("inf", "Inf") for value in values)
-        return f"c({', '.join(f'{r_name(k)} = {x}' for k, x in zip(names, numbers, strict=True))})"
-
-    sides = (fit.model.outcome, unwrapped(fit.model.function.expression))
-    bounded = bool(request.lower or request.upper)
-    parts = [" ~ ".join(r_expression(side, kinds) for side in sides), "data"]
-    parts.append(f"start = {vector(fit.point.values.tolist(), 15 if bounded else 7)}")
-    if request.weights and mask.weighting:
-        parts.append(f"weights = {r_expression(mask.weighting.node, kinds)}")
-    if bounded:
-        lower, upper = (vector(ends.tolist(), 15) for ends in fit.bounds)
-        parts += ['algorithm = "port"', f"lower = {lower}", f"upper = {upper}"]
-    if not fit.rss:
-        parts.append("control = list(scaleOffset = 1)")
-    lines = [
-        *r_data(request, found.table, found.sample.source, mask.selection),
-        *r_weighted_rows(mask, found.sample.tally.weightless > 0),
-        f"fit <- nls({', '.join(parts)})",
-        "summary(fit)",
-    ]
-    profiled = fit.rss and request.intervals == "profile"
-    return r_script(
-        [*lines, *([f"try(confint(fit, level = {request.level}))"] if profiled else [])]
-    )

@@ -4,16 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from slopewise.explain.report.r_data import r_data, r_weighted_rows
+from slopewise.explain.report.r_data import r_sample, r_weights
 from slopewise.explain.report.r_syntax import (
     r_expression,
     r_formula,
     r_name,
-    r_preamble,
     r_script,
     r_strings,
 )
-from slopewise.formula.syntax import Name, names_in
+from slopewise.formula.syntax import Name
 from slopewise.models.penalised.fitting import PenalisedModel
 
 # Past this many, plain columns go straight into a matrix: R's formulas give out at some thousands.
@@ -22,20 +21,10 @@ _LONGEST_FORMULA = 100
 
 def glmnet_script(model: PenalisedModel) -> str | None:
     """It leaves the model at the chosen λ in `fit`. glmnet cannot fit a single column."""
-    request, sample, mask = model.request, model.sample, model.design.mask
     if model.design.layout.width < 4:
         return None
-    only_labels = set(mask.labels) - set(names_in(*mask.needed))
-    return r_script(
-        [
-            "library(glmnet)",
-            *r_preamble(mask.needed, with_gaps=sample.tally.dropped_rows > 0),
-            *r_data(request, model.table, sample.source, mask.selection, only_labels),
-            *r_weighted_rows(mask, sample.tally.weightless > 0),
-            *_columns(model),
-            *_fitting(model),
-        ]
-    )
+    rows = r_sample(model.request, model.table, model.sample)
+    return r_script(["library(glmnet)", *rows, *_columns(model), *_fitting(model)])
 
 
 def _columns(model: PenalisedModel) -> Iterator[str]:
@@ -56,8 +45,8 @@ def _columns(model: PenalisedModel) -> Iterator[str]:
     less = "".join(f" - ({r_expression(offset, kinds)})" for offset in terms.offsets)
     yield f"y <- with(data, as.numeric({outcome}){less})"
     needed = ["x", "y", *(f"data${r_name(name)}" for name in mask.labels)]
-    if mask.weighting and mask.weighting.kind != "counts":
-        yield f"w <- with(data, {r_expression(mask.weighting.node, kinds)})"
+    if weights := r_weights(mask):
+        yield f"w <- with(data, {weights})"
         needed.append("w")
     yield f"used <- complete.cases({', '.join(needed)})"
 
@@ -65,8 +54,10 @@ def _columns(model: PenalisedModel) -> Iterator[str]:
 def _fitting(model: PenalisedModel) -> Iterator[str]:
     request, penalty, lambdas = model.request, model.penalty, model.lambdas.tolist()
     given = ["x[used, ]", "y[used]", f"alpha = {penalty.mix:g}"]
-    given += ["weights = w[used]"] * (request.weight_kind in ("weights", "sampling_weights"))
-    given += ["intercept = FALSE"] * (not penalty.intercept)
+    if r_weights(model.design.mask):
+        given.append("weights = w[used]")
+    if not penalty.intercept:
+        given.append("intercept = FALSE")
     if penalty.free.any():
         names = r_strings(model.design.layout.names[k] for k in np.flatnonzero(penalty.free))
         yield f"penalised <- !colnames(x) %in% {names}"

@@ -10,10 +10,12 @@ from pathlib import Path
 import polars as pl
 
 from slopewise.design.rows import Mask
+from slopewise.design.sample import Sample
 from slopewise.design.selection import Selection
 from slopewise.examples import EXAMPLES, example_named
-from slopewise.explain.report.r_syntax import r_expression, r_name, r_string, r_strings
-from slopewise.models import plain_reading
+from slopewise.explain.report import plain_reading
+from slopewise.explain.report.r_syntax import r_expression, r_name, r_preamble, r_string, r_strings
+from slopewise.formula.syntax import names_in
 from slopewise.request.base import FILE, Request, options_of
 from slopewise.request.describe import DescribeRequest
 from slopewise.tables.paths import files_named
@@ -58,7 +60,23 @@ def r_data(
         yield f"data <- subset(data, {r_expression(selection.where[0], selection.kinds)})"
 
 
-def r_weighted_rows(mask: Mask, any_weightless: bool) -> Iterator[str]:
+def r_sample(request: Request, table: Table, sample: Sample) -> Iterator[str]:
+    """All that R needs before it fits a model to the same rows."""
+    mask, tally = sample.design.mask, sample.tally
+    only_labels = set(mask.labels) - set(names_in(*mask.needed))
+    yield from r_preamble(mask.needed, with_gaps=tally.dropped_rows > 0)
+    yield from r_data(request, table, sample.source, mask.selection, only_labels)
+    yield from _weighted_rows(mask, tally.weightless > 0)
+
+
+def r_weights(mask: Mask) -> str | None:
+    """What to weight the fit by. Counts need nothing, since `r_sample` repeats their rows."""
+    if mask.weighting is None or mask.weighting.kind == "counts":
+        return None
+    return r_expression(mask.weighting.node, mask.selection.kinds)
+
+
+def _weighted_rows(mask: Mask, any_weightless: bool) -> Iterator[str]:
     """Repeat rows by their counts, or drop those of no weight, before transforms learn."""
     if mask.weighting is None:
         return

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from slopewise.explain.report.r_data import r_data, r_weighted_rows
-from slopewise.explain.report.r_syntax import r_expression, r_formula, r_name, r_preamble, r_script
-from slopewise.formula.syntax import Name, Node, names_in
+from slopewise.explain.report.r_data import r_sample, r_weights
+from slopewise.explain.report.r_syntax import r_expression, r_formula, r_name, r_script
+from slopewise.formula.syntax import Name, Node
 from slopewise.inference.comparison import Comparison
 from slopewise.inference.estimator import Estimator
 from slopewise.inference.robust import newey_west_lags
@@ -39,14 +39,9 @@ def comparison_script(comparison: Comparison, first: Estimator) -> str:
 
 def _rows(fit: LinearFit) -> Iterator[str]:
     """Among compared models any one will do, since each needs all their variables."""
-    request, mask = fit.request, fit.design.mask
+    request = fit.request
     assert fit.table is not None
-    yield from r_preamble(mask.needed, with_gaps=fit.tally.dropped_rows > 0)
-    only_labels = set(mask.labels) - set(names_in(*mask.needed))
-    yield from r_data(
-        request, fit.table, fit.rows_for("R code").source, mask.selection, only_labels
-    )
-    yield from r_weighted_rows(mask, fit.tally.weightless > 0)
+    yield from r_sample(request, fit.table, fit.rows_for("R code"))
     if request.se == "HAC" and request.order:
         yield f"data <- data[order(data${r_name(request.order)}), ]"
 
@@ -58,8 +53,8 @@ def _lm(fit: LinearFit) -> str:
     own: list[Node] = [terms.outcome, *terms.variables, *terms.offsets]
     if mask.weighting:
         own.append(mask.weighting.node)
-        if mask.weighting.kind != "counts":
-            parts.append(f"weights = {r_expression(mask.weighting.node, kinds)}")
+    if weights := r_weights(mask):
+        parts.append(f"weights = {weights}")
     others = [node for node in (*mask.needed, *map(Name, mask.labels)) if node not in own]
     if others and fit.tally.dropped_rows:
         needed = ", ".join(r_expression(node, kinds) for node in dict.fromkeys(others))
