@@ -15,7 +15,8 @@ from slopewise.document.blocks import Document
 from slopewise.errors import SlopewiseError
 from slopewise.explain.curve.checks import reasons
 from slopewise.explain.curve.screen import curve_document
-from slopewise.inference.curve import CurveAnswers, CurvePredictor, answer_curve, curve_to_json
+from slopewise.inference.curve.answers import CurveAnswers, answer_curve
+from slopewise.inference.curve.predictor import CurvePredictor, curve_to_json
 from slopewise.inference.inverse import invert
 from slopewise.models.curve.catalogue import NAMED_CURVES as NAMED_CURVES
 from slopewise.models.curve.fitting import fit_curve

@@ -11,9 +11,9 @@ import polars as pl
 from slopewise.api import saving
 from slopewise.api.output import ESTIMATE_COLUMNS, PathLike, as_html, as_text, plain, write_report
 from slopewise.document.blocks import Document
-from slopewise.explain.penalised.summary import penalised_document
-from slopewise.inference.penalised import PenalisedPredictor, penalised_to_json
-from slopewise.inference.penalised_answers import PenalisedAnswers
+from slopewise.explain.penalised.screen import penalised_document
+from slopewise.inference.penalised.answers import PenalisedAnswers
+from slopewise.inference.penalised.predictor import PenalisedPredictor, penalised_to_json
 from slopewise.models.penalised.fitting import fit_penalised
 from slopewise.notes import Note
 from slopewise.render.formats import check_format

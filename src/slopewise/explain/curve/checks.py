@@ -12,7 +12,7 @@ from slopewise.document.numbers import fixed, p_equals, percent
 from slopewise.explain.checks import TONES, check_name, detail_text, tests_text
 from slopewise.explain.tables import matched
 from slopewise.formula.syntax import spell_name
-from slopewise.inference.curve import CurveAnswers
+from slopewise.inference.curve.answers import CurveAnswers
 from slopewise.notes import listing
 
 

@@ -16,7 +16,7 @@ from slopewise.explain.labels import titled
 from slopewise.explain.phrases import level_percent
 from slopewise.formula.logarithms import logarithm
 from slopewise.formula.syntax import Name, walk
-from slopewise.inference.curve import CurveAnswers
+from slopewise.inference.curve.answers import CurveAnswers
 from slopewise.inference.prediction import predicted
 from slopewise.models.curve.fitting import FittedCurve
 from slopewise.models.curve.tangent import Tangent

@@ -14,7 +14,7 @@ from slopewise.explain.labels import label
 from slopewise.explain.phrases import level_percent
 from slopewise.explain.report.sections import closing_blocks, paper_blocks
 from slopewise.formula.syntax import spell, unwrapped
-from slopewise.inference.curve import CurveAnswers
+from slopewise.inference.curve.answers import CurveAnswers
 from slopewise.notes import counted, listing
 from slopewise.version import VERSION
 

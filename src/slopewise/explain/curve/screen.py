@@ -26,7 +26,7 @@ from slopewise.explain.predictions import prediction_blocks
 from slopewise.explain.tables import level_name, matched, notes_section
 from slopewise.explain.wording import with_unit
 from slopewise.formula.syntax import unwrapped, walk
-from slopewise.inference.curve import CurveAnswers
+from slopewise.inference.curve.answers import CurveAnswers
 from slopewise.models.curve.fitting import FittedCurve
 from slopewise.notes import listing
 

@@ -6,7 +6,7 @@ from slopewise.document.blocks import Figure
 from slopewise.document.plots import Axis, Band, Layer, Line, Panel, Plot, Points, Rule
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.explain.labels import titled
-from slopewise.explain.penalised.summary import labels_of
+from slopewise.explain.penalised.screen import labels_of
 from slopewise.explain.validation import folding_text
 from slopewise.models.penalised.fitting import PenalisedModel
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from slopewise.document.blocks import Block, Document, Heading
 from slopewise.document.numbers import brief, fixed
 from slopewise.explain.labels import term_label, titled
-from slopewise.explain.penalised import summary
+from slopewise.explain.penalised import screen
 from slopewise.explain.penalised.figures import FIGURES, has_figures
 from slopewise.explain.penalised.r_code import glmnet_script
 from slopewise.explain.report.paper import data_sentences, sample_sentence
 from slopewise.explain.report.sections import SOFTWARE, closing_blocks, paper_blocks
 from slopewise.explain.validation import folding_text
-from slopewise.inference.penalised_answers import PenalisedAnswers
+from slopewise.inference.penalised.answers import PenalisedAnswers
 from slopewise.notes import counted, listing
 
 
@@ -20,18 +20,18 @@ def penalised_report(answers: PenalisedAnswers) -> Document:
     model = answers.model
     path, curve = ([draw(model)] if has_figures(model) else [] for draw in FIGURES.values())
     blocks: list[Block] = [
-        summary.finding_block(answers),
+        screen.finding_block(answers),
         Heading("The model"),
-        *summary.model_blocks(model),
+        *screen.model_blocks(model),
         *path,
         Heading("The strength of the penalty"),
-        *summary.choice_blocks(model),
+        *screen.choice_blocks(model),
         *curve,
-        *summary.asked_blocks(answers),
+        *screen.asked_blocks(answers),
         *paper_blocks(_methods(answers), _results(answers)),
         *closing_blocks(answers.notes, model.request, glmnet_script(model)),
     ]
-    return Document(summary.title(model), blocks)
+    return Document(screen.title(model), blocks)
 
 
 def _methods(answers: PenalisedAnswers) -> Iterator[str]:
@@ -42,7 +42,7 @@ def _methods(answers: PenalisedAnswers) -> Iterator[str]:
     candidates += f" ({listing((term_label(design, k) for k in terms), most=15)})" * (
         len(terms) <= 15
     )
-    method = f"{'the ' * (request.penalty != 'ridge')}{summary.method_name(model)}"
+    method = f"{'the ' * (request.penalty != 'ridge')}{screen.method_name(model)}"
     method += f" (mixing parameter α = {brief(mix)})" * (request.penalty == "elastic-net")
     outcome = titled(design.terms.outcome, design.naming)
     yield f"We predicted {outcome} from {candidates} by {method}."
@@ -70,9 +70,9 @@ def _results(answers: PenalisedAnswers) -> Iterator[str]:
     yield sample_sentence(model)
     if len(model.lambdas) > 1:
         yield f"Cross-validation chose λ = {brief(model.lambdas[model.chosen], 3)}."
-    yield summary.selection_text(model)
+    yield screen.selection_text(model)
     if model.curve:
-        yield summary.error_text(answers)
+        yield screen.error_text(answers)
     for scores in answers.validation.scores if answers.validation else ():
         if scores.rmse >= 0:
             slope = f" and the calibration slope {fixed(scores.calibration_slope, 2)}"

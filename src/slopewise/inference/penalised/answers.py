@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from slopewise.inference.penalised import PenalisedPredictor
-from slopewise.inference.penalised_validation import validate_penalised
+from slopewise.inference.penalised.predictor import PenalisedPredictor
+from slopewise.inference.penalised.validation import validate_penalised
 from slopewise.inference.prediction import Predicted, predicted
 from slopewise.inference.validation import Validation
 from slopewise.models.penalised.fitting import PenalisedModel

@@ -9,7 +9,8 @@ from slopewise.document.numbers import brief, fixed, number, percent
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.explain.labels import label
 from slopewise.explain.linear import errors_text
-from slopewise.explain.r_layout import lists_residuals, r_summary
+from slopewise.explain.styles.r_layout import lists_residuals, r_summary
+from slopewise.explain.styles.sas_layout import sas_table
 from slopewise.explain.tables import notes_section
 from slopewise.inference.covariance import Estimate
 from slopewise.inference.estimator import Estimator
@@ -45,7 +46,9 @@ def styled_document(estimator: Estimator, style: str, explain: bool) -> Document
         advice = suggestion(name, _STYLES, "styles")
         raise SlopewiseError(f"There is no style '{style}'. {advice}", "style")
     blocks: list[Block] = [
-        Code(r_summary(estimator) if name == "r" else _sas_table(estimator)),
+        Code(
+            r_summary(estimator) if name == "r" else sas_table(estimator, _names(estimator, name))
+        ),
         *map(Paragraph, _departures(estimator, name)),
         *(_explanation(estimator, name) if explain else ()),
         *notes_section(estimator.notes),
@@ -56,38 +59,6 @@ def styled_document(estimator: Estimator, style: str, explain: bool) -> Document
 def _names(estimator: Estimator, style: str) -> list[str]:
     intercept = estimator.fit.design.terms.intercept
     return [_STYLES[style].intercept] * intercept + estimator.terms[intercept:]
-
-
-def _sas_table(estimator: Estimator) -> str:
-    rows = [
-        ["", "", "Parameter", "Standard", "", ""],
-        ["Variable", "DF", "Estimate", "Error", "t Value", "Pr > |t|"],
-    ]
-    for name, row in zip(_names(estimator, "sas"), estimator.coefficients.rows(), strict=True):
-        p = "<.0001" if row.p_value < 1e-4 else _sas_number(row.p_value, 4)
-        estimate = ["0", "0"] if math.isnan(row.estimate) else ["1", _sas_estimate(row.estimate)]
-        rows.append(
-            [name, *estimate, _sas_estimate(row.std_error), _sas_number(row.statistic, 2), p]
-        )
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    lines = [
-        "    ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in rows
-    ]
-    heading = "Parameter Estimates".center(len(lines[0]))
-    return "\n".join(line.rstrip() for line in (heading, "", *lines[:2], "", *lines[2:]))
-
-
-def _sas_number(value: float, decimals: int) -> str:
-    return "." if math.isnan(value) else f"{value:z.{decimals}f}"
-
-
-def _sas_estimate(value: float) -> str:
-    """Five decimals, unless that would hide a small value or drown a large one."""
-    if value == 0:
-        return "0"
-    if abs(value) < 1e-6 or abs(value) >= 1e12:
-        return f"{value:.5E}"
-    return _sas_number(value, 8 if abs(value) < 1e-3 else 0 if abs(value) >= 1e4 else 5)
 
 
 def _departures(estimator: Estimator, style: str) -> Iterator[str]:

@@ -14,8 +14,8 @@ from slopewise.explain.predictions import prediction_blocks
 from slopewise.explain.tables import notes_section, sentence
 from slopewise.explain.validation import folding_text, validation_blocks
 from slopewise.explain.wording import with_unit
-from slopewise.inference.penalised import PenalisedPredictor
-from slopewise.inference.penalised_answers import PenalisedAnswers
+from slopewise.inference.penalised.answers import PenalisedAnswers
+from slopewise.inference.penalised.predictor import PenalisedPredictor
 from slopewise.models.penalised.fitting import PenalisedModel
 from slopewise.notes import counted, listing
 from slopewise.numerics.arrays import Indexes

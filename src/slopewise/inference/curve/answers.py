@@ -1,95 +1,23 @@
-"""What follows from a fitted curve: its parameters' intervals, and its predictions."""
+"""A fitted curve with its parameters' intervals, and the answers to what its request asks."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from slopewise.design.design import Design
-from slopewise.design.new_rows import NewBlock
 from slopewise.errors import SlopewiseError
-from slopewise.formula.kinds import kind_of
-from slopewise.formula.logarithms import logarithm
-from slopewise.formula.parser import parse_expression
-from slopewise.formula.syntax import spell
 from slopewise.inference.covariance import Estimates
-from slopewise.inference.curve_intervals import BetterFitError, profile_limits
+from slopewise.inference.curve.predictor import CurvePredictor
+from slopewise.inference.curve.profiles import BetterFitError, profile_limits
 from slopewise.inference.inverse import Inverse, invert
-from slopewise.inference.prediction import Predicted, individual_sd, intervals, predicted
-from slopewise.inference.saved import array
+from slopewise.inference.prediction import Predicted, predicted
 from slopewise.models.curve.fitting import FittedCurve, fit_from
-from slopewise.models.curve.function import Function, function_of
 from slopewise.notes import Note, listing
-from slopewise.numerics.arrays import Floats
 from slopewise.request.predict import PredictRequest
 
 _MOST_RESTARTS = 10
-
-
-@dataclass(frozen=True, eq=False)
-class CurvePredictor:
-    """Intervals are by the delta method: the curve is taken as linear in its parameters."""
-
-    design: Design
-    function: Function
-    values: Floats
-    root: Floats
-    sigma: float
-    df: int
-    level: float
-    smearing: float | None
-    notes: tuple[Note, ...] = ()
-
-    @staticmethod
-    def of(fit: FittedCurve) -> "CurvePredictor":
-        return CurvePredictor(
-            fit.design,
-            fit.model.function,
-            fit.point.values,
-            fit.root,
-            fit.sigma,
-            fit.df_residual,
-            fit.request.level,
-            _smearing(fit),
-        )
-
-    @np.errstate(all="ignore")
-    def predict(self, rows: NewBlock, level: float) -> Mapping[str, Floats]:
-        inputs = self.function.inputs_in(rows.scope)
-        table = self.function.table(self.values, inputs, rows.scope.height)
-        fit = np.where(np.isfinite(table[0]), table[0], np.nan)
-        errors = self.sigma * np.linalg.norm(self.root.T @ table[1:], axis=0) + 0 * fit
-        return intervals(fit, errors, individual_sd(self.design, rows, self.sigma), self.df, level)
-
-
-def curve_to_json(model: CurvePredictor) -> dict[str, Any]:
-    return {
-        "expression": spell(model.function.expression),
-        "parameters": list(model.function.parameters),
-        "estimates": model.values.tolist(),
-        "root": model.root.tolist(),
-        **{name: getattr(model, name) for name in ("sigma", "df", "level", "smearing")},
-    }
-
-
-def curve_from_json(design: Design, saved: Mapping[str, Any]) -> CurvePredictor:
-    """Raises ValueError, KeyError or TypeError if the parts do not fit together."""
-    expression, names = parse_expression(saved["expression"]), tuple(map(str, saved["parameters"]))
-    kinds: Any = {name: design.mask.selection.kinds[name] for name in design.predictors}
-    if kind_of(expression, kinds | dict.fromkeys(names, "number")) != "number":
-        raise ValueError("the curve is not a number")
-    return CurvePredictor(
-        design,
-        function_of(expression, names),
-        array(saved["estimates"], len(names)),
-        array(saved["root"], len(names), len(names)),
-        float(saved["sigma"]),
-        int(saved["df"]),
-        float(saved["level"]),
-        None if saved["smearing"] is None else float(saved["smearing"]),
-    )
 
 
 class Duration(NamedTuple):
@@ -153,7 +81,7 @@ def answer_curve(fit: FittedCurve) -> CurveAnswers:
     )
 
 
-def wald_estimates(fit: FittedCurve) -> Estimates:
+def _wald_estimates(fit: FittedCurve) -> Estimates:
     errors = fit.sigma * np.hypot.reduce(abs(fit.root), axis=1)
     found = Estimates.of(fit.point.values, errors, fit.df_residual, fit.request.level)
     return replace(
@@ -171,24 +99,15 @@ def _estimated(fit: FittedCurve) -> tuple[FittedCurve, Estimates]:
         # So near an exact fit, the two kinds of interval agree, and rounding would blur a profile.
         nearly_exact = fit.sigma < 1e5 * fit.surface.rounding
         if fit.request.intervals == "wald" or nearly_exact:
-            return fit, wald_estimates(fit)
+            return fit, _wald_estimates(fit)
         try:
             low, high = profile_limits(fit)
         except BetterFitError as better:
             fit = fit_from(fit.request, fit.model, fit.observations, fit.bounds, better.values)
         else:
-            return fit, replace(wald_estimates(fit), conf_low=low, conf_high=high)
+            return fit, replace(_wald_estimates(fit), conf_low=low, conf_high=high)
     raise SlopewiseError(
         f"The fit did not converge: other values of {listing(fit.model.parameters)} keep fitting "
         "better. Plot the data, and give --start values that draw a curve near them.",
         "start",
     )
-
-
-def _smearing(fit: FittedCurve) -> float | None:
-    """Duan's factor, as for a linear model."""
-    log = logarithm(fit.model.outcome)
-    if log is None or fit.request.weights:
-        return None
-    ratios = log.base ** (fit.surface.outcome - fit.fitted)
-    return float(np.average(ratios, weights=fit.observations.weights))

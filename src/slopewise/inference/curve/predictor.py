@@ -1,0 +1,93 @@
+"""Predictions from a curve, live or saved."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from slopewise.design.design import Design
+from slopewise.design.new_rows import NewBlock
+from slopewise.formula.kinds import kind_of
+from slopewise.formula.logarithms import logarithm
+from slopewise.formula.parser import parse_expression
+from slopewise.formula.syntax import spell
+from slopewise.inference.prediction import individual_sd, intervals
+from slopewise.inference.saved import array
+from slopewise.models.curve.fitting import FittedCurve
+from slopewise.models.curve.function import Function, function_of
+from slopewise.notes import Note
+from slopewise.numerics.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class CurvePredictor:
+    """Intervals are by the delta method: the curve is taken as linear in its parameters."""
+
+    design: Design
+    function: Function
+    values: Floats
+    root: Floats
+    sigma: float
+    df: int
+    level: float
+    smearing: float | None
+    notes: tuple[Note, ...] = ()
+
+    @staticmethod
+    def of(fit: FittedCurve) -> "CurvePredictor":
+        return CurvePredictor(
+            fit.design,
+            fit.model.function,
+            fit.point.values,
+            fit.root,
+            fit.sigma,
+            fit.df_residual,
+            fit.request.level,
+            _smearing(fit),
+        )
+
+    @np.errstate(all="ignore")
+    def predict(self, rows: NewBlock, level: float) -> Mapping[str, Floats]:
+        inputs = self.function.inputs_in(rows.scope)
+        table = self.function.table(self.values, inputs, rows.scope.height)
+        fit = np.where(np.isfinite(table[0]), table[0], np.nan)
+        errors = self.sigma * np.linalg.norm(self.root.T @ table[1:], axis=0) + 0 * fit
+        return intervals(fit, errors, individual_sd(self.design, rows, self.sigma), self.df, level)
+
+
+def curve_to_json(model: CurvePredictor) -> dict[str, Any]:
+    return {
+        "expression": spell(model.function.expression),
+        "parameters": list(model.function.parameters),
+        "estimates": model.values.tolist(),
+        "root": model.root.tolist(),
+        **{name: getattr(model, name) for name in ("sigma", "df", "level", "smearing")},
+    }
+
+
+def curve_from_json(design: Design, saved: Mapping[str, Any]) -> CurvePredictor:
+    """Raises ValueError, KeyError or TypeError if the parts do not fit together."""
+    expression, names = parse_expression(saved["expression"]), tuple(map(str, saved["parameters"]))
+    kinds: Any = {name: design.mask.selection.kinds[name] for name in design.predictors}
+    if kind_of(expression, kinds | dict.fromkeys(names, "number")) != "number":
+        raise ValueError("the curve is not a number")
+    return CurvePredictor(
+        design,
+        function_of(expression, names),
+        array(saved["estimates"], len(names)),
+        array(saved["root"], len(names), len(names)),
+        float(saved["sigma"]),
+        int(saved["df"]),
+        float(saved["level"]),
+        None if saved["smearing"] is None else float(saved["smearing"]),
+    )
+
+
+def _smearing(fit: FittedCurve) -> float | None:
+    """Duan's factor, as for a linear model."""
+    log = logarithm(fit.model.outcome)
+    if log is None or fit.request.weights:
+        return None
+    ratios = log.base ** (fit.surface.outcome - fit.fitted)
+    return float(np.average(ratios, weights=fit.observations.weights))
