@@ -50,16 +50,18 @@ def estimate_text(estimate: float, low: float | None, high: float | None) -> str
 def limits_text(estimate: float, low: float | None, high: float | None) -> str:
     """An interval that may be lopsided, or open on either side."""
     error = _error(estimate, low, high)
-    lower, upper = (
-        None if end is None or math.isnan(end)
-        # A limit far from the estimate needs no more figures than a near one.
-        else number(end, 3) if 0 < 100 * error < abs(end - estimate) or 0 < abs(end) < error / 10
-        else matched(end, error=error)[0]
-        for end in (low, high)
-    )  # fmt: skip
+    lower, upper = (_limit_text(estimate, end, error) for end in (low, high))
     if lower and upper:
         return f"{lower} to {upper}"
     return f"{lower} or more" if lower else f"up to {upper}" if upper else "no limits"
+
+
+def _limit_text(estimate: float, end: float | None, error: float) -> str | None:
+    if end is None or math.isnan(end):
+        return None
+    # A limit far from the estimate needs no more figures than a near one.
+    is_far, is_tiny = 0 < 100 * error < abs(end - estimate), 0 < abs(end) < error / 10
+    return number(end, 3) if is_far or is_tiny else matched(end, error=error)[0]
 
 
 def _error(estimate: float, *ends: float | None) -> float:

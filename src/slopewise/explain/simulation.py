@@ -139,8 +139,10 @@ def _lessons(result: Simulated, one: Performance, name: str) -> Iterator[str]:
         f"from one sample, and those average {error}."
     )
     chance = 2 * math.sqrt(level * (1 - level) / repeats)
-    verdict = "in line with" if abs(one.coverage - level) <= 1.5 * chance else None
-    verdict = verdict or ("short of" if one.coverage < level else "more than")
+    if abs(one.coverage - level) <= 1.5 * chance:
+        verdict = "in line with"
+    else:
+        verdict = "short of" if one.coverage < level else "more than"
     yield (
         f"Coverage: {percent(one.coverage, 1)} of the intervals hold the true value, {verdict} the "
         f"{level_percent(level)} promised. Chance alone moves that by about "

@@ -40,7 +40,8 @@ def _lines(result: Simulated) -> Figure:
         points = plots.Points(x[:_MOST_POINTS], y[:_MOST_POINTS])
         layers = [points, plots.Line(x[rows], lines[0], 1, "Fitted to the sample"), truth]
         caption = "The sample, its fitted line and the population's."
-        caption += f" The first {_MOST_POINTS:,} rows are drawn." * (len(x) > _MOST_POINTS)
+        if len(x) > _MOST_POINTS:
+            caption += f" The first {_MOST_POINTS:,} rows are drawn."
     else:
         layers = [plots.Line(x[rows], lines, 0, "Fitted to a sample", weight="faint"), truth]
         caption = f"The lines of {len(lines)} samples scatter round the population's."

@@ -82,20 +82,18 @@ def _matrix_table(analysis: Analysis, group: int) -> Table:
 
 
 def _pairs_table(analysis: Analysis, most: int) -> Table:
-    pairs, request, names = analysis.pairs, analysis.request, prose.labels(analysis)
+    pairs, request = analysis.pairs, analysis.request
     shown, cut = _shortened(prose.strongest(analysis), most, "strongest")
     words: dict[str, list[str]] = {}
     if analysis.groups:
         words["Group"] = [analysis.groups[group] for group in pairs.group[shown]]
-    if len(names) > 2:
-        words["Variable"] = [names[x] for x in pairs.x[shown]]
-        words["With"] = [names[y] for y in pairs.y[shown]]
+    words |= _pair_columns(analysis, shown)
     numbers = {
         "n": [f"{n:,.0f}" for n in pairs.n[shown]],
         SYMBOLS[request.method]: list(map(coefficient, pairs.estimate[shown])),
         level_name(request.level): list(map(limits, pairs.conf_low[shown], pairs.conf_high[shown])),
     }
-    if len(names) == 2:
+    if len(analysis.nodes) == 2:
         numbers[analysis.statistic] = [_statistic(value) for value in pairs.statistic[shown]]
         if analysis.statistic == "t":
             numbers["df"] = [f"{df:,.0f}" if df > 0 else ABSENT for df in pairs.df[shown]]
@@ -107,27 +105,35 @@ def _pairs_table(analysis: Analysis, most: int) -> Table:
 
 
 def _differences_table(analysis: Analysis, most: int) -> Table:
-    found, pairs, groups = analysis.differences, analysis.pairs, analysis.groups
+    found, groups, one_pair = analysis.differences, analysis.groups, len(analysis.nodes) == 2
     assert found is not None
     shown, cut = _shortened(np.argsort(found.p_value, kind="stable"), most, "clearest")
-    names, words = prose.labels(analysis), {}
-    if len(names) > 2:
-        words["Variable"] = [names[x] for x in pairs.x[shown]]
-        words["With"] = [names[y] for y in pairs.y[shown]]
     statistics = list(map(_statistic, found.statistic[shown]))
     if len(groups) == 2:
         ranges = list(map(limits, found.conf_low[shown], found.conf_high[shown]))
         differences = [fixed(value, 3) for value in found.estimate[shown]]
         numbers = {"Difference": differences, level_name(analysis.request.level): ranges}
-        numbers |= {"z": statistics} if len(names) == 2 else {}
+        numbers |= {"z": statistics} if one_pair else {}
         meaning = f"The difference is {groups[1]} minus {groups[0]}."
     else:
         numbers = {"χ²": statistics, "df": [fixed(df, 0) for df in found.df[shown]]}
         meaning = "The test is that every group has the same correlation."
     numbers["p"] = list(map(p_value, found.p_value[shown]))
-    if len(names) > 2:
+    if not one_pair:
         numbers["Holm p"] = list(map(p_value, found.p_holm[shown]))
+    words = _pair_columns(analysis, shown)
     return _table(words, numbers, meaning, "The groups must hold different people.", cut)
+
+
+def _pair_columns(analysis: Analysis, shown: Indexes) -> dict[str, list[str]]:
+    """A single pair is named in the title."""
+    pairs, names = analysis.pairs, prose.labels(analysis)
+    if len(names) == 2:
+        return {}
+    return {
+        "Variable": [names[x] for x in pairs.x[shown]],
+        "With": [names[y] for y in pairs.y[shown]],
+    }
 
 
 def _shortened(best_first: Indexes, most: int, adjective: str) -> tuple[Indexes, str]:

@@ -45,8 +45,10 @@ def _path(model: PenalisedModel) -> Figure:
     layers += _choices(model, labelled=False)
     y = Axis(f"Difference in {titled(design.terms.outcome, design.naming)} per SD")
     caption = "Each coefficient as the penalty grows."
-    caption += f" The {len(named)} largest at the chosen λ are named." * bool(len(others))
-    caption += f" Of {len(rank):,}, {_MOST_DRAWN} are drawn." * (len(rank) > _MOST_DRAWN)
+    if len(others):
+        caption += f" The {len(named)} largest at the chosen λ are named."
+    if len(rank) > _MOST_DRAWN:
+        caption += f" Of {len(rank):,}, {_MOST_DRAWN} are drawn."
     caption += " The solid upright line is the λ of least error, and the dashed the one-SE λ."
     return Figure(Plot([Panel(layers, _LAMBDA, y)]), caption)
 

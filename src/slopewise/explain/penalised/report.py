@@ -15,6 +15,8 @@ from slopewise.explain.validation import folding_text
 from slopewise.inference.penalised.answers import PenalisedAnswers
 from slopewise.notes import counted, listing
 
+_MOST_NAMED = 15
+
 
 def penalised_report(answers: PenalisedAnswers) -> Document:
     model = answers.model
@@ -36,18 +38,16 @@ def penalised_report(answers: PenalisedAnswers) -> Document:
 
 def _methods(answers: PenalisedAnswers) -> Iterator[str]:
     model = answers.model
-    design, request, layout = model.design, model.request, model.design.layout
-    terms, mix = range(len(layout.spans)), model.penalty.mix
-    candidates = counted(len(terms), "candidate term")
-    candidates += f" ({listing((term_label(design, k) for k in terms), most=15)})" * (
-        len(terms) <= 15
-    )
-    method = f"{'the ' * (request.penalty != 'ridge')}{screen.method_name(model)}"
-    method += f" (mixing parameter α = {brief(mix)})" * (request.penalty == "elastic-net")
+    design, request, count = model.design, model.request, len(model.design.layout.spans)
+    candidates, method = counted(count, "candidate term"), screen.method_phrase(model)
+    if count <= _MOST_NAMED:
+        candidates += f" ({listing((term_label(design, k) for k in range(count)), most=count)})"
+    if request.penalty == "elastic-net":
+        method += f" (mixing parameter α = {brief(model.penalty.mix)})"
     outcome = titled(design.terms.outcome, design.naming)
     yield f"We predicted {outcome} from {candidates} by {method}."
     yield "Columns were standardised for fitting, and coefficients are given in their own units."
-    if free := [k for k in terms if model.penalty.free[layout.spans[k].start]]:
+    if free := screen.unpenalised_terms(model):
         yield f"We did not penalise {listing(term_label(design, k) for k in free)}."
     yield from data_sentences(model)
     how = folding_text(request, model.folds.count)
@@ -58,7 +58,8 @@ def _methods(answers: PenalisedAnswers) -> Iterator[str]:
         )
     else:
         yield f"The penalty was fixed at λ = {brief(model.lambdas[0], 6)}."
-        yield from [f"Its error was estimated by cross-validation over {how}."] * bool(model.curve)
+        if model.curve:
+            yield f"Its error was estimated by cross-validation over {how}."
     if answers.validation and answers.validation.nested:
         yield "To validate the model, the choice of λ was repeated within each training set."
     yield "No p-values are given, since the usual ones do not hold for penalised estimates."

@@ -41,6 +41,11 @@ def method_name(model: PenalisedModel) -> str:
     return _NAMES[str(model.request.penalty)]
 
 
+def method_phrase(model: PenalisedModel) -> str:
+    """'the lasso', but 'ridge regression'"""
+    return method_name(model) if model.request.penalty == "ridge" else f"the {method_name(model)}"
+
+
 def title(model: PenalisedModel) -> str:
     return model_title(sentence(method_name(model)), str(model.request.formula), model.n)
 
@@ -61,16 +66,18 @@ def labels_of(model: PenalisedModel) -> list[str]:
     return [""] * (not model.penalty.intercept) + column_labels(model.design)
 
 
+def unpenalised_terms(model: PenalisedModel) -> list[int]:
+    return [k for k, span in enumerate(model.design.layout.spans) if model.penalty.free[span.start]]
+
+
 def selection_text(model: PenalisedModel) -> str:
     design, layout = model.design, model.design.layout
     owners = [layout.columns[column].term for column in by_size(model, model.chosen)]
-    free = [k for k, span in enumerate(layout.spans) if model.penalty.free[span.start]]
+    free = unpenalised_terms(model)
     kept = [term for term in dict.fromkeys(owners) if term not in free]
     total, outcome = len(layout.spans) - len(free), label(design.terms.outcome, design.naming)
     names = listing((term_label(design, term) for term in kept[:8]), len(kept))
-    lead = (
-        f"To predict {outcome}, {'the ' * (model.request.penalty != 'ridge')}{method_name(model)}"
-    )
+    lead = f"To predict {outcome}, {method_phrase(model)}"
     noun = "other term" if free else "term"
     if free:
         lead += f" leaves {listing(term_label(design, term) for term in free)} unpenalised and"
@@ -120,7 +127,7 @@ def coefficient_table(model: PenalisedModel) -> Table:
         sparing = model.coefficients(curve.within_one_se)
     rows = []
     for column in [0] * model.penalty.intercept + columns:
-        value, mark = estimates[column], " (unpenalised)" * bool(model.penalty.free[column])
+        value, mark = estimates[column], " (unpenalised)" if model.penalty.free[column] else ""
         per_sd = number(value * model.scales[column], 3) if column and value else ""
         rows.append([labels[column] + mark, _estimate(value, column), per_sd])
         rows[-1] += [] if sparing is None else [_estimate(sparing[column], column)]
@@ -134,7 +141,7 @@ def _estimate(value: float, column: int) -> str:
 
 def choice_blocks(model: PenalisedModel) -> Iterator[Block]:
     curve, mix = model.curve, model.penalty.mix
-    share = f" The lasso's share of the penalty is {brief(mix)}." * (0 < mix < 1)
+    share = f" The lasso's share of the penalty is {brief(mix)}." if 0 < mix < 1 else ""
     given = f"λ = {brief(model.lambdas[0], 6)}, as given.{share}"
     if curve is None:
         yield Paragraph(f"{given} Leave out --lambda to choose it by cross-validation.")
