@@ -180,7 +180,6 @@ class FisherInterval(NamedTuple):
 
     z: Fraction
     critical: Fraction
-    z_limits: tuple[Fraction, Fraction]
     limits: tuple[Fraction, Fraction]
 
 
@@ -195,4 +194,4 @@ def fisher_interval(fit: WorkedFit, level: float) -> FisherInterval:
     critical = Fraction(float(-normal_quantile((1 - level) / 2)))
     half = critical / root(Fraction(fit.n - 3))
     low, high = (Fraction(math.tanh(end)) for end in (z - half, z + half))
-    return FisherInterval(z, critical, (z - half, z + half), (low, high))
+    return FisherInterval(z, critical, (low, high))

@@ -33,10 +33,10 @@ def correlation_steps(x: Floats, y: Floats, names: Sequence[str], level: float) 
 
 
 def correlation_steps_from_sums(
-    sums: Sums | Mapping[str, Decimal], names: Sequence[str], level: float
+    typed: Mapping[str, Decimal], names: Sequence[str], level: float
 ) -> Document:
     """Given the sums as typed, the working can start from means and SDs if those were typed."""
-    typed, sums = ({}, sums) if isinstance(sums, Sums) else (sums, Sums.of(sums))
+    sums = Sums.of(typed)
     if sums.ss_yy is None:
         raise SlopewiseError("A correlation needs yy, the sum of y², too.", "sums")
     return _document(Totals.of_sums(sums), typed, names, level)

@@ -101,17 +101,12 @@ class Analysis:
     def names(self) -> list[str]:
         return [name_of(node) for node in self.nodes]
 
-    def square(self, values: Floats, group: int = 0, diagonal: float = math.nan) -> Floats:
-        """One of the arrays in `pairs` as a symmetric matrix, for one group."""
-        chosen = self.pairs.group == group
-        x, y = self.pairs.x[chosen], self.pairs.y[chosen]
-        matrix = np.full((len(self.nodes),) * 2, diagonal)
-        matrix[x, y] = matrix[y, x] = values[chosen]
-        return matrix
-
     def correlations(self, group: int = 0) -> Floats:
         """The matrix. A variable that has no correlation with any other has none with itself."""
-        matrix = self.square(self.pairs.estimate, group)
+        chosen = self.pairs.group == group
+        x, y = self.pairs.x[chosen], self.pairs.y[chosen]
+        matrix = np.full((len(self.nodes),) * 2, math.nan)
+        matrix[x, y] = matrix[y, x] = self.pairs.estimate[chosen]
         np.fill_diagonal(matrix, np.where(np.isnan(matrix).all(axis=0), np.nan, 1))
         return matrix
 
