@@ -76,6 +76,7 @@ def test_ways_out_of_a_word_among_numbers(read, column):
 
 def test_measurements_with_units_are_not_categories_but_doses_are(read, refusal, column):
     assert "--as-text" in refusal(column(*(f"{kg} kg" for kg in range(60, 80))), "x")
+    assert "'72.5 kg' in row 1" in refusal(column("72.5 kg", "81 kg", "64 kg", "90 kg"), "x")
     assert read(column("5 mg", "10 mg", "5 mg"), "x").levels("x") == ["10 mg", "5 mg"]
     assert read(column("0", "1-2", "3+", "0"), "x").levels("x") == ["0", "1-2", "3+"]
 

@@ -5,12 +5,14 @@ import socket
 import sys
 import time
 
+import numpy as np
 import polars as pl
 import pytest
 
+import slopewise as sw
 from slopewise.errors import SlopewiseError
 from slopewise.request.base import Request
-from slopewise.tables import cluster
+from slopewise.tables import cluster, limits
 from slopewise.tables.opening import open_table
 from slopewise.tables.scan import each_block, running_on
 
@@ -44,6 +46,37 @@ def test_workers_read_the_same_rows(read, client, path, name):
     assert reading.columns == FRAME.to_dict(as_series=False)
     assert reading.rows == list(range(1, 201))
     assert os.getpid() not in readers
+
+
+@pytest.mark.parametrize(
+    ("formula", "options"),
+    [
+        ("y ~ year + I(year^2) + I(year^3) + g", {}),
+        ("y ~ ns(year, df = 3) + g", {"se": "HC3"}),
+        ("y ~ year", {"cluster": "clinic"}),
+    ],
+)
+def test_a_fit_is_the_same_in_memory_streamed_and_on_dask(
+    client, file, monkeypatch, formula, options
+):
+    monkeypatch.setattr(limits, "PIECE_BYTES", 4_000)
+    random = np.random.default_rng(1)
+    frame = pl.DataFrame(
+        {
+            "y": random.normal(size=400),
+            "year": random.uniform(1990, 2020, 400),
+            "g": ["m", "z"] * 190 + ["late"] * 20,
+            "clinic": [f"c{row % 60}" for row in range(400)],
+        }
+    )
+
+    def fitted(data):
+        return sw.lm(formula, data, **options).coefficients.select("estimate", "std_error")
+
+    path, expected = file(frame.write_csv()), fitted(frame)
+    np.testing.assert_allclose(fitted(path), expected, rtol=1e-10)
+    with running_on(client):
+        np.testing.assert_allclose(fitted(path), expected, rtol=1e-10)
 
 
 def test_data_in_memory_is_not_sent(client):

@@ -1,12 +1,14 @@
 """Scans on Dask. A task is a piece's address and a function; only the result comes back."""
 
 import logging
+import os
 import pickle
+import signal
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 from uuid import uuid4
@@ -15,7 +17,7 @@ import cloudpickle  # type: ignore[import-untyped]
 from distributed import Client, Future, KilledWorker, LocalCluster
 
 from slopewise.errors import SlopewiseError
-from slopewise.tables.formats.content import UnreadableError
+from slopewise.tables.formats.content import Scratch, UnreadableError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -99,7 +101,7 @@ def connected(scheduler: object, workers: int) -> Iterator[Cluster]:
     with ExitStack() as stack:
         address = scheduler
         if scheduler == "local":
-            address = stack.enter_context(_local_cluster(workers)).scheduler_address
+            address = stack.enter_context(_local_cluster(workers))
         try:
             client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError, RuntimeError, AssertionError):
@@ -111,16 +113,30 @@ def connected(scheduler: object, workers: int) -> Iterator[Cluster]:
         yield Cluster(client)
 
 
-def _local_cluster(workers: int) -> Any:
-    return LocalCluster(  # type: ignore[no-untyped-call]
+@contextmanager
+def _local_cluster(workers: int) -> Iterator[str]:
+    """The address of a scheduler and workers that listen on loopback alone."""
+    scratch = Scratch()
+    with LocalCluster(  # type: ignore[no-untyped-call]
         n_workers=workers,
         threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
         silence_logs=logging.CRITICAL,
+        local_directory=str(scratch.path),
         env={"POLARS_MAX_THREADS": "1"},
-    )
+        # A terminal sends Ctrl-C to the workers too, and each would print a traceback.
+        preload=["import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"],
+    ) as cluster:
+        try:
+            yield cluster.scheduler_address
+        finally:
+            # The workers hold nothing, and take a second to close in their own way.
+            for nanny in cluster.workers.values():
+                nanny.close_gracefully()  # or it would start the worker again
+                with suppress(OSError, TypeError):  # it has gone already
+                    os.kill(nanny.pid, signal.SIGTERM)
 
 
 def _refusal(message: str) -> SlopewiseError:

@@ -22,9 +22,11 @@ from slopewise.tables.cells.text import PADDING, CellError, Conventions, first, 
 Role = Literal["labels", "text", "number"] | None
 
 _WORDS_LOOKED_AT = 300
-_MOST_DOSES = 12  # '5 mg' and '10 mg' are categories, but dozens of such values are measurements
+_MOST_DOSES = 12  # '5 mg' and '10 mg' are categories, but dozens of such values are not
 _BEYOND_LIMIT = r"[<>≤≥]=? ?[-+]?[0-9.,]+"
-_WITH_UNIT = r"[<>≤≥~$€£¥]? ?[-+]?[0-9][0-9.,:]*(?:[%€°]|kg|[cm]m|m?g| [^0-9]{1,8}[23]?)?"
+_WITH_UNIT = (
+    r"[<>≤≥~$€£¥]? ?[-+]?[0-9][0-9.,:]*(?:[%€°]|[km]?g|[cm]m|mmHg|m[lL]| [^0-9]{1,8}[23]?)?"
+)
 _MICROSECONDS = {"days": 86_400e6, "hours": 3_600e6}
 
 
@@ -147,7 +149,8 @@ def _are_numbered(words: list[str], distinct: pl.Series, cells: pl.Series) -> bo
 def _refuse_measurements(cells: pl.Series, words: list[str]) -> None:
     """'72 kg' and '45%' would otherwise be fitted as one category for each value."""
     measured = [word for word in words if re.fullmatch(_WITH_UNIT, word)]
-    if len(measured) > max(_MOST_DOSES, len(words) / 2):
+    few_and_recurring = len(measured) <= min(_MOST_DOSES, max(2, cells.count() / 2))
+    if len(measured) > len(words) / 2 and not few_and_recurring:
         odd = [word for word in measured if not is_number(word)]
         index = first(cells.str.strip_chars(PADDING).str.normalize("NFC").is_in(odd))
         raise CellError(
