@@ -20,6 +20,7 @@ def suggestion(typed: str, known: Iterable[str], kind: str) -> str:
     names = {name.casefold(): name for name in known}
     if near := get_close_matches(typed.casefold()[:100], names, n=1):
         return f"Did you mean '{names[near[0]]}'?"
-    shown = list(names.values())
+    if not (shown := list(names.values())):
+        return f"There are no {kind}."
     more = f" and {len(shown) - 12:,} more" if len(shown) > 12 else ""
     return f"The {kind} are: {', '.join(shown[:12])}{more}."

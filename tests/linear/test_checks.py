@@ -130,3 +130,23 @@ def test_a_deciding_row_is_named_with_its_true_p_value():
 def test_an_outlier_is_described_with_its_offset(clean):
     found = checked("I(y + 1000 * (t == 6) + 500) ~ x + z + offset(500 + 0 * t)", clean)
     assert f"row 7 is {clean['y'][6] + 1500:.0f} where 50" in found["reasons"]["outliers"]
+
+
+def test_a_bend_within_clusters_is_still_seen(clean):
+    data = clean.with_columns(person=pl.col("t") // 10, u=pl.col("t") % 10 / 3)
+    outcome = "I(0.6 * u^2 + e + 2 * sin(7 * person))"
+    assert checked(f"{outcome} ~ u", data, cluster="person")["verdicts"]["linearity"] == "problem"
+    absorbed = checked("y ~ x + factor(person)", data, cluster="person")
+    assert absorbed["verdicts"]["independence"] == "cannot tell"
+
+
+def test_a_curve_suits_the_values_there_are(clean):
+    (remedy,) = checked("I(e + 2 * k^2) ~ k * z", clean, derive="k = round(t / 200)")["remedies"]
+    assert "poly(k, 2)" in remedy["command"]
+    assert "The coefficient of z" not in remedy["message"]
+
+
+def test_with_an_exposure_the_refit_is_about_the_exposure(clean):
+    (remedy,) = checked("I(y + 0.4 * x^2) ~ z + x", clean, exposure="z")["remedies"]
+    assert "The conclusion holds. The coefficient of z was" in remedy["message"]
+    assert not remedy["changes_conclusion"]

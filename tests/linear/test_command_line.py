@@ -78,3 +78,21 @@ def test_a_command_keeps_names_that_look_like_separators(name):
     request = FitRequest.make(at={name: "1", "other": "a,b"}, unit={name: "kg"})
     *_, unit, _, at = shlex.split(request.as_command())
     assert FitRequest.make(at=at, unit=unit) == request
+
+
+def test_a_repeated_option_is_combined_or_refused():
+    twice = ["--where", "age > 20", "--where", "age < 30", "--exclude", "2", "--exclude", "4-6"]
+    combined = json.loads(run("fit", "example:birthwt", "--json", *twice).stdout)
+    assert (
+        combined["n"]
+        == sw.lm(data="example:birthwt", where="age > 20 & age < 30", exclude=[2, 4, 5, 6]).n
+    )
+    assert (
+        "given twice" in run("fit", "example:birthwt", "--means", "race", "--means", "smoke").stderr
+    )
+
+
+def test_questions_are_answered_beside_another_layout():
+    shown = run("fit", "example:birthwt", "--style", "r", "--means", "race").stdout
+    assert "Residual standard error" in shown
+    assert "Adjusted mean" in shown

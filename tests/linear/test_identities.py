@@ -200,3 +200,8 @@ def test_long_columns_teach_transforms_exactly(monkeypatch, in_pieces, assert_ho
     monkeypatch.setattr(digest, "MOST_VALUES", 64)
     in_pieces(1_000)
     assert_holds(sw.lm(formula, data, counts=counts).to_dict()["coefficients"], whole, 1e-9)
+
+
+def test_type_3_does_not_depend_on_the_intercept(trial):
+    hidden, plain = (sw.lm(f"sbp ~ {k} + arm * age", trial).anova(3) for k in (0, 1))
+    assert hidden["sum_sq"].to_list() == pytest.approx(plain["sum_sq"].to_list())

@@ -34,6 +34,7 @@ from slopewise.render.formats import check_format
 from slopewise.request.base import flag
 from slopewise.request.compare import CompareRequest
 from slopewise.request.fit import FitRequest
+from slopewise.request.options import items
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -123,9 +124,11 @@ class Fit:
         """Simple slopes. `by` is a factor, or a number with optional values: "age=20,30"."""
         return records.frames(self._asking(slopes=of, by=by, balanced=balanced))["slopes"]
 
-    def test(self, *hypotheses: str) -> dict[str, Any]:
+    def test(self, *hypotheses: str | Sequence[str]) -> dict[str, Any]:
         """The F test that all the hypotheses hold, such as "age - 2 * lwt = 0"."""
-        return records.hypothesis(self._asking(test=hypotheses))
+        return records.hypothesis(
+            self._asking(test=[one for given in hypotheses for one in items(given)])
+        )
 
     def rows(self) -> pl.DataFrame:
         """Each used row's fitted value, residual and influence."""

@@ -1,7 +1,7 @@
 """The saved model: versioned JSON that predicts without the data."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sized
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -42,10 +42,14 @@ class SavedModel:
 
 
 def predict(predictor: Predictor, new: Any, options: Mapping[str, Any]) -> pl.DataFrame:
-    if isinstance(new, Mapping) and all(
-        isinstance(v, str) or not hasattr(v, "__len__") for v in new.values()
-    ):
-        new = {name: [value] for name, value in new.items()}
+    if getattr(new, "ndim", 0) == 1 and hasattr(new, "index"):  # one row of a pandas frame
+        new = dict(new.items())
+    if isinstance(new, Mapping):
+        lone = {
+            k for k, value in new.items() if isinstance(value, str) or not isinstance(value, Sized)
+        }
+        height = max((len(value) for name, value in new.items() if name not in lone), default=1)
+        new = {name: [value] * height if name in lone else value for name, value in new.items()}
     return predicted(predictor, PredictRequest.make(data=new, **options)).table
 
 

@@ -58,13 +58,17 @@ def command(
     """
     if formula is None and data and "~" in data and options["x"]:
         data, formula = None, data
+    if formula and data and "~" in data and "~" not in formula:
+        raise SlopewiseError(f'The data comes first: slopewise fit {formula} "{data}"')
     check_outputs([rows, report, save], [data], report)
     fit = run(FitRequest.make(data=data, formula=formula, **options))
+    # The other layouts have no place for most questions, so the usual screen follows them.
+    asking = set(fit.request.questions()) - ({"at"} if steps or derivation else set())
     pages, result = [], None
     if isinstance(fit, Fit):
         pages += [fit.steps(derivation=derivation)] if steps or derivation else []
         pages += [fit.summary(style or "r", explain=explain)] if style or explain else []
-        result = None if no_checks or (pages and not as_json) else fit.check()
+        result = None if no_checks or (pages and not as_json and not asking) else fit.check()
         if rows:
             write_rows(rows, row_tables(fit.answers.estimator.fit), [data])
         if report:
@@ -78,8 +82,8 @@ def command(
         fit.report(report)
     if save:
         fit.save(save)
-    if as_json or not pages:
-        show(result or fit, as_json)
     for page in [] if as_json else pages:
         show_page(page)
+    if as_json or asking or not pages:
+        show(result or fit, as_json, pages)
     wrote(rows, report, save)

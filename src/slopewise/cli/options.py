@@ -1,10 +1,12 @@
 """Commands whose options come from their requests, and are listed in groups."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any, TypeVar
 
 import click
 
+from slopewise.errors import SlopewiseError
 from slopewise.request.base import Request, flag, options_of
 
 Function = TypeVar("Function", bound=Callable[..., None])
@@ -39,7 +41,23 @@ class GroupedCommand(click.Command):
 
 
 def option(*names: str, group: str = OUTPUT, **settings: Any) -> Callable[[Function], Function]:
+    """click would keep the last of two values in silence, so every option collects them all."""
+    if not settings.get("is_flag") and not settings.get("multiple"):
+        default = settings.pop("default", None)
+        settings |= {"multiple": True, "callback": partial(_once, default)}
     return click.option(*names, cls=GroupedOption, group=group, **settings)
+
+
+def _once(
+    default: Any, _: click.Context, parameter: click.Parameter, values: tuple[Any, ...]
+) -> Any:
+    if len(distinct := list(dict.fromkeys(values))) < 2:
+        return distinct[0] if distinct else default
+    if parameter.name == "where":
+        return " & ".join(f"({condition})" for condition in distinct)
+    if parameter.name in ("exclude", "at", "start"):
+        return ",".join(distinct)
+    raise SlopewiseError(f"{parameter.opts[0]} is given twice, but takes one value. Choose one.")
 
 
 def request_options(

@@ -22,9 +22,11 @@ class _RehearsalError(Exception):
     """Abandons a write that was begun only to see that it could be."""
 
 
-def show(result: "Result", as_json: bool) -> None:
+def show(result: "Result", as_json: bool, pages: Sequence["Documented"] = ()) -> None:
+    """JSON holds the text of any `pages`, such as worked steps."""
     if as_json:
-        sys.stdout.write(json.dumps(result.to_dict(), allow_nan=False) + "\n")
+        texts = {"pages": [terminal.render(page.document()) for page in pages]} if pages else {}
+        sys.stdout.write(json.dumps(result.to_dict() | texts, allow_nan=False) + "\n")
     else:
         show_page(result)
 

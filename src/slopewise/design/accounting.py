@@ -12,8 +12,8 @@ from slopewise.formula.values import number_label
 from slopewise.notes import Note, counted, listing, rows_named
 
 _WEIGHTS = {
-    "weights": "{} holds precision weights, as in R: a row's variance is taken to be inversely "
-    "proportional to its weight. For repeated rows use --counts, and for a survey "
+    "weights": "The weights, {}, are precision weights, as in R: a row's variance is "
+    "inversely proportional to its weight. For repeated rows use --counts, and for a survey "
     "--sampling-weights.",
     "counts": "Each row counts as many times as {} says.",
     "sampling_weights": "{} holds sampling weights: each row stands for that many people.",
@@ -72,7 +72,8 @@ def row_notes(tally: Tally) -> Iterator[Note]:
         yield Note("rows_filtered", f"--where left out {counted(tally.unchosen, 'row')}.")
     if tally.weightless:
         yield Note(
-            "zero_weights", f"Left out {counted(tally.weightless, 'row')} with a weight of 0."
+            "zero_weights",
+            f"Left out {counted(tally.weightless, 'row')} with a weight or count of 0.",
         )
     if tally.dropped:
         total = tally.n + tally.dropped
@@ -99,6 +100,10 @@ def _variable_notes(binding: Binding, tally: Tally) -> Iterator[Note]:
         if empty := [f"'{level}'" for level in levels.ranks if level not in levels.counts]:
             message = f"{variable.name} has no rows left at {listing(empty)}, so that is left out."
             yield Note("empty_levels", message)
+    weighting = binding.mask.weighting
+    if weighting and weighting.node in binding.terms.variables:
+        message = f"{spell(weighting.node)} is both the weights and a predictor."
+        yield Note("weights_as_predictor", message)
     if kind_of(outcome, selection.kinds) == "logical":
         message = f"The outcome {spell(outcome)} counts TRUE as 1 and FALSE as 0."
         yield Note("boolean_outcome", message)

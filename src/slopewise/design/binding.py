@@ -16,7 +16,7 @@ from slopewise.design.selection import (
 )
 from slopewise.design.variables import Variable
 from slopewise.errors import SlopewiseError
-from slopewise.formula.kinds import kind_of
+from slopewise.formula.kinds import codes_advice, kind_of
 from slopewise.formula.parser import parse_formula
 from slopewise.formula.syntax import Name, Node, names_in, spell
 from slopewise.formula.terms import DOT, Terms, expand, mentioned
@@ -59,7 +59,7 @@ def terms_of(request: FitRequest, table: Table) -> Terms:
         outcome = (
             Selection({}, {k: (node, {}) for k, node in derived.items()}).inputs(outcome) + outcome
         )
-    apart = {*outcome, *_label_columns(request), request.counts}
+    apart = {*outcome, *_label_columns(request), request.counts, request.sampling_weights}
     apart |= {table.find(name) for name in apart if name}
     others = [spelling.get(name, name) for name in (*table.names, *derived) if name not in apart]
     return expand(request.formula, tuple(others))
@@ -106,4 +106,5 @@ def _not_a_number(node: Node, is_outcome: bool, kind: str) -> SlopewiseError:
     return node.span.refusal(
         f"The outcome {name} is text, and linear regression needs a number. If it has two values, "
         f'I({name} == "...") gives a linear probability model; logistic regression is more usual.'
+        + codes_advice(node)
     )

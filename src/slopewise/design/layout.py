@@ -118,6 +118,12 @@ class Layout:
         ]
 
     @cached_property
+    def ingredients(self) -> list[frozenset[tuple[int, str | int]]]:
+        """Each column's variables and picks. Unlike its name, they are no other column's."""
+        members = [*self.terms.terms, ()]
+        return [frozenset(zip(members[term], picks, strict=True)) for term, picks in self.columns]
+
+    @cached_property
     def names(self) -> list[str]:
         def piece(variable: Variable, pick: str | int) -> str:
             numbered = isinstance(pick, int) and variable.width > 1

@@ -148,6 +148,10 @@ def open_new(design: Design, request: Request) -> tuple[Source, NewRows]:
     source, given, _ = select(
         request, table, [Name(name) for name in read], texts if names else read
     )
+    coded = [n for n in names if (fitted.kinds[n], given.kinds[n]) == ("number", "text")]
+    if set(coded) - set(request.as_number) and request.data_name not in (None, "-"):
+        # The fit used the codes behind value labels.
+        return open_new(design, replace(request, as_number=(*request.as_number, *coded)))
     _require_kinds(names, fitted.kinds, given.kinds)
     logical = {name: "logical" for name in names if fitted.kinds[name] == "logical"}
     kinds: Any = {**{name: fitted.kinds[name] for name in derived}, **given.kinds, **logical}

@@ -85,9 +85,9 @@ class Sample:
         layout = layout_of(
             replace(old.terms, terms=terms, intercept=True), old.variables, old.levels
         )
-        known = {name: column for column, name in enumerate(old.names)}
-        if known.keys() >= set(layout.names):
-            columns = np.array([*map(known.__getitem__, layout.names), old.width - 1])
+        known = {parts: column for column, parts in enumerate(old.ingredients)}
+        if known.keys() >= set(layout.ingredients):
+            columns = np.array([*map(known.__getitem__, layout.ingredients), old.width - 1])
             summaries: Summaries = {None: self.summary.taken(columns)}
         else:
             summaries = self.scan(partial(_summaries, layout, split=None), _added)

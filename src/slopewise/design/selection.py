@@ -94,6 +94,11 @@ def select(
     every = [*nodes, *derived.values(), *([where] if where else [])]
     names = [name for name in names_in(*every) if name not in derived]
     require_columns(every, table, derived)
+    for option in ("label", "unit"):
+        for name, _ in getattr(request, option):
+            if name not in derived and table.find(name) is None:
+                advice = suggestion(name, [*table.names, *derived], "columns")
+                raise SlopewiseError(f"--{option} names no column '{name}'. {advice}", option)
     source = table.select(names, as_labels)
     kinds: dict[str, Kind] = {name: kind_of_column(source.schema[name]) for name in names}
     selection = Selection(kinds, {})
@@ -121,6 +126,8 @@ def require_columns(nodes: Iterable[Node], table: Table, derived: Collection[str
                 continue
             if table.find(inner.name) is None:
                 advice = suggestion(inner.name, [*table.names, *derived], "columns")
+                compared = isinstance(node, Call) and node.function in ("==", "!=")
+                advice += " A value that is text needs quotes." if compared else ""
                 raise inner.span.refusal(f"There is no column '{inner.name}'. {advice}")
 
 

@@ -68,7 +68,8 @@ def _codes_as_slopes(survey: Survey) -> Iterator[Note]:
 
 
 def _levels_with_one_row(survey: Survey) -> Iterator[Note]:
-    if rows := [found.row for found in pinned_rows(survey) if not found.columns]:
+    said = survey.fit.request.se in ("HC2", "HC3")  # by the note on those errors
+    if not said and (rows := [found.row for found in pinned_rows(survey) if not found.columns]):
         yield Note(
             "level_with_one_row",
             f"The model passes exactly through {rows_named(rows)}: a level with one row has an "

@@ -78,7 +78,10 @@ class Evidence:
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """The evidence, with what it takes to read it. `clusters` has Σw and Σw·e for each."""
+    """The evidence, with what it takes to read it.
+
+    `clusters` has each one's Σw and Σw·e, then Σw·z and Σw·z² for each axis.
+    """
 
     fit: LinearFit
     gauge: Gauge
@@ -142,7 +145,12 @@ class _Gatherer:
         if self.cluster:
             keys, codes = cluster_codes(rows, self.cluster)
             weights = np.ones(len(rows)) if rows.weights is None else rows.weights
-            totals = [np.bincount(codes, v, len(keys)) for v in (weights, weights * residuals)]
+            summed = [
+                np.ones(len(rows)),
+                residuals,
+                *(axis[0] ** power for axis in axes for power in (1, 2)),
+            ]
+            totals = [np.bincount(codes, weights * values, len(keys)) for values in summed]
             clusters = ClusterTotals(keys, np.transpose(totals))
         return reduce(add, found) if found else None, clusters, self.profiler.of_rows(rows)
 

@@ -51,10 +51,10 @@ def _chance_negative(weights: Floats) -> float:
 
 def cluster_test(fit: LinearFit, clusters: ClusterTotals) -> tuple[Test, float]:
     """The one-way F test of the residuals by cluster, and their intraclass correlation."""
-    weights, totals = clusters.totals.T
+    weights, totals = clusters.totals.T[:2]
     count, n = len(weights), fit.n
     between = float(np.sum(totals**2 / weights))
-    if count >= n or between >= fit.rss:
+    if count >= n or not 1e-12 * fit.rss < between < fit.rss:  # the model may have taken it all
         return Test(), math.nan
     statistic = between / (count - 1) / ((fit.rss - between) / (n - count))
     sizes = weights * n / weights.sum()

@@ -4,16 +4,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+
 from slopewise.design.layout import Layout
 from slopewise.diagnostics.assessment import Assessment, assess
+from slopewise.diagnostics.probes import Axis
 from slopewise.diagnostics.verdicts import Dependence, Misfit, Outlier, Overlap, Pinned, outliers
 from slopewise.diagnostics.without import Without
 from slopewise.errors import SlopewiseError
 from slopewise.formula.logarithms import logarithm
-from slopewise.formula.syntax import Call, Name, Node, Number, unwrapped
+from slopewise.formula.syntax import Call, Name, Node, Number, names_in, unwrapped
 from slopewise.formula.terms import Terms
 from slopewise.inference.estimator import Estimator, estimate
 from slopewise.inference.grids import has_two_values, moments_of
+from slopewise.models.linear import LinearFit
 from slopewise.request.fit import FitRequest
 
 Kind = Literal["log", "exclude", "curve", "interaction", "robust", "serial", "drop"]
@@ -165,13 +169,7 @@ def _remedy(estimator: Estimator, check: str, assessment: Assessment) -> Remedy:
             )
             return _refitted(estimator, "exclude", checks, exclude=(*request.exclude, *rows))
         case Misfit((axis,)):
-            width = sum(
-                estimator.fit.design.layout.variables[k].width for k in axis.predictor.variables
-            )
-            roomy = estimator.fit.df_residual >= 40
-            curve = Call(
-                "ns" if roomy else "poly", (axis.node, Number(width + (3 if roomy else 1)))
-            )
+            curve = _curve(estimator.fit, axis)
             swaps = {terms.variables[index]: curve for index in axis.predictor.variables}
             formula = _swapped(terms, swaps).spelt()
             return _refitted(estimator, "curve", checks, (axis.predictor.node,), formula=formula)
@@ -191,6 +189,15 @@ def _remedy(estimator: Estimator, check: str, assessment: Assessment) -> Remedy:
     return _refitted(estimator, "robust", checks, se="HC3")
 
 
+def _curve(fit: LinearFit, axis: Axis) -> Call:
+    """More flexible than the model's own, as far as the rows and the predictor's values allow."""
+    width = sum(fit.design.layout.variables[index].width for index in axis.predictor.variables)
+    distinct = len(np.unique(fit.rows_for("A curve").thinned.scope.numbers(axis.node)))
+    if fit.df_residual >= 40 and distinct > 2 * (width + 3):
+        return Call("ns", (axis.node, Number(width + 3)))
+    return Call("poly", (axis.node, Number(width + 1)))
+
+
 def _refitted(
     estimator: Estimator,
     kind: Kind,
@@ -203,7 +210,9 @@ def _refitted(
         changes |= {"test": (), "inverse": ()}
     request, table = replace(fit.request, **changes), fit.table
     if kind == "drop":
-        request = request.with_questions(FitRequest())
+        dropped = {name.casefold() for name in names_in(*subjects)}
+        exposure = None if (request.exposure or "").casefold() in dropped else request.exposure
+        request = request.with_questions(FitRequest(exposure=exposure))
     if kind == "exclude" and table is not None:
         table = Without(table, request.exclude[len(fit.request.exclude) :])
     try:

@@ -1,14 +1,23 @@
 """Does a remedy change the conclusion? Compare the refit with the fit."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from slopewise.design.design import Design
 from slopewise.diagnostics.remedies import Remedy
 from slopewise.formula.syntax import Node, names_in
+from slopewise.inference.anova import axes_of
 from slopewise.inference.covariance import Estimate
-from slopewise.inference.effects import Association, associations
+from slopewise.inference.effects import (
+    MOST_PREDICTORS,
+    Association,
+    Predictor,
+    association,
+    exposure_among,
+    predictors_of,
+)
 from slopewise.inference.estimator import Estimator
 
 
@@ -44,11 +53,16 @@ class Retest(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Sensitivity:
-    """`shifts` has any overturned coefficients first, then the rest by how far they moved."""
+    """`shifts` has any overturned coefficients first, then the rest by how far they moved.
+
+    With an exposure, only what concerns it counts. A remedy `reshapes` if the first fit's form
+    misdescribed the association, even where no test changes sides.
+    """
 
     remedy: Remedy
     shifts: list[Shift]
     retests: list[Retest]
+    reshapes: bool
 
     @property
     def overturns(self) -> bool:
@@ -63,11 +77,6 @@ class Sensitivity:
         return any(shift.distance > 1 for shift in self.shifts)
 
     @property
-    def reshapes(self) -> bool:
-        """A wrong form misdescribes the association, even where no test changes sides."""
-        return self.remedy.kind in ("curve", "interaction", "log")
-
-    @property
     def matters(self) -> bool:
         return self.remedy.refit is None or self.overturns or self.resizes or self.reshapes
 
@@ -75,39 +84,50 @@ class Sensitivity:
 def sensitivity(remedy: Remedy) -> Sensitivity:
     before, after = remedy.before, remedy.refit
     if after is None:
-        return Sensitivity(remedy, [], [])
-    design = before.fit.design
+        return Sensitivity(remedy, [], [], reshapes=False)
+    design, exposure = before.fit.design, before.request.exposure
     rescaled = after.fit.design.terms.outcome != design.terms.outcome
-    changed = set(design.predictors if rescaled else names_in(*remedy.subjects))
-    shifts = [] if rescaled else list(_shifts(before, after, changed))
+    changed = set(names_in(*remedy.subjects))
+    every = predictors_of(before.fit)
+    reformed = {t for p in every if rescaled or changed & set(names_in(p.node)) for t in p.terms}
+    of_interest = [exposure_among(before.fit, every, exposure)] if exposure else every
+    # One column of a curve means nothing alone, and a main effect moves with its partner's form.
+    whole = [p for p in of_interest if reformed.intersection(p.terms) or _is_curve(design, p)]
+    apart = {term for predictor in of_interest for term in predictor.terms}
+    apart -= {
+        term for predictor in every if _is_curve(design, predictor) for term in predictor.terms
+    }
+    apart -= {term for predictor in whole for term in predictor.terms}
+    shifts = [] if rescaled else list(_shifts(before, after, apart if every else {-1}))
     shifts.sort(key=lambda shift: (not shift.overturned, -shift.size))
-    return Sensitivity(remedy, shifts, list(_retests(before, after, changed)) if changed else [])
+    concerned = any(reformed.intersection(predictor.terms) for predictor in of_interest)
+    reshapes = remedy.kind in ("curve", "interaction", "log") and (concerned or rescaled)
+    return Sensitivity(remedy, shifts, list(_retests(before, after, whole)), reshapes)
 
 
-def _shifts(before: Estimator, after: Estimator, changed: set[str]) -> Iterator[Shift]:
-    """The intercept counts only if it is all there is."""
+def _is_curve(design: Design, predictor: Predictor) -> bool:
+    return sum(design.layout.variables[index].width for index in predictor.variables) > 1
+
+
+def _shifts(before: Estimator, after: Estimator, terms: Collection[int]) -> Iterator[Shift]:
     design, alpha = before.fit.design, 1 - before.request.level
-    layout, refitted = design.layout, dict(zip(after.terms, after.coefficients.rows(), strict=True))
-    rows = zip(layout.columns[design.shown], before.terms, before.coefficients.rows(), strict=True)
+    refitted = dict(zip(after.terms, after.coefficients.rows(), strict=True))
+    columns = design.layout.columns[design.shown]
+    rows = zip(columns, before.terms, before.coefficients.rows(), strict=True)
     for place, (column, name, old) in enumerate(rows):
-        if column.picks:
-            same_meaning = not any(
-                changed & set(v.columns) for v in layout.variables_of(column.term)
-            )
-        else:
-            same_meaning = not layout.spans
-        if same_meaning and name in refitted and old.std_error > 0:
+        if column.term in terms and name in refitted and old.std_error > 0:
             new, was_clear = refitted[name], old.p_value < alpha
             is_clear = new.p_value < alpha or (new.std_error == 0 and new.estimate != 0)
             reverses = was_clear and not old.estimate * new.estimate > 0
             yield Shift(place, old, new, reverses or was_clear != is_clear)
 
 
-def _retests(before: Estimator, after: Estimator, changed: set[str]) -> Iterator[Retest]:
-    alpha = 1 - before.request.level
-    earlier = {found.predictor.node: found.test.p_value for found in associations(before)}
-    for found in associations(after):
-        node = found.predictor.node
-        if node in earlier and changed.intersection(names_in(node)):
+def _retests(before: Estimator, after: Estimator, chosen: Sequence[Predictor]) -> Iterator[Retest]:
+    alpha, every = 1 - before.request.level, predictors_of(after.fit)
+    refitted = {predictor.node: predictor for predictor in every}
+    for predictor in chosen[:MOST_PREDICTORS]:
+        if predictor.node in refitted:
+            p = before.test_along(axes_of(before.fit, predictor.terms)).p_value
+            found = association(after, refitted[predictor.node], every)
             is_clear = found.test.p_value < alpha or after.fit.solved.exact_fit
-            yield Retest(node, earlier[node], found, (earlier[node] < alpha) != is_clear)
+            yield Retest(predictor.node, p, found, (p < alpha) != is_clear)

@@ -87,7 +87,7 @@ class Overlap(NamedTuple):
 
 Detail: TypeAlias = Misfit | Dependence | Shape | Fan | Miscalibrated | Outlier | Pinned | Overlap
 # Why nothing can be said.
-Obstacle: TypeAlias = Literal["few_rows", "no_order", "no_rows", "no_error"]
+Obstacle: TypeAlias = Literal["few_rows", "no_order", "no_rows", "no_error", "no_cluster_test"]
 
 
 class Finding(NamedTuple):
@@ -104,12 +104,15 @@ def judge(
     spread = list(_spread(survey, covariance)) if fit.df_residual >= _FEWEST_DF else []
     linearity = _misfits(survey, gains, bool(spread), [detail for _, detail in dependence])
     pinned = [(True, row) for row in pinned_rows(survey) if row.columns]
-    known_order = fit.request.order or fit.request.cluster
+    independence = _worst(fit, dependence)
+    if not fit.request.order and survey.clusters is None:
+        independence = Finding("cannot tell", "no_order")
+    elif not fit.request.order and survey.clusters:
+        untestable = math.isnan(cluster_test(fit, survey.clusters)[1])
+        independence = Finding("cannot tell", "no_cluster_test") if untestable else independence
     return {
         "linearity": _worst(fit, list(linearity)),
-        "independence": _worst(fit, dependence)
-        if known_order
-        else Finding("cannot tell", "no_order"),
+        "independence": independence,
         "normality": _worst(fit, list(_shape(survey)) if fit.df_residual >= _FEWEST_DF else []),
         "equal_variance": _worst(fit, spread),
         "outliers": _worst(fit, [*pinned, *outliers(survey)]),
@@ -146,7 +149,6 @@ def _misfits(
         if gain.df and gain.df_residual > 1
     ]
     tried = {size: sum(len(probe.axes) == size for probe, _ in pairs) for size in (1, 2)}
-    design_effect = max([1, *(_design_effect(survey, one) for one in dependence)])
     starts = np.cumsum([RESET.stop**2] + [(p.at.stop - p.at.start) ** 2 for p in probes.probes])
     start_of = {probe.at.start: start for probe, start in zip(probes.probes, starts, strict=False)}
     for probe, gain in sorted(pairs, key=lambda pair: -pair[1].squares / math.sqrt(pair[1].df)):
@@ -154,6 +156,7 @@ def _misfits(
             evidence.added_noise[RESET.stop + probe.at.start]
             / evidence.added_own[start_of[probe.at.start]]
         )
+        design_effect = max([1, *(_design_effect(survey, probe.axes, one) for one in dependence)])
         inflation = design_effect * (max(noise, 1) if uneven or fit.request.sampling_weights else 1)
         p = gain.test(inflation).p_value * tried[len(probe.axes)]
         if p < (0.015 if len(probe.axes) == 1 else 0.01):
@@ -163,10 +166,13 @@ def _misfits(
             yield matters, Misfit(axes, gain.share, p)
 
 
-def _design_effect(survey: Survey, found: Dependence) -> float:
-    if found.clustered and survey.clusters is not None:
-        return 1 + (survey.fit.n / len(survey.clusters.keys) - 1) * found.correlation
-    return (1 + found.correlation) / max(1 - found.correlation, 0.05)
+def _design_effect(survey: Survey, axes: Sequence[int], found: Dependence) -> float:
+    """Clustering costs only as much as the columns tried vary between clusters, not within them."""
+    if not found.clustered or survey.clusters is None:
+        return (1 + found.correlation) / max(1 - found.correlation, 0.05)
+    weights, _, *sums = survey.clusters.totals.T
+    between = min(np.sum(sums[2 * k] ** 2 / weights) / np.sum(sums[2 * k + 1]) for k in axes)
+    return float(1 + (survey.fit.n / len(weights) * between - 1) * found.correlation)
 
 
 def _dependence(

@@ -25,6 +25,7 @@ TONES: Mapping[str, Literal["good", "warn", "bad", "plain"]] = {
 _OBSTACLES = {
     "few_rows": "too few rows to show a fault",
     "no_order": "judge from the design, or give --order or --cluster",
+    "no_cluster_test": "the clusters are single rows, or terms of the model",
     "no_rows": "needs the rows",
     "no_error": "an exact fit leaves no residuals",
 }
@@ -36,7 +37,7 @@ _TESTS = {
     "outlier": "Bonferroni outlier",
 }
 _MOST_SHIFTS = 3
-_LARGE_SAMPLE = 100
+_LARGE_SAMPLE = 50
 
 
 def check_name(check: str) -> str:
@@ -47,8 +48,12 @@ def check_headline(checks: Checks) -> str:
     """For the top of the page. Empty if there is no problem."""
     found = checks.sensitivities
     count = "a problem" if len(checks.assessment.problems) == 1 else "problems"
-    if any(one.overturns or one.reshapes or not one.remedy.refit for one in found):
+    if any(note.code == "missing_code" for note in checks.notes):
+        return "But some values look like codes for missing, which can change this: see the notes."
+    if any(one.overturns or not one.remedy.refit for one in found):
         return f"But the checks found {count} that can change this conclusion: see below."
+    if any(one.reshapes for one in found):
+        return "But the checks found that another form describes the data better: see below."
     if any(one.resizes for one in found):
         return f"But the checks found {count} that can change the size of this: see below."
     return f"The checks found {count}, but the conclusion survives: see below." if found else ""
@@ -144,7 +149,7 @@ def sensitivity_text(checks: Checks, found: Sensitivity) -> Text:
     """The remedy, whether it changes the conclusion, how, and what to do."""
     remedy = found.remedy
     lead = remedy_title(Wording(remedy.before.fit.design, remedy.request.level), found)
-    if remedy.before is not checks.estimator:
+    if remedy.before not in (checks.estimator, remedy.refit):
         lead = f"{lead} as well"
     if remedy.refit is None:
         return Strong(f"{lead}: "), "that model cannot be fitted to these data."
@@ -173,6 +178,8 @@ def remedy_title(words: Wording, found: Sensitivity) -> str:
             return f"With a curve in {listing(names)}"
         case "interaction":
             return f"With an interaction of {listing(names)}"
+        case "robust" if refit is remedy.before:
+            return f"The robust ({remedy.before.covariance.kind}) errors are already in use"
         case "robust":
             return f"With robust ({refit.covariance.kind if refit else 'HC3'}) errors"
         case "serial":
@@ -185,7 +192,7 @@ def _answer(found: Sensitivity) -> str:
     if found.overturns:
         return "The conclusion changes."
     if found.reshapes:
-        return "The same predictors matter, but in a different way."
+        return "No test changes sides, but the estimates read differently."
     if found.resizes:
         return "No test changes sides, but the size changes."
     return "The conclusion holds."
@@ -194,8 +201,16 @@ def _answer(found: Sensitivity) -> str:
 def _moves(found: Sensitivity, refit: Estimator) -> Iterator[str]:
     level = refit.request.level
     words, labels = Wording(refit.fit.design, level), column_labels(found.remedy.before.fit.design)
-    retests = sorted(found.retests, key=lambda one: (not one.overturned, one.after.test.p_value))
-    for retest in retests[: 1 if found.remedy.kind == "interaction" else 2]:
+    retests = sorted(
+        found.retests,
+        key=lambda one: (
+            not one.overturned,
+            one.node not in found.remedy.subjects,
+            one.after.test.p_value,
+        ),
+    )
+    retests = [one for one in retests if one.overturned or found.reshapes or not found.shifts]
+    for retest in retests[: 2 if found.remedy.kind == "log" else 1]:
         yield association_text(words, retest.after)
         if retest.overturned:
             yield f"Before, {words.name(retest.node)} had {p_equals(retest.p_before)}."

@@ -21,8 +21,10 @@ from slopewise.document.numbers import brief
 from slopewise.explain.checks import check_blocks, check_headline
 from slopewise.explain.labels import column_labels, equation_terms, label
 from slopewise.explain.meaning import (
+    MOST_IN_A_SENTENCE,
     Wording,
     association_text,
+    effects_table,
     error_text,
     exposure_text,
     finding,
@@ -31,7 +33,7 @@ from slopewise.explain.meaning import (
 )
 from slopewise.explain.questions import asked_blocks
 from slopewise.explain.tables import estimate_table, notes_section
-from slopewise.formula.syntax import spell
+from slopewise.formula.syntax import names_in, spell
 from slopewise.inference.answers import Answers
 from slopewise.inference.effects import predictors_of
 from slopewise.inference.estimator import Estimator
@@ -137,6 +139,12 @@ def meaning_blocks(answers: Answers) -> Iterator[Block]:
             f"The other terms ({others}) are adjustments. Their coefficients answer no question of "
             "their own, since each would need its own adjustments."
         )
+        asked = {name.casefold() for name, _ in (*answers.request.per, *answers.request.expect)}
+        found = [
+            one for one in found if asked & set(map(str.casefold, names_in(one.predictor.node)))
+        ]
+        found = [one for one in found if one.predictor != answers.exposure.adjusted.predictor]
+        items += [association_text(words, one) for one in found]
     elif len(found) > 1:
         yield Paragraph(
             "Each comparison holds the other predictors fixed. These are associations, not causes."
@@ -144,8 +152,18 @@ def meaning_blocks(answers: Answers) -> Iterator[Block]:
         items += [association_text(words, one) for one in found]
     if found and not answers.exposure and (intercept := intercept_text(estimator)):
         items.append(intercept)
-    if len(found) <= 1 and not answers.prediction:
+    if len(answers.associations) <= 1 and not answers.prediction:
         example = ",".join(f"{name}=..." for name in estimator.fit.design.predictors)
         items.append(f"To predict, add --at {example}" if example else "The intercept is the mean.")
     if items:
         yield Bullets(items)
+    tabled = [(one, "") for one in found if one.moderator or one.form == "curve"]
+    if answers.exposure and answers.exposure.adjustments:
+        tabled = [
+            (answers.exposure.adjusted, ", adjusted"),
+            (answers.exposure.crude, ", crude"),
+            *tabled,
+        ]
+    for one, kind in tabled:
+        if len(one.effects) > MOST_IN_A_SENTENCE:
+            yield effects_table(words, one, f"By {words.name(one.predictor.node)}{kind}")

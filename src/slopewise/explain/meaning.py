@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from slopewise.document.blocks import Table
 from slopewise.document.numbers import brief, fixed, number, p_equals, percent
 from slopewise.explain.labels import label, unit
 from slopewise.explain.tables import f_phrase, level_name, sentence
@@ -16,13 +17,20 @@ from slopewise.inference.grids import moments_of
 from slopewise.models.linear import LinearFit
 from slopewise.notes import listing
 
+# More effects than this go in a table.
+MOST_IN_A_SENTENCE = 4
+
 
 def association_text(words: Wording, found: Association) -> str:
     """One predictor's effects, and what its tests say."""
     name, test = words.name(found.predictor.node), found.test
     if not test.df:
         return f"The data cannot tell {name} apart from the other predictors."
-    parts = [sentence(effects_text(words, found))] if found.effects else []
+    parts = (
+        [sentence(effects_text(words, found))]
+        if 0 < len(found.effects) <= MOST_IN_A_SENTENCE
+        else []
+    )
     if test.p_value >= 1 - words.level and test.df == 1 and parts:
         parts.append("That is no clear evidence of an association.")
     elif test.p_value >= 0 and (not parts or (test.df > 1 and not found.interaction)):
@@ -42,7 +50,11 @@ def effects_text(words: Wording, found: Association, verb: str = "is") -> str:
     one_comparison = len({(effect.start, effect.end) for effect in found.effects}) == 1
     shared = one_comparison and found.moderator is not None
     if shared:
-        lead += f"{_comparison(words, found, found.effects[0], first=True)}, "
+        comparison = _comparison(words, found, found.effects[0], first=True)
+        if not comparison.startswith("per "):
+            start, end = (words.value(found.predictor.node, x) for x in found.effects[0][:2])
+            comparison = f"comparing {words.name(found.predictor.node)} = {end} with {start}"
+        lead += f"{comparison}, "
     phrases = []
     for index, effect in enumerate(found.effects):
         phrase = [words.amount(effect.estimate)]
@@ -73,6 +85,24 @@ def _comparison(words: Wording, found: Association, effect: Effect, first: bool)
     at = "at" if found.form == "curve" else "for"
     named = first or (found.form == "factor" and not end[:1].isalpha())
     return f"{at} {f'{name} = ' if named else ''}{end} than {at} {start}"
+
+
+def effects_table(words: Wording, found: Association, caption: str) -> Table:
+    rows = []
+    for effect in found.effects:
+        given = (
+            [words.value(found.moderator, effect.given)]
+            if found.moderator and effect.given is not None
+            else []
+        )
+        amount = words.amount(effect.estimate) + words.uncertainty(effect.estimate)
+        rows.append([_comparison(words, found, effect, first=True), *given, amount])
+    header = [
+        "Comparison",
+        *([words.name(found.moderator)] if found.moderator else []),
+        sentence(words.mean),
+    ]
+    return Table(header, rows, "l" * len(header), caption)
 
 
 def _against_expectation(found: Association) -> Iterator[str]:
@@ -109,14 +139,33 @@ def finding(estimator: Estimator, found: Sequence[Association], total: int) -> s
     if total > len(found) or not clear + unclear:
         share = f"{percent(fit.r_squared)} of the variation in {_left_side(fit)}"
         return f"The {total:,} predictors account for {share}."
-    if not clear:
-        text = f"There is no clear evidence that {words.outcome} is associated with any predictor"
+    if clear:
+        linked = f"{words.outcome} is associated with {listing(clear)}"
+        parts = [f"Allowing for the other predictors, {linked}."]
+        parts += _interactions(words, found)
+        parts += [f"There is no clear evidence for {listing(unclear)}."] if unclear else []
+    else:
         together = estimator.overall.p_value < 1 - words.level
-        return f"{text} on its own, though together they are." if together else f"{text}."
-    text = (
-        f"Allowing for the other predictors, {words.outcome} is associated with {listing(clear)}."
-    )
-    return f"{text} There is no clear evidence for {listing(unclear)}." if unclear else text
+        ending = " on its own, though together they are." if together else "."
+        which = "any predictor" if len(unclear) == total else "any predictor that has a test"
+        linked = f"{words.outcome} is associated with {which}"
+        parts = [f"There is no clear evidence that {linked}{ending}"]
+    if untested := [name for name, p in tested if math.isnan(p)]:
+        parts.append(f"There is no test of {listing(untested)}: see the notes.")
+    return " ".join(parts)
+
+
+def _interactions(words: Wording, found: Sequence[Association]) -> Iterator[str]:
+    """Each clear one, from the side of the first of its predictors."""
+    told: set[Node] = set()
+    for one in found:
+        others = [node for node in (one.moderator, *one.averaged_over) if node]
+        p = one.interaction.p_value if one.interaction else math.nan
+        if p < 1 - words.level and not told.issuperset(others):
+            told.add(one.predictor.node)
+            by = listing(map(words.name, others))
+            name = words.name(one.predictor.node)
+            yield f"The association with {name} differs by {by} ({p_equals(p)})."
 
 
 def intercept_text(estimator: Estimator) -> str:

@@ -1,6 +1,7 @@
 """Predictions, for a model of any kind."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 import polars as pl
 
@@ -50,7 +51,13 @@ def prediction_blocks(result: Predicted) -> Iterator[Block]:
 
 
 def _given(value: object) -> str:
-    return ABSENT if value is None else brief(value, 6) if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return brief(value, 6)
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return (
+        ABSENT if value is None else str(value).upper() if isinstance(value, bool) else str(value)
+    )
 
 
 def _numbers(row: dict[str, float | None]) -> list[str]:

@@ -7,7 +7,8 @@ from slopewise.document.blocks import Block, Document, Heading, Paragraph, Table
 from slopewise.document.numbers import brief, fixed, number, p_value
 from slopewise.explain.labels import column_labels, label, term_label, titled
 from slopewise.explain.predictions import prediction_blocks
-from slopewise.explain.tables import estimate_table, f_phrase, notes_section
+from slopewise.explain.tables import estimate_table, f_phrase, level_name, notes_section
+from slopewise.formula.logarithms import logarithm
 from slopewise.inference.anova import AnovaRow
 from slopewise.inference.answers import Answers
 from slopewise.inference.comparison import Comparison
@@ -15,6 +16,7 @@ from slopewise.inference.effect_sizes import EffectSizes
 from slopewise.inference.estimator import Estimator
 from slopewise.inference.hypotheses import Hypothesis
 from slopewise.inference.means import Means, Slopes
+from slopewise.notes import listing
 
 _ANOVA = {
     1: "Each term is tested after those above it.",
@@ -78,6 +80,15 @@ def means_blocks(estimator: Estimator, means: Means) -> Iterator[Block]:
         tukey = "Intervals and p-values are Tukey-adjusted." if len(means.levels) > 2 else None
         names = [f"{later} − {earlier}" for later, earlier in means.pairs]
         yield estimate_table("Difference", names, means.contrasts.rows(), level, footnote=tukey)
+    if log := logarithm(design.terms.outcome):
+        names = [*means.levels, *(f"{later} ÷ {earlier}" for later, earlier in means.pairs)]
+        rows = []
+        for name, row in zip(names, [*means.means.rows(), *means.contrasts.rows()], strict=True):
+            ends = (row.estimate, row.conf_low, row.conf_high)
+            value, low, high = (number(log.base ** min(end, 300), 3) for end in ends)
+            rows.append([name, value, f"{low} to {high}"])
+        caption = f"Geometric mean {titled(log.inner, design.naming)}, and ratios"
+        yield Table([factor, "Estimate", level_name(level)], rows, "lrr", caption)
 
 
 def slopes_blocks(estimator: Estimator, slopes: Slopes) -> Iterator[Block]:
@@ -86,7 +97,9 @@ def slopes_blocks(estimator: Estimator, slopes: Slopes) -> Iterator[Block]:
     tangent = slopes.at is not None and (
         f"The model is curved in {of}, so these are the slopes at its mean, {brief(slopes.at)}."
     )
-    yield Heading(f"Slope of {titled(slopes.of, naming)} by {label(slopes.by, naming)}", 2)
+    yield Heading(
+        f"Slope per unit of {titled(slopes.of, naming)}, by {label(slopes.by, naming)}", 2
+    )
     yield estimate_table(
         titled(slopes.by, naming),
         slopes.levels,
@@ -160,11 +173,22 @@ def comparison_document(result: Comparison) -> Document:
             rows,
             "lrrrrrrr",
             footnote=f"Every model uses the same {fits[0].n:,} rows. Each F test is against the "
-            "model above.",
+            f"model above.{_robust_tests(result)}",
         ),
         Paragraph(" ".join(_comparison_findings(result))),
     ]
     return Document("Comparison of models", [*blocks, *notes_section(result.notes)])
+
+
+def _robust_tests(result: Comparison) -> str:
+    request = result.request
+    dfs = listing(dict.fromkeys(brief(test.df_residual, 3) for _, test in result.models if test))
+    if not dfs or (
+        request.se in (None, "classical") and not request.cluster and not request.sampling_weights
+    ):
+        return ""
+    errors = f"errors clustered by {request.cluster}" if request.cluster else "robust errors"
+    return f" It is a Wald test with {errors}, on {dfs} degrees of freedom, and not from the RSS."
 
 
 def _comparison_findings(result: Comparison) -> Iterator[str]:

@@ -73,7 +73,8 @@ class Wording:
         """' (95% CI 0.09 to 1.31; p = 0.035)', to follow `amount`. Empty if there is none."""
         if not estimate.std_error > 0:
             return ""
-        _, low, high = self._rounded(estimate)
+        sign = "%" if self._units == "%" else ""
+        _, low, high = (size + sign for size in self._rounded(estimate))
         if estimate.conf_low < 0 < estimate.conf_high:
             span = f"{low} lower to {high} higher"
         else:
@@ -85,7 +86,9 @@ class Wording:
         outcome = self.design.terms.outcome
         if self.is_probability:
             return "percentage points"
-        return "%" if logarithm(outcome) else unit(outcome, self.design.naming)
+        if logarithm(outcome):
+            return "%"
+        return unit(outcome, self.design.naming) or ("days" if self._is_date(outcome) else "")
 
     def _is_date(self, node: Node) -> bool:
         return isinstance(node, Name) and self.design.mask.selection.kinds[node.name] == "date"

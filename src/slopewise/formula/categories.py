@@ -20,13 +20,9 @@ def label(setting: float | str) -> str:
 
 
 def shared_codes(values: Sequence[Any]) -> tuple[list[Indexes], list[str]]:
-    """Codes for each value, into one list of labels. A lone number counts as its label."""
-    coded = [
-        value
-        if isinstance(value, Coded)
-        else Coded(np.zeros((), dtype=np.intp), [] if np.isnan(value) else [number_label(value)])
-        for value in values
-    ]
+    """Codes for each value, into one list of labels. The only number allowed is a lone NA."""
+    absent = Coded(np.zeros((), dtype=np.intp), [])
+    coded = [value if isinstance(value, Coded) else absent for value in values]
     labels = list({name: None for value in coded for name in value.labels})
     index = {name: code for code, name in enumerate(labels)}
     return [value.recoded(index, len(labels)) for value in coded], labels

@@ -56,15 +56,8 @@ def kind_of(node: Node, kinds: Kinds) -> Kind:
             return kind_of(inner, kinds)
         case Call("+" | "-" | "*" | "/" | "^", operands):
             return _arithmetic(operands, kinds)
-        case Call("&" | "|" | "!", operands):
-            _arithmetic(operands, kinds)
-            return "logical"
-        case Call("%in%", (left, right)):
-            for item in listed(right):
-                _comparable(Call("==", (left, item), (), node.span), kinds)
-            return "logical"
-        case Call(operator) if operator in COMPARISONS:
-            _comparable(node, kinds)
+        case Call(operator) if operator in ("&", "|", "!", "%in%", *COMPARISONS):
+            _check_condition(node, kinds)
             return "logical"
         case Call(":" | "c"):
             raise node.span.refusal(
@@ -131,7 +124,8 @@ def _single(node: Node, kinds: Kinds) -> Kind:
 def _arithmetic(operands: tuple[Node, ...], kinds: Kinds) -> Kind:
     for operand in operands:
         if _single(operand, kinds) == "text":
-            raise operand.span.refusal(f"{spell(operand)} is text, but a number is needed here.")
+            message = f"{spell(operand)} is text, but a number is needed here."
+            raise operand.span.refusal(message + codes_advice(operand))
     return "number"
 
 
@@ -142,17 +136,45 @@ def _either(call: Call, branches: tuple[Node, ...], kinds: Kinds) -> Kind:
     return found.pop() if len(found) == 1 else "number"
 
 
+def _check_condition(call: Call, kinds: Kinds) -> None:
+    if call.function in COMPARISONS:
+        _comparable(call, kinds)
+    elif call.function == "%in%":
+        for item in listed(call.arguments[1]):
+            if item != Call("NA", ()):
+                _comparable(Call("==", (call.arguments[0], item), (), call.span), kinds)
+    else:
+        _arithmetic(call.arguments, kinds)
+        if any(isinstance(operand, Number) for operand in call.arguments):
+            raise call.span.refusal("Each side needs a whole condition: x == 1 | x == 2.")
+
+
 def _comparable(call: Call, kinds: Kinds) -> None:
+    left, right = call.arguments
+    if isinstance(right, Call) and right.function in ("c", "NA") and call.function in ("==", "!="):
+        advice = (
+            f"{spell(left)} %in% {spell(right)}" if right.arguments else f"is.na({spell(left)})"
+        )
+        raise call.span.refusal(f"For this, write {advice}. Put ! in front for the opposite.")
     sides = {_single(side, kinds): side for side in call.arguments}
-    if "date" in sides and isinstance(quoted := sides.get("text"), Quoted):
-        days_since_epoch(quoted)
-    elif "text" in sides and call.function not in ("==", "!="):
-        raise call.span.refusal(f"{spell(sides['text'])} is text, which has only ==, != and %in%.")
-    elif "text" in sides and len(sides) > 1 and not names_in(sides["text"]):
+    if (text := sides.get("text")) is None:
+        return
+    if "date" in sides and isinstance(text, Quoted):
+        days_since_epoch(text)
+    elif not names_in(text) and len(sides) > 1:
         raise call.span.refusal("This compares a number with text. Leave out the quotes.")
-    elif (
-        "text" in sides
-        and len(sides) > 1
-        and not any(isinstance(s, Number) for s in sides.values())
-    ):
-        raise call.span.refusal(f"{spell(sides['text'])} is text. Compare it with text in quotes.")
+    elif call.function not in ("==", "!="):
+        raise call.span.refusal(
+            f"{spell(text)} is text, so use ==, != or %in%.{codes_advice(text)}"
+        )
+    elif len(sides) > 1:
+        raise call.span.refusal(
+            f"{spell(text)} is text: put its value in quotes.{codes_advice(text)}"
+        )
+
+
+def codes_advice(node: Node) -> str:
+    """For a column that was read as text where a number is needed."""
+    if not isinstance(node, Name):
+        return ""
+    return f" If it has value labels, --as-number {spell(node)} uses its codes."

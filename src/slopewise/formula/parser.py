@@ -63,6 +63,7 @@ _GRAMMAR = rf"""
     NAME: /{PLAIN_NAME}/
     %ignore /\s+/
 """
+_WORDS = {"and": "&", "or": "|", "not": "!", "in": "%in%", "is": "== or is.na()"}
 _SPELLINGS = {"**": "^", "&&": "&", "||": "|", "−": "-"}
 
 
@@ -137,6 +138,10 @@ def _syntax_error(text: str, error: UnexpectedInput) -> SlopewiseError:
     found = str(token or text[start])
     if token is None and found in "\"'`":
         advice = "Its quotation is never closed."
+    elif found.lower() in _WORDS:
+        advice = f"Write {_WORDS[found.lower()]} for that."
+    elif token is not None and token.type == "COMPARES":
+        advice = "Join two comparisons with &, as in 10 < x & x < 20."
     elif token is None or token.type in ("NAME", "NUMBER"):
         advice = "Join terms with +, and put a name with spaces or symbols in `backticks`."
     else:

@@ -118,7 +118,11 @@ class Scope:
         """Three-valued, as in R: FALSE & NA is FALSE, and TRUE | NA is TRUE."""
         if call.function == "%in%":
             left, right = call.arguments
-            matches = (self._logical(Call("==", (left, item))) == 1 for item in listed(right))
+            tests = (
+                Call("is.na", (left,)) if item == Call("NA", ()) else Call("==", (left, item))
+                for item in listed(right)
+            )
+            matches = (self.evaluate(test) == 1 for test in tests)
             return reduce(np.logical_or, matches) * 1.0
         sides = [self.evaluate(side) for side in call.arguments]
         unknown = reduce(np.logical_or, map(is_missing, sides))

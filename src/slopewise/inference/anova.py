@@ -9,7 +9,7 @@ import numpy as np
 from slopewise.errors import SlopewiseError
 from slopewise.inference.estimator import Estimator, complement
 from slopewise.inference.grids import product_rows, variable_means
-from slopewise.models.linear import LinearFit
+from slopewise.models.linear import LinearFit, fit_sample
 from slopewise.notes import listing
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.matrix import Matrix
@@ -32,6 +32,9 @@ def anova(estimator: Estimator, kind: int) -> list[AnovaRow]:
     other numbers' means. With robust errors, F is Wald's for the same hypothesis.
     """
     fit = estimator.fit
+    if kind == 3 and fit.solved.spans_constant and not fit.design.terms.intercept:
+        sample = fit.rows_for("--anova 3").with_terms(fit.design.terms.terms)
+        return anova(Estimator.of(fit_sample(fit.request, sample, fit.table)), kind)
     layout = fit.design.layout
     containing = _containing(layout.terms.terms)
     means = variable_means(fit) if kind == 3 and any(containing) else {}

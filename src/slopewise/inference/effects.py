@@ -129,19 +129,17 @@ def association(
     )
 
 
+def exposure_among(fit: LinearFit, every: Sequence[Predictor], name: str) -> Predictor:
+    node, variables = predictor_named(fit.design, name, "exposure"), fit.design.terms.variables
+    for predictor in every:
+        if node in (predictor.node, *(variables[index] for index in predictor.variables)):
+            return predictor
+    raise SlopewiseError(f"{name} is only part of a term. Name the whole term.", "exposure")
+
+
 def exposure(estimator: Estimator, name: str) -> Exposure:
-    fit = estimator.fit
-    every, node = predictors_of(fit), predictor_named(fit.design, name, "exposure")
-    chosen = next(
-        (
-            p
-            for p in every
-            if node in (p.node, *(fit.design.terms.variables[k] for k in p.variables))
-        ),
-        None,
-    )
-    if chosen is None:
-        raise SlopewiseError(f"{name} is only part of a term. Name the whole term.", "exposure")
+    every = predictors_of(estimator.fit)
+    chosen = exposure_among(estimator.fit, every, name)
     adjusted = association(estimator, chosen, every)
     others = tuple(predictor.node for predictor in every if predictor != chosen)
     return Exposure(adjusted, crude(estimator, adjusted) if others else adjusted, others)

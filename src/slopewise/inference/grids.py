@@ -150,10 +150,7 @@ def _from_summary(fit: LinearFit, scope: Scope, moved: set[str]) -> Floats | Non
     entangled = not moved.issuperset(names_in(*(layout.terms.variables[k] for k in moving)))
     if entangled or layout.terms.offsets or fit.request.weights or fit.solution.delicate:
         return None
-    parts = [
-        frozenset(zip(layout.terms.terms[term], picks, strict=True)) if picks else frozenset()
-        for term, picks in layout.columns
-    ]
+    parts = layout.ingredients
     means = dict(zip(parts, fit.summary.means, strict=False))
     own = {
         k: dict(zip(layout.choices(k), _columns_at(scope, layout, k).T, strict=True))

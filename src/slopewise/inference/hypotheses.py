@@ -1,6 +1,7 @@
 """Linear hypotheses about coefficients, such as "age - 2 * lwt = 0"."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -10,7 +11,7 @@ from slopewise.errors import SlopewiseError, suggestion
 from slopewise.formula.kinds import kind_of
 from slopewise.formula.parser import parse_equation
 from slopewise.formula.scope import numeric_settings
-from slopewise.formula.syntax import Call, Name, Node, Sum, names_in
+from slopewise.formula.syntax import Call, Name, Node, Sum, names_in, spell
 from slopewise.inference.covariance import Estimates, FTest
 from slopewise.inference.estimator import Estimator
 from slopewise.numerics.arrays import Floats
@@ -31,6 +32,10 @@ def hypothesis(estimator: Estimator, equations: Sequence[str]) -> Hypothesis:
     """The F test that all the equations hold, as car's linearHypothesis gives it."""
     design, solution = estimator.fit.design, estimator.fit.solution
     columns = dict(zip(estimator.terms, range(design.layout.width)[design.shown], strict=True))
+    for name, times in Counter(estimator.terms).items():
+        if times > 1 and any(name in text for text in equations):
+            message = f"{times} coefficients are called {name}. Rename one's column with --derive."
+            raise SlopewiseError(message, "test")
     weights = np.array([_equation(text, columns, design.layout.width) for text in equations]).T
     rows = weights - Twofold.of(solution.origin[:, None]) * weights[:1]
     matrix, differences = Matrix.of(rows), estimator.estimates(rows)
@@ -92,6 +97,7 @@ def _linear(node: Node, columns: Mapping[str, int], width: int) -> Floats:
             near = [known for known in columns if known.casefold() == name.casefold()]
             if name not in columns and len(near) != 1:
                 advice = suggestion(name, columns, "coefficients")
+                advice += " To test a whole term, use --anova 2."
                 raise node.span.refusal(f"There is no coefficient '{name}'. {advice}")
             weights[columns[name if name in columns else near[0]]] = 1
             return weights
@@ -101,6 +107,9 @@ def _linear(node: Node, columns: Mapping[str, int], width: int) -> Floats:
             return weights
         case Call("(" | "+" | "-" as sign, (inner,)):
             return _linear(inner, columns, width) * (-1 if sign == "-" else 1)
+        case Call(":"):
+            advice = suggestion(spell(node), columns, "coefficients")
+            raise node.span.refusal(f"There is no coefficient '{spell(node)}'. {advice}")
         case Call("*" | "/" as operator, (left, right)):
             if operator == "*" and not names_in(left):
                 left, right = right, left

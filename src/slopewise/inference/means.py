@@ -68,8 +68,14 @@ def adjusted_means(estimator: Estimator, factor: str, balanced: bool) -> Means:
     if not len(later):
         notes.append(Note("no_contrasts", f"Over {MOST_CONTRASTED} levels are too many to pair."))
     if lacking := [x for x, mean in zip(levels, means.estimate, strict=True) if np.isnan(mean)]:
-        message = f"{listing(lacking)} has no adjusted mean: it needs cells that the data lacks."
+        message = (
+            f"There is no adjusted mean for {listing(lacking)}: the data lacks cells it needs."
+        )
         notes.append(Note("mean_not_estimable", message))
+    index = fit.design.terms.variables.index(node)
+    if any(index in term and len(term) > 1 for term in fit.design.terms.terms):
+        message = f"{factor} is in an interaction, so the differences between its means vary."
+        notes.append(Note("means_over_interaction", message))
     contrasts = estimator.estimates(rows[:, later] - rows[:, earlier])
     contrasts = _tukey(contrasts, len(levels), estimator.request.level)
     pairs = [(levels[one], levels[other]) for one, other in zip(later, earlier, strict=True)]

@@ -19,6 +19,7 @@ from slopewise.numerics.arrays import Floats
 from slopewise.request.fit import FitRequest
 
 FEW_CLUSTERS = 50
+_TOO_FEW_CLUSTERS = 5
 _MOST_CR2_CLUSTERS = 2_000
 _MOST_CR2_CELLS = 100_000_000
 
@@ -84,8 +85,8 @@ def _heteroskedastic(fit: LinearFit, projection: Projection, kind: str) -> dict[
         return found
     numbers, directions = zip(*pinned, strict=True)
     message = (
-        f"The model passes exactly through {rows_named(numbers)} (leverage 1), so the terms that "
-        f"rest on that have no {kind} error."
+        f"The model passes exactly through {rows_named(numbers)} (leverage 1), so {kind} gives no "
+        "standard error for a term that rests on such a row, and no F test that includes one."
     )
     blind = np.array(directions) / np.linalg.norm(directions, axis=1, keepdims=True)
     return found | {"blind": blind, "notes": (Note("leverage_one", message),)}
@@ -141,6 +142,9 @@ def _clustered(fit: LinearFit, projection: Projection, column: str) -> dict[str,
             f"Some terms rest on a single cluster of {column}, so they have no standard error."
         )
         found["notes"] = (Note("one_cluster", message),)
+    if count < _TOO_FEW_CLUSTERS:
+        message = f"{count} clusters are too few to estimate errors from, by any method."
+        found["notes"] = (*found.get("notes", ()), Note("few_clusters", message))
     if fit.request.se == "CR2" or (fit.request.se is None and count < FEW_CLUSTERS):
         return found | _bias_reduced(fit, projection, column, count)
     whitened = totals.totals @ projection.whitener

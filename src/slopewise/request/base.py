@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from typing import Any, ClassVar, Self
@@ -26,6 +27,27 @@ NAMES = "Names in the output"
 _OPTIONS: dict[type, dict[str, Option | None]] = {}
 
 
+def _definitions(value: object) -> object:
+    if isinstance(value, Mapping):
+        value = [f"`{name}` = {text(expression)}" for name, expression in value.items()]
+    return each(text)(value)
+
+
+def _rows(value: object) -> tuple[int, ...]:
+    """'3,17' or '3-5,17'."""
+    rows: list[int] = []
+    for item in commas(lambda item: item)(value):
+        first, _, last = str(item).partition("-")
+        try:
+            span = range(whole(first), whole(last or first) + 1)
+        except ValueError:
+            span = range(0)
+        if not 0 < len(span) <= 1_000_000:
+            raise ValueError("row numbers from 1 up, such as 3,17 or 1-5")
+        rows += span
+    return tuple(rows)
+
+
 def _sheet(value: object) -> str:
     return str(value) if isinstance(value, int) else text(value)
 
@@ -42,12 +64,12 @@ class Request:
 
     where: str | None = option(ROWS, "EXPR", "Keep the rows where this is true: 'age >= 18'.")
     derive: tuple[str, ...] = option(
-        ROWS, "'NAME = EXPR'", "Add a column: 'bmi = kg / m^2'.", each(text), default=(),
+        ROWS, "'NAME = EXPR'", "Add a column: 'bmi = kg / m^2'.", _definitions, default=(),
         repeats=True,
     )  # fmt: skip
     exclude: tuple[int, ...] = option(
-        ROWS, "ROWS", "Leave out these rows: 3,17. Row 1 is the first below the header.",
-        commas(whole), default=(),
+        ROWS, "ROWS", "Leave out these rows: 3,17-20. Row 1 is the first below the header.",
+        _rows, default=(),
     )  # fmt: skip
 
     na: tuple[str, ...] | None = option(
@@ -96,7 +118,7 @@ class Request:
             try:
                 values[name] = spec.read(value) if spec else value
             except ValueError as wanted:
-                message = f"{flag(name)} takes {wanted}, not {value!r:.80}."
+                message = f"{flag(name)} takes {wanted}, not {_described(value)}."
                 raise SlopewiseError(message, name) from None
         return cls(**values)
 
@@ -149,6 +171,13 @@ def options_of(kind: type[Request]) -> dict[str, Option | None]:
 def flag(name: str) -> str:
     """The command-line spelling of a field: `lambda_` is --lambda."""
     return "--" + name.rstrip("_").replace("_", "-")
+
+
+def _described(value: object) -> str:
+    """A column of values is named by its type: its contents are patients' data."""
+    if hasattr(value, "dtype") or hasattr(value, "columns"):
+        return f"a {type(value).__name__}"
+    return f"{value[0] if isinstance(value, tuple) and len(value) == 1 else value!r:.80}"
 
 
 def _typed(value: object, spec: Option) -> str:

@@ -175,6 +175,13 @@ class FitRequest(LinearRequest):
         PENALTY, "TERM", "Leave this term unpenalised.", each(text), default=(), repeats=True
     )
 
+    def questions(self) -> list[str]:
+        """The options given that ask for more than the fit itself."""
+        specs = options_of(FitRequest)
+        return [
+            k for k in self.chosen() if (spec := specs[k]) and spec.group in (QUESTIONS, CHECKS)
+        ]
+
     def with_questions(self, asked: "FitRequest") -> "FitRequest":
         """The same model, with the questions of another request."""
         specs = options_of(FitRequest).items()

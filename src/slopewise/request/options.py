@@ -69,8 +69,8 @@ def whole(value: Any) -> int:
 
 
 def proportion(value: Any) -> float:
-    if not 0 < (result := number(value)) < 1:
-        raise ValueError("a number between 0 and 1, such as 0.95")
+    if not 0.5 <= (result := number(value)) < 1:
+        raise ValueError("a confidence level between 0.5 and 1, such as 0.95")
     return result
 
 
