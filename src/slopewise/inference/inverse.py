@@ -44,10 +44,11 @@ def invert(model: Predictor, outcomes: Iterable[float]) -> Inverse:
     """`outcomes` are on the scale of the formula's left side, as predictions are."""
     trace, y = Trace.of(model), np.array(list(outcomes), dtype=float)
     crossings = [trace.crossings(value) for value in y]
-    owners = np.repeat(np.arange(len(y)), [len(found) for found in crossings])
+    counts = [len(cells) for cells in crossings]
+    owners = np.repeat(np.arange(len(y)), counts)
     cells = np.concatenate([np.zeros(0, dtype=int), *crossings])
     roots = trace.meeting("fit", y[owners], trace.grid[cells], trace.grid[cells + 1])
-    found = np.split(roots, np.cumsum([len(found) for found in crossings])[:-1])[: len(y)]
+    found = np.split(roots, np.cumsum(counts)[:-1])[: len(y)]
     x = np.array([one[0] if len(one) == 1 else np.nan for one in found])
     columns = {"outcome": y, "estimate": x}
     for band in ("conf", "pred"):
@@ -93,10 +94,9 @@ class Trace:
     def weighed_by(self) -> set[str]:
         """The columns that a new row's precision weight comes from."""
         weighting = self.model.design.mask.weighting
-        precise = weighting and weighting.kind == "weights"
-        return set(
-            self._selection.inputs(names_in(weighting.node) if weighting and precise else ())
-        )
+        if weighting is None or weighting.kind != "weights":
+            return set()
+        return set(self._selection.inputs(names_in(weighting.node)))
 
     @cached_property
     def _given(self) -> list[str]:
@@ -128,12 +128,9 @@ class Trace:
             defined &= np.isfinite(np.atleast_2d(scope.numbers(node))).all(axis=0)
         if not defined.all():
             scope = self._selection.scope(block.filter(defined), design.mask.learned)
-        weighting = design.mask.weighting
-        weights = (
-            scope.numbers(weighting.node)
-            if weighting and self.weighed_by and self.knows_weights
-            else None
-        )
+        weighting, weights = design.mask.weighting, None
+        if weighting and self.weighed_by and self.knows_weights:
+            weights = scope.numbers(weighting.node)
         rows = NewBlock(block, defined, scope, weights, np.zeros(scope.height, bool), Flagged())
         results = {}
         for name, values in self.model.predict(rows, self.model.level).items():
@@ -190,22 +187,30 @@ class Trace:
         limits = np.full((2, len(y)), np.nan)
         brackets: dict[str, list[tuple[int, int, float, float]]] = {"low": [], "high": []}
         for index in np.flatnonzero(np.isfinite(x)).tolist():
-            edges = self.at(self.grid, y[index]) if self._given[1:] else self.on_grid
-            over = edges[f"{band}_low"] > y[index]
-            outside = np.flatnonzero(over | (edges[f"{band}_high"] < y[index]))
-            after = int(np.searchsorted(self.grid[outside], x[index]))
-            for side, near in enumerate((after - 1, after)):
-                if 0 <= near < len(outside):
-                    end = outside[near]
-                    inner = (min, max)[side](x[index], self.grid[max(end + 1 - 2 * side, 0)])
-                    brackets["low" if over[end] else "high"].append(
-                        (side, index, inner, self.grid[end])
-                    )
+            for edge, side, inner, outer in self._exits(band, y[index], x[index]):
+                brackets[edge].append((side, index, inner, outer))
         for edge, found in brackets.items():
             if found:
-                sides, at, inner, outer = map(np.array, zip(*found, strict=True))
-                limits[sides, at] = self.meeting(f"{band}_{edge}", y[at], inner, outer)
+                sides, at, inners, outers = map(np.array, zip(*found, strict=True))
+                limits[sides, at] = self.meeting(f"{band}_{edge}", y[at], inners, outers)
         return limits
+
+    def _exits(self, band: str, y: float, x: float) -> Iterator[tuple[str, int, float, float]]:
+        """Where y first leaves the band, below x (side 0) and above it (side 1).
+
+        Each has the band's edge that y crosses, the side, and points inside and outside the band.
+        """
+        edges = self.at(self.grid, y) if self._given[1:] else self.on_grid
+        over = edges[f"{band}_low"] > y
+        outside = np.flatnonzero(over | (edges[f"{band}_high"] < y))
+        after = int(np.searchsorted(self.grid[outside], x))
+        if after > 0:
+            end = outside[after - 1]
+            yield "low" if over[end] else "high", 0, min(x, self.grid[end + 1]), self.grid[end]
+        if after < len(outside):
+            end = outside[after]
+            inner = max(x, self.grid[max(end - 1, 0)])
+            yield "low" if over[end] else "high", 1, inner, self.grid[end]
 
 
 def _steady(values: Floats) -> int:
