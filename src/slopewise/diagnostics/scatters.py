@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -210,14 +209,13 @@ def _gathered(
 
     def of_rows(rows: Rows) -> list[Scatter | None]:
         numbers, counts = rows.block.row_numbers(), rows.counts
-        slices = (
-            [
-                _scatter(v, numbers[part], None if counts is None else counts[part], whole)
-                for v in vs
-            ]
-            for part, vs in (views(rows) if len(rows) else ())
-        )
-        return reduce(_merged, slices, [])
+        found: list[Scatter | None] = []
+        for part, pictures in views(rows) if len(rows) else ():
+            copies = None if counts is None else counts[part]
+            found = _merged(
+                found, [_scatter(one, numbers[part], copies, whole) for one in pictures]
+            )
+        return found
 
     return [scatter for scatter in fit.rows_for("A figure").scan(of_rows, _merged) if scatter]
 
@@ -227,10 +225,12 @@ def _scatter(view: View, numbers: Indexes, counts: Floats | None, whole: bool) -
     finite = np.isfinite(view.x + view.y)
     if not finite.any():
         return None
-    x, y, notice, *rest = arrays if finite.all() else (array[finite] for array in arrays)
-    binned = Binned.of(x, y, None if counts is None else rest[-1], view.cells)
+    if not finite.all():
+        arrays = tuple(array[finite] for array in arrays)
+    x, y, notice, _, _, copies = arrays
+    binned = Binned.of(x, y, None if counts is None else copies, view.cells)
     kept = slice(None) if whole else _notable(notice)
-    x, y, notice, group, row, copies = (np.array(a[kept], float) for a in (x, y, notice, *rest))
+    x, y, notice, group, row, copies = (np.array(array[kept], float) for array in arrays)
     return Scatter(x, y, notice, group, row, copies, binned, whole)
 
 

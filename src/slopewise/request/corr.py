@@ -100,5 +100,6 @@ class CorrRequest(Request):
         given = "r and n" if self.r else "sums"
         wanted = [(name, flag(name)) for name in _NEED_A_TABLE if getattr(self, name)]
         wanted += [("method", f"--method {self.method}")] if self.method != "pearson" else []
-        for name, spelt in wanted:
+        if wanted:
+            name, spelt = wanted[0]
             raise SlopewiseError(f"{spelt} needs the rows, and only {given} were given.", name)

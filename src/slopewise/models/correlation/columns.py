@@ -165,10 +165,10 @@ def bind_columns(request: CorrRequest) -> Columns:
     if not nodes:
         nodes, left_out = _numeric_columns(request, table, names_in(*needed))
     _require_distinct(nodes, table)
-    for name in (name_of(node) for node in nodes if node in covariates):
+    if adjusted := [name_of(node) for node in nodes if node in covariates]:
         raise SlopewiseError(
-            f"{name} is also in --adjust, which determines it and leaves nothing to correlate. "
-            "Leave it out of one or the other.",
+            f"{adjusted[0]} is also in --adjust, which determines it and leaves nothing to "
+            "correlate. Leave it out of one or the other.",
             "adjust",
         )
     source, selection, naming = select(request, table, [*nodes, *needed])

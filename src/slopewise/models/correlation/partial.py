@@ -116,17 +116,17 @@ def _as_ranks(columns: Columns) -> Columns:
     """A table in memory with a column for each variable and term: ranks, or a factor's levels."""
     assert columns.adjustment is not None
     covariates = _covariates(columns)
-    for basis in (variable for variable in covariates if variable.role == "basis"):
+    if basis := next((variable for variable in covariates if variable.role == "basis"), None):
         raise basis.node.span.refusal(
             "Ranks already allow for any rising or falling curve. Adjust for the column itself."
         )
-    variables = {Variable(node, "number"): None for node in columns.nodes} | dict.fromkeys(
-        covariates
-    )
+    numbers = (Variable(node, "number") for node in columns.nodes)
+    variables = dict.fromkeys([*numbers, *covariates])
 
     def series(rows: Rows) -> Iterator[pl.Series]:
-        for node, role in ((variable.node, variable.role) for variable in variables):
-            if role == "number":
+        for variable in variables:
+            node = variable.node
+            if variable.role == "number":
                 yield pl.Series(name_of(node), rows.scope.numbers(node))
             else:
                 coded = rows.scope.categories(node)
