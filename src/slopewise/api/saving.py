@@ -22,8 +22,8 @@ VERSION = 1
 # For each kind of model, the module and function that read it.
 _READERS = {
     "linear": ("slopewise.inference.saved", "linear_from_json"),
-    "penalised": ("slopewise.inference.penalised", "penalised_from_json"),
-    "curve": ("slopewise.inference.curve", "curve_from_json"),
+    "penalised": ("slopewise.inference.penalised.predictor", "penalised_from_json"),
+    "curve": ("slopewise.inference.curve.predictor", "curve_from_json"),
 }
 
 
