@@ -96,3 +96,9 @@ def test_questions_are_answered_beside_another_layout():
     shown = run("fit", "example:birthwt", "--style", "r", "--means", "race").stdout
     assert "Residual standard error" in shown
     assert "Adjusted mean" in shown
+
+
+def test_values_may_be_negative_but_not_absent():
+    done = run("fit", "--x", "-1,0,1", "--y", "-3,0,4", "--json")
+    assert json.loads(done.stdout)["coefficients"][1]["estimate"] == pytest.approx(3.5)
+    assert run("fit", "example:estriol", "--where").returncode == 2

@@ -68,3 +68,15 @@ def test_the_crude_effect_uses_the_adjusted_models_rows(trial):
     crude = sw.lm("sbp ~ age + bmi", trial, exposure="age").to_dict()["exposure"]["crude"]
     alone = sw.lm("sbp ~ age", trial.drop_nulls("bmi")).coefficients
     assert crude["differences"][0]["estimate"] == pytest.approx(alone["estimate"][1])
+
+
+@pytest.mark.parametrize(
+    "others", ["load", "I(dose / age)", "band", "offset(age)", "I(age * day) + day", "load * sex"]
+)
+def test_a_slope_holds_fixed_whatever_else_reads_its_column(trial, others):
+    fit = sw.lm(f"sbp ~ age + {others}", trial, derive=["load = dose / age", "band = cut(age, 3)"])
+    (effect,) = fit.to_dict()["effects"][0]["differences"]
+    row = fit.coefficients.row(1, named=True)
+    assert (effect["estimate"], effect["p_value"]) == pytest.approx(
+        (row["estimate"], row["p_value"])
+    )

@@ -108,3 +108,15 @@ def test_a_damaged_model_is_refused(data, tmp_path, change, words):
     (tmp_path / "m.json").write_text(json.dumps(saved))
     with pytest.raises(sw.SlopewiseError, match=words):
         sw.load(tmp_path / "m.json")
+
+
+def test_a_saved_model_remembers_what_means_missing(trial, tmp_path):
+    sw.lm("sbp ~ age", trial, na=["999"]).save(tmp_path / "m.json")
+    assert sw.load(tmp_path / "m.json").predict({"age": [999, 50]})["fit"].null_count() == 1
+
+
+def test_a_date_is_compared_only_with_a_date():
+    data = {"day": [date(2024, 1, day) for day in range(1, 9)], "y": [3, 1, 4, 1, 5, 9, 2, 6]}
+    assert sw.lm("y ~ day", data, where="day > '2024-01-03'").n == 5
+    with pytest.raises(sw.SlopewiseError, match="in quotes"):
+        sw.lm("y ~ day", data, where="day > 2024-01-03")

@@ -53,6 +53,7 @@ def refusal(*arguments, **options):
         ("sbp ~ age", {"label": "aeg=Age"}, "Did you mean 'age'?"),
         ("sbp ~ age", {"weights": np.ones(140)}, "not a ndarray"),
         ("sbp ~ sex + sexM", {"derive": {"sexM": "age"}, "test": "sexM = 0"}, "2 coefficients"),
+        ("sbp ~ age + I(AGE^2)", {}, "age and AGE are one column"),
         ("sbp ~ sex", {"where": "sex == 'M'"}, "'M' in every row"),
         ("sbp ~ sex + ifelse(sex == 'M', age, NA)", {}, "Missing values of ifelse"),
         ("sbp ~ age + bmi + dose", {"where": "day <= 3"}, "4 coefficients and there are 3 rows"),

@@ -74,7 +74,7 @@ def request_options(
                     group=spec.group,
                     metavar=spec.metavar,
                     help=spec.help,
-                    is_flag=spec.metavar is None,
+                    is_flag=spec.metavar is None or None,  # False would make the value optional
                     multiple=spec.repeats,
                     callback=lambda _context, _option, value: None if value == () else value,
                 )(function)

@@ -11,6 +11,7 @@ from slopewise.formula.syntax import Node, spell
 from slopewise.formula.values import number_label
 from slopewise.notes import Note, counted, listing, rows_named
 
+_PLACEHOLDERS = {"-", "--", "?", "na", "n.a.", "null", "missing", "<na>"}
 _WEIGHTS = {
     "weights": "The weights, {}, are precision weights, as in R: a row's variance is "
     "inversely proportional to its weight. For repeated rows use --counts, and for a survey "
@@ -100,6 +101,11 @@ def _variable_notes(binding: Binding, tally: Tally) -> Iterator[Note]:
         if empty := [f"'{level}'" for level in levels.ranks if level not in levels.counts]:
             message = f"{variable.name} has no rows left at {listing(empty)}, so that is left out."
             yield Note("empty_levels", message)
+        for level in (level for level in levels.counts if level.casefold() in _PLACEHOLDERS):
+            message = (
+                f"{variable.name} has a level '{level}'. If that means missing, give it to --na."
+            )
+            yield Note("placeholder_level", message)
     weighting = binding.mask.weighting
     if weighting and weighting.node in binding.terms.variables:
         message = f"{spell(weighting.node)} is both the weights and a predictor."

@@ -11,6 +11,7 @@ from slopewise.design.selection import (
     column_or_expression,
     definitions,
     require_columns,
+    require_one_spelling,
     select,
     table_for,
 )
@@ -75,6 +76,7 @@ def bind(request: FitRequest, table: Table, also: Sequence[Node] = ()) -> Bindin
     numeric = [terms.outcome, *terms.offsets, *([weighting.node] if weighting else [])]
     ordering = [Name(request.order)] if request.order else []
     needed = (*numeric, *terms.variables, *ordering, *also)
+    require_one_spelling([terms.outcome, *terms.offsets, *terms.variables, *also], table)
     labels = _label_columns(request)
     only_labels = set(labels) - set(names_in(*needed)) if labels else ()
     source, selection, naming = select(request, table, [*needed, *map(Name, labels)], only_labels)

@@ -128,6 +128,9 @@ class NewRows:
 def open_new(design: Design, request: Request) -> tuple[Source, NewRows]:
     """A column that the fit derived is derived again, unless the new data has it."""
     fitted = design.mask.selection
+    request = replace(
+        request, **{k: v for k, v in fitted.reading.items() if getattr(request, k) is None}
+    )
     table = table_for(request, fitted.inputs(design.predictors))
     derived = {k: v for k, v in fitted.derived.items() if not _offers(table, request, k)}
     reading = Selection(fitted.kinds, derived)

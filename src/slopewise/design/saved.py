@@ -8,13 +8,14 @@ from slopewise.design.design import Design
 from slopewise.design.layout import layout_of
 from slopewise.design.naming import Naming
 from slopewise.design.rows import Mask, Weighting
-from slopewise.design.selection import Selection
+from slopewise.design.selection import KEPT_OPTIONS, Selection
 from slopewise.design.variables import Variable
 from slopewise.formula.kinds import kind_of
 from slopewise.formula.parser import parse_expression
 from slopewise.formula.scope import Learned
 from slopewise.formula.syntax import names_in, spell
 from slopewise.formula.terms import Terms
+from slopewise.request.base import Request
 
 
 def design_to_json(design: Design) -> dict[str, Any]:
@@ -45,6 +46,7 @@ def design_to_json(design: Design) -> dict[str, Any]:
             if name in used
         ],
         "learned": _learned_to_json(mask.learned),
+        "reading": dict(selection.reading),
         "ranges": {name: list(ends) for name, ends in design.ranges.items()},
         "labels": {name: text for name, text in design.naming.labels.items() if name in used},
         "units": {name: text for name, text in design.naming.units.items() if name in used},
@@ -56,7 +58,9 @@ def design_from_json(saved: Mapping[str, Any]) -> Design:
         item["name"]: (parse_expression(item["expression"]), _learned(item["learned"]))
         for item in saved["derived"]
     }
-    selection, learned = Selection(dict(saved["columns"]), derived), _learned(saved["learned"])
+    reading = Request.make(**{name: saved["reading"].get(name) for name in KEPT_OPTIONS}).chosen()
+    selection = Selection(dict(saved["columns"]), derived, None, reading)
+    learned = _learned(saved["learned"])
     terms = Terms(
         parse_expression(saved["outcome"]),
         tuple(map(parse_expression, saved["variables"])),

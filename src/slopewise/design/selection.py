@@ -1,8 +1,8 @@
 """The columns that an analysis can name and the rows it keeps: --derive and --where."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -18,14 +18,20 @@ from slopewise.request.base import Request
 from slopewise.tables.opening import open_table
 from slopewise.tables.source import Block, Source, Table
 
+KEPT_OPTIONS = ("na", "date_format")
+
 
 @dataclass(frozen=True)
 class Selection:
-    """It holds no data, so a scan can send it to a worker. `kinds` includes derived columns."""
+    """It holds no data, so a scan can send it to a worker. `kinds` includes derived columns.
+
+    `reading` has the options on reading the file that should hold for new rows too.
+    """
 
     kinds: Kinds
     derived: Mapping[str, tuple[Node, Learned]]
     where: tuple[Node, Learned] | None = None
+    reading: Mapping[str, Any] = field(default_factory=dict)
 
     def scope(self, block: Block, learned: Learned) -> Scope:
         return Scope(block.frame, self.kinds, learned, self.derived)
@@ -101,13 +107,14 @@ def select(
                 raise SlopewiseError(f"--{option} names no column '{name}'. {advice}", option)
     source = table.select(names, as_labels)
     kinds: dict[str, Kind] = {name: kind_of_column(source.schema[name]) for name in names}
-    selection = Selection(kinds, {})
+    reading = {name: said for name in KEPT_OPTIONS if (said := getattr(request, name)) is not None}
+    selection = Selection(kinds, {}, None, reading)
     for name, node in derived.items():
         kinds[name] = kind_of(node, kinds)
         if kinds[name] == "basis":
             raise node.span.refusal("This makes several columns. Put it in the formula.")
         defined = {**selection.derived, name: (node, _learn_from_all(node, source, selection))}
-        selection = Selection(kinds, defined)
+        selection = replace(selection, derived=defined)
     if where is not None:
         if kind_of(where, kinds) != "logical":
             raise where.span.refusal("--where needs a condition, such as 'age >= 18'.")
@@ -129,6 +136,16 @@ def require_columns(nodes: Iterable[Node], table: Table, derived: Collection[str
                 compared = isinstance(node, Call) and node.function in ("==", "!=")
                 advice += " A value that is text needs quotes." if compared else ""
                 raise inner.span.refusal(f"There is no column '{inner.name}'. {advice}")
+
+
+def require_one_spelling(nodes: Iterable[Node], table: Table) -> None:
+    """age and AGE would find one column, and then be taken for two predictors."""
+    spellings: dict[str, str] = {}
+    names = names_in(*nodes)
+    for name in () if set(table.names).issuperset(names) else names:
+        first = spellings.setdefault(table.find(name) or name, name)
+        if first != name:
+            raise SlopewiseError(f"{first} and {name} are one column. Spell it one way.", "formula")
 
 
 def column_or_expression(text: str, table: Table) -> Node:

@@ -47,7 +47,8 @@ def _missing_codes(survey: Survey) -> Iterator[Note]:
                 yield Note(
                     "missing_code",
                     f"{spell(node)} holds {end:g}, far from its other values ({low:g} to "
-                    f"{high:g}). If that means missing, add --na {end:g}.",
+                    f"{high:g}). If that means missing, add --na {end:g}. That replaces the usual "
+                    "markers, so add --na NA too if the file has those.",
                 )
 
 

@@ -13,7 +13,6 @@ from slopewise.document.blocks import (
     Equation,
     Heading,
     Paragraph,
-    Strong,
     Table,
 )
 from slopewise.document.maths import maths, signed_sum
@@ -31,6 +30,7 @@ from slopewise.explain.meaning import (
     fit_text,
     intercept_text,
 )
+from slopewise.explain.phrases import finding_paragraph, model_title
 from slopewise.explain.questions import asked_blocks
 from slopewise.explain.tables import estimate_table, notes_section
 from slopewise.formula.syntax import names_in, spell
@@ -66,9 +66,7 @@ def fit_document(answers: Answers, checks: Checks | None = None) -> Document:
 
 
 def title(estimator: Estimator) -> str:
-    formula = " ".join((estimator.request.formula or "y ~ x").split())
-    formula = formula if len(formula) <= 200 else formula[:200] + "…"
-    return f"Linear regression: {formula} (n = {estimator.fit.n:,})"
+    return model_title("Linear regression", estimator.request.formula or "y ~ x", estimator.fit.n)
 
 
 def lead_blocks(answers: Answers, checks: Checks | None) -> Iterator[Block]:
@@ -78,8 +76,7 @@ def lead_blocks(answers: Answers, checks: Checks | None) -> Iterator[Block]:
         text = exposure_text(Wording(estimator.fit.design, answers.request.level), answers.exposure)
     else:
         text = finding(estimator, answers.associations, len(predictors_of(estimator.fit)))
-    warning = check_headline(checks) if checks else ""
-    yield Paragraph((Strong("Finding: "), text, *((" ", Strong(warning)) if warning else ())))
+    yield finding_paragraph(text, check_headline(checks) if checks else "")
 
 
 def equation_blocks(design: Design, coefficients: Sequence[float]) -> Iterator[Block]:

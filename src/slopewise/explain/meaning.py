@@ -38,9 +38,15 @@ def association_text(words: Wording, found: Association) -> str:
         evidence = f"{words.evidence(test.p_value)} of an association ({p_equals(test.p_value)})"
         parts.append(f"For {whole} as a whole, there is {evidence}.")
     if found.interaction and (p := found.interaction.p_value) >= 0:
-        others = listing(words.name(x) for x in (found.moderator, *found.averaged_over) if x)
+        others = _moderators(words, found)
         parts.append(f"There is {words.evidence(p)} that this differs by {others} ({p_equals(p)}).")
     return " ".join([*parts, *_against_expectation(found)]) or f"There is no test of {name}."
+
+
+def _moderators(words: Wording, found: Association) -> str:
+    """One test covers them all."""
+    names = [words.name(node) for node in (found.moderator, *found.averaged_over) if node]
+    return f"{', '.join(names[:-1])} or {names[-1]}" if names[1:] else names[0]
 
 
 def effects_text(words: Wording, found: Association, verb: str = "is") -> str:
@@ -163,7 +169,7 @@ def _interactions(words: Wording, found: Sequence[Association]) -> Iterator[str]
         p = one.interaction.p_value if one.interaction else math.nan
         if p < 1 - words.level and not told.issuperset(others):
             told.add(one.predictor.node)
-            by = listing(map(words.name, others))
+            by = _moderators(words, one)
             name = words.name(one.predictor.node)
             yield f"The association with {name} differs by {by} ({p_equals(p)})."
 

@@ -8,7 +8,8 @@ import polars as pl
 from slopewise.document.blocks import Block, Document, Paragraph, Table
 from slopewise.document.numbers import ABSENT, brief, number
 from slopewise.explain.labels import label, titled
-from slopewise.explain.tables import level_name, matched, notes_section
+from slopewise.explain.phrases import level_percent
+from slopewise.explain.tables import matched, notes_section
 from slopewise.formula.logarithms import logarithm
 from slopewise.inference.prediction import Predicted
 
@@ -25,7 +26,7 @@ def prediction_blocks(result: Predicted) -> Iterator[Block]:
     table, design = result.table.head(MOST_ROWS), result.design
     given = table.columns[1 : table.columns.index("fit")]
     given = given if len(given) <= _MOST_PREDICTORS and design.predictors else []
-    level = level_name(result.level).removesuffix(" CI")
+    level = level_percent(result.level)
     with_intervals = table["conf_low"].is_not_null().any()
     header = ["Row", *given, "Predicted"]
     header += [f"Mean: {level} CI", f"One individual: {level} PI"] if with_intervals else []

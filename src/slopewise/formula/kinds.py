@@ -157,6 +157,10 @@ def _comparable(call: Call, kinds: Kinds) -> None:
         )
         raise call.span.refusal(f"For this, write {advice}. Put ! in front for the opposite.")
     sides = {_single(side, kinds): side for side in call.arguments}
+    if "date" in sides and "number" in sides and not names_in(sides["number"]):
+        raise sides["number"].span.refusal(
+            "To compare with a date, put it in quotes: '2024-01-31'."
+        )
     if (text := sides.get("text")) is None:
         return
     if "date" in sides and isinstance(text, Quoted):

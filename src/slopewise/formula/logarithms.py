@@ -20,4 +20,5 @@ def logarithm(node: Node) -> Logarithm | None:
     if not isinstance(call, Call) or call.function not in _BASES:
         return None
     given = arguments(call)
-    return Logarithm(given["x"], setting(given, "base", _BASES[call.function]))
+    base = setting(given, "base", _BASES[call.function])
+    return Logarithm(given["x"], base) if base > 1 else None

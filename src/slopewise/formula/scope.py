@@ -27,6 +27,7 @@ class Scope:
     """A name means a `derived` expression, or else the frame's column.
 
     `bound` sets names, or whole variables such as factor(stage), to values of the caller's.
+    A derived column is a column like any other: it stays as it is when its inputs are bound.
     """
 
     def __init__(
@@ -41,7 +42,8 @@ class Scope:
         self.derived = derived or {}
         self.height = frame.height
         self._bound = bound or {}
-        self._columns = {n.name: value for n, value in self._bound.items() if isinstance(n, Name)}
+        self._set = {n.name: value for n, value in self._bound.items() if isinstance(n, Name)}
+        self._columns: dict[str, Value] = {}
 
     def value(self, node: Node) -> Value:
         """One value for each row; for a basis, a row of them for each of its columns."""
@@ -65,16 +67,20 @@ class Scope:
         )
 
     def column(self, name: str) -> Value:
+        if name in self._set:
+            given: Value = self._set[name]
+            return given
         if name not in self._columns:
             if name in self.derived:
                 self._columns[name] = self.deriving(name).value(self.derived[name][0])
             else:
                 self._columns[name] = column_value(self.frame.get_column(name))
-        value: Value = self._columns[name]
-        return value
+        return self._columns[name]
 
     def given(self, bound: Mapping[Node, Any]) -> "Scope":
-        return Scope(self.frame, self.kinds, self.learned, self.derived, bound)
+        scope = Scope(self.frame, self.kinds, self.learned, self.derived, bound)
+        scope._columns = self._columns
+        return scope
 
     def deriving(self, name: str) -> "Scope":
         """The scope of a derived column's expression, which learned from its own rows."""

@@ -56,18 +56,26 @@ def compare(request: CompareRequest) -> Comparison:
             "sums of squares nor their AIC can be compared.",
             "formulas",
         )
-    needed = list({node: None for terms in every for node in (*terms.variables, *terms.offsets)})
+    needed = list(
+        {
+            node: None
+            for terms in every
+            for node in (terms.outcome, *terms.variables, *terms.offsets)
+        }
+    )
     fits = [fit_linear(one, table, needed) for one in requests]
     largest = min(fits, key=lambda fit: fit.df_residual)
     models, notes = [Compared(fits[0], None)], [note for fit in fits for note in fit.notes]
     for number, pair in enumerate(pairwise(fits), start=1):
         small, large = sorted(pair, key=lambda fit: fit.solution.rank)
-        test = (
-            _nested_test(small, large, largest) if small.df_residual > large.df_residual else None
-        )
+        test = _nested_test(small, large, largest)
+        these = f"models {number} and {number + 1}"
         if test is None:
-            why = f"Neither of models {number} and {number + 1} is a special case of the other"
+            why = f"Neither of {these} is a special case of the other"
             notes.append(Note("not_nested", f"{why}, so there is no F test. Compare their AIC."))
+        elif not test.df:
+            notes.append(Note("same_model", f"The formulas of {these} give the same fit."))
+            test = None
         models.append(Compared(pair[1], test))
     return Comparison(request, models, tuple(dict.fromkeys(notes)))
 
@@ -82,7 +90,7 @@ def _nested_test(small: LinearFit, large: LinearFit, largest: LinearFit) -> FTes
     estimator, axes = Estimator.of(large), complement(within.T)
     values = axes @ (large.solved.effects - offset + _shift(large))
     test = estimator.covariance.test(values, axes)
-    if estimator.covariance.meat is not None or not largest.mean_square > 0:
+    if estimator.covariance.meat is not None or not test.df or not largest.mean_square > 0:
         return test
     statistic = float(values @ values) / test.df / largest.mean_square
     return FTest(

@@ -41,6 +41,13 @@ class Predictor(NamedTuple):
     variables: frozenset[int]
     terms: tuple[int, ...]
 
+    def held(self, fit: LinearFit) -> list[Node]:
+        """What stays fixed though it reads the same column, such as a ratio or an offset."""
+        terms, columns = fit.design.terms, set(names_in(self.node))
+        others = [node for index, node in enumerate(terms.variables) if index not in self.variables]
+        sharing = (node for node in (*others, *terms.offsets) if columns & set(names_in(node)))
+        return [node for node in sharing if not isinstance(node, Name)]
+
 
 class Effect(NamedTuple):
     """The mean outcome at `end` minus that at `start`, with the moderator at `given` if any."""
@@ -119,7 +126,7 @@ def association(
     return Association(
         predictor,
         form,
-        list(_effects(estimator, node, pairs, moderator, givens)),
+        list(_effects(estimator, predictor, pairs, moderator, givens)),
         estimator.test_along(axes_of(fit, predictor.terms)),
         _own_sd(fit, predictor) is not None and _option_for(fit, node, fit.request.per) is None,
         moderator,
@@ -154,7 +161,7 @@ def crude(estimator: Estimator, adjusted: Association) -> Association:
     pairs = list({(effect.start, effect.end): None for effect in adjusted.effects})
     return replace(
         adjusted,
-        effects=list(_effects(alone, predictor.node, pairs, None, [])),
+        effects=list(_effects(alone, predictor, pairs, None, [])),
         test=alone.overall,
         moderator=None,
         averaged_over=(),
@@ -208,7 +215,7 @@ def _comparisons(fit: LinearFit, predictor: Predictor) -> tuple[Form, list[tuple
         return "curve", []
     step = _option_for(fit, node, fit.request.per)
     low, high = fit.tally.extents.get(node, (0.0, math.inf))
-    if fit.sample is None or is_straight(fit, node):
+    if fit.sample is None or is_straight(fit, node, predictor.held(fit)):
         step = step or _own_sd(fit, predictor) or _natural_step(high - low)
         return "line", [(low, low + step)]
     logs = [logarithm(fit.design.terms.variables[index]) for index in predictor.variables]
@@ -229,7 +236,7 @@ def _natural_step(width: float) -> float:
 
 def _effects(
     estimator: Estimator,
-    node: Node,
+    predictor: Predictor,
     pairs: Sequence[tuple[Any, Any]],
     moderator: Node | None,
     givens: Sequence[Any],
@@ -237,10 +244,12 @@ def _effects(
     cases = [(start, end, given) for given in givens or [None] for start, end in pairs]
     if not cases:
         return
+    node = predictor.node
     settings = {node: [value for start, end, _ in cases for value in (start, end)]}
     if moderator:
         settings[moderator] = np.repeat([given for *_, given in cases], 2).tolist()
-    rows = compared_rows(estimator.fit, settings, node)
+    rows = compared_rows(estimator.fit, settings, node, predictor.held(estimator.fit))
+    rows[-1] = 0  # offsets are held too
     for case, estimate in zip(
         cases, estimator.estimates(rows[:, 1::2] - rows[:, ::2]).rows(), strict=True
     ):

@@ -96,14 +96,14 @@ def typical_values(fit: LinearFit, node: Node) -> list[float]:
     return sorted({min(max(round(value, digits), low), high) for value in values})
 
 
-def is_straight(fit: LinearFit, node: Node) -> bool:
+def is_straight(fit: LinearFit, node: Node, held: Collection[Node] = ()) -> bool:
     """Whether the model is a straight line in this number, whatever the other predictors are."""
     layout, columns = fit.design.layout, set(names_in(node))
-    readers = {k for k, v in enumerate(layout.variables) if columns.intersection(v.columns)}
+    readers = {k for k, v in enumerate(layout.variables) if _moves(v.node, columns, held)}
     if any(len(readers.intersection(term)) > 1 for term in layout.terms.terms):
         return False
     computed = [layout.variables[k] for k in readers if layout.variables[k].node != node]
-    offsets = [offset for offset in layout.terms.offsets if columns.intersection(names_in(offset))]
+    offsets = [offset for offset in layout.terms.offsets if _moves(offset, columns, held)]
     if any(variable.role != "number" for variable in computed):
         return False
     scope = specimen(fit, 9) if computed or offsets else None
@@ -115,39 +115,37 @@ def is_straight(fit: LinearFit, node: Node) -> bool:
     return True
 
 
-def compared_rows(fit: LinearFit, settings: Settings, changing: Node) -> Numbers:
+def _moves(node: Node, moved: set[str], held: Collection[Node]) -> bool:
+    return node not in held and not moved.isdisjoint(names_in(node))
+
+
+def compared_rows(
+    fit: LinearFit, settings: Settings, changing: Node, held: Collection[Node] = ()
+) -> Numbers:
     """Rows whose *differences* are those of `averaged_rows`, between settings of `changing`.
 
     If the terms that it enters read nothing but the settings, any one row stands for them all.
     """
-    layout, moved = fit.design.layout, set(names_in(changing))
-    entered = [names_in(offset) for offset in layout.terms.offsets]
-    entered += [
-        [
-            name
-            for v in layout.variables_of(term)
-            if v.node not in settings or v.node == changing
-            for name in v.columns
-        ]
-        for term in range(len(layout.spans))
-    ]
-    count = len(next(iter(settings.values())))
-    scope = specimen(fit, count).given(_bound(fit.design, settings))
+    terms, moved = fit.design.terms, set(names_in(changing))
+    moving = {node for node in (*terms.variables, *terms.offsets) if _moves(node, moved, held)}
     fixed = moved | {node.name for node in settings if isinstance(node, Name)}
-    if any(moved.intersection(names) and not fixed.issuperset(names) for names in entered):
-        rows = _from_summary(fit, scope, moved) if len(settings) == 1 else None
-        return averaged_rows(fit, settings) if rows is None else rows
+    products = [[terms.variables[index] for index in term] for term in terms.terms]
+    entered = [nodes for nodes in products if moving.intersection(nodes)]
+    others = {node for nodes in entered for node in nodes} | moving.intersection(terms.offsets)
+    count = len(next(iter(settings.values())))
+    scope = _given(specimen(fit, count), _bound(fit.design, settings), held)
+    if any(n in held or not fixed.issuperset(names_in(n)) for n in others - settings.keys()):
+        rows = _from_summary(fit, scope, moving, moved) if len(settings) == 1 else None
+        return averaged_rows(fit, settings, held) if rows is None else rows
     blocks = [Twofold.of(matrix.full()) for _, matrix in _matrices(fit.design, scope, fit.solution)]
     return _beside(blocks, fit)
 
 
-def _from_summary(fit: LinearFit, scope: Scope, moved: set[str]) -> Floats | None:
+def _from_summary(fit: LinearFit, scope: Scope, nodes: set[Node], moved: set[str]) -> Floats | None:
     """The mean of x × z at a given x is x times the mean of z, which the summary may hold."""
     layout = fit.design.layout
-    moving = [
-        k for k, variable in enumerate(layout.variables) if moved.intersection(variable.columns)
-    ]
-    entangled = not moved.issuperset(names_in(*(layout.terms.variables[k] for k in moving)))
+    moving = [k for k, node in enumerate(layout.terms.variables) if node in nodes]
+    entangled = not moved.issuperset(names_in(*nodes))
     if entangled or layout.terms.offsets or fit.request.weights or fit.solution.delicate:
         return None
     parts = layout.ingredients
@@ -174,8 +172,11 @@ def _columns_at(scope: Scope, layout: Layout, index: int) -> Floats:
     return np.eye(len(levels))[codes]
 
 
-def averaged_rows(fit: LinearFit, settings: Settings) -> Numbers:
-    """For each setting, the mean row when every row of the sample is given that setting."""
+def averaged_rows(fit: LinearFit, settings: Settings, held: Collection[Node] = ()) -> Numbers:
+    """For each setting, the mean row when every row of the sample is given that setting.
+
+    Variables and offsets that are `held` keep their values, even if they read a column that is set.
+    """
     design, solution = fit.design, fit.solution
     count = len(next(iter(settings.values())))
 
@@ -185,7 +186,7 @@ def averaged_rows(fit: LinearFit, settings: Settings) -> Numbers:
             one = _bound(
                 design, {node: [values[index]] for node, values in settings.items()}, len(rows)
             )
-            for part, matrix in _matrices(design, rows.scope.given(one), solution):
+            for part, matrix in _matrices(design, _given(rows.scope, one, held), solution):
                 total[:, index] += matrix.total(weights[part])
         return total
 
@@ -278,6 +279,10 @@ def _bound(
             numbers = [{"FALSE": 0, "TRUE": 1}.get(value, value) for value in values]
             bound[node] = np.array(numbers, dtype=float).repeat(copies)
     return bound
+
+
+def _given(scope: Scope, bound: Mapping[Node, Value], held: Collection[Node]) -> Scope:
+    return scope.given({**{node: scope.value(node) for node in held}, **bound})
 
 
 def _matrices(design: Design, scope: Scope, solution: Solution) -> Iterator[tuple[slice, Matrix]]:

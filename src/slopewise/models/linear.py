@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from slopewise.design.accounting import row_notes
 from slopewise.design.binding import bind, open_for
 from slopewise.design.design import Design
 from slopewise.design.sample import Sample, draw_sample
@@ -144,10 +145,10 @@ def _require_enough_rows(design: Design, tally: Tally, summary: Summary) -> None
         products = summary.products[shown, shown]
         if orthonormalise(products, 0 * products[0]).kept.sum() < tally.n:
             return
-    lost = f", after {tally.dropped:,} with missing values" if tally.dropped else ""
+    lost = "".join(f" {note.message}" for note in row_notes(tally))
     raise SlopewiseError(
         f"Too few rows: the model has {counted(count, 'coefficient')} and there are "
-        f"{counted(tally.n, 'row')}{lost}. Use fewer terms, or --penalty lasso.",
+        f"{counted(tally.n, 'row')}.{lost} Use fewer terms, or --penalty lasso.",
         "formula",
     )
 
