@@ -15,6 +15,7 @@ from uuid import uuid4
 
 import cloudpickle  # type: ignore[import-untyped]
 from distributed import Client, Future, KilledWorker, LocalCluster
+from distributed.core import Status
 
 from slopewise.errors import SlopewiseError
 from slopewise.tables.formats.content import Scratch, UnreadableError
@@ -134,9 +135,10 @@ def _local_cluster(workers: int) -> Iterator[str]:
         finally:
             # The workers hold nothing, and take a second to close in their own way.
             for nanny in cluster.workers.values():
-                nanny.close_gracefully()  # or it would start the worker again
-                with suppress(OSError, TypeError):  # it has gone already
-                    os.kill(nanny.pid, signal.SIGTERM)
+                if nanny.process and nanny.process.status == Status.running:
+                    nanny.close_gracefully()  # or it would start the worker again
+                    with suppress(OSError, TypeError):  # it has gone already
+                        os.kill(nanny.pid, signal.SIGTERM)
 
 
 def _refusal(message: str) -> SlopewiseError:

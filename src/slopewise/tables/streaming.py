@@ -31,18 +31,18 @@ def stream(extract: Extract, reader: Reader, title: str) -> Source:
     if not len(sample.block.rows):
         raise no_rows(title, reader)
     choices = reader.choices(sample, whole=False)
-    words = [
-        n for n, c in choices.items() if isinstance(c.reading, Text) and not _is_label(reader, n)
-    ]
-    if words and reader.conventions.case == "merge":
-        choices |= _merging(extract.parts, reader, {name: choices[name] for name in words})
+    analysed = [name for name, role in reader.roles.items() if role != "labels"]
+    factors = [name for name in analysed if isinstance(choices[name].reading, Text)]
+    if factors and reader.conventions.case == "merge":
+        choices |= _merging(extract.parts, reader, {name: choices[name] for name in factors})
     readings = {name: choice.reading for name, choice in choices.items()}
     schema = sample.typed(readings).block.frame.schema
     # A later file may have decimals where the first has only whole numbers.
     widened = {
-        name: pl.Float64() if dtype.is_integer() and not _is_label(reader, name) else dtype
+        name: pl.Float64() if dtype.is_integer() and name in analysed else dtype
         for name, dtype in schema.items()
     }
+    # Every piece must have the sample's types, but a text file's numbers may come either way.
     stored = {
         name: dtype
         for name, dtype in sample.block.frame.schema.items()
@@ -51,13 +51,9 @@ def stream(extract: Extract, reader: Reader, title: str) -> Source:
     pieces = StreamedPieces(
         (_Piece(part, reader, stored, readings, widened) for part in extract.parts),
         shared=not extract.local,
-        audit=_LevelAudit(words, reader, title) if words else None,
+        audit=_LevelAudit(factors, reader, title) if factors else None,
     )
     return Source(widened, pieces, (*sample.notes, *notes_on(choices.items())))
-
-
-def _is_label(reader: Reader, name: str) -> bool:
-    return reader.roles[name] == "labels"
 
 
 @dataclass(frozen=True)
