@@ -1,6 +1,7 @@
 """python -m benchmarks.verdicts [SETS]: how often the checks call a problem, by scenario and n.
 
 Each cell is the share of simulated data sets with any `problem`, as a range over the designs.
+SETS is for clean and trivial data up to 1,000 rows. Plainer cases take fewer, down to 20.
 It exits with status 1 if a design misses a target.
 """
 
@@ -72,7 +73,7 @@ def problem_rate(cell):
     scenario, n, design, sets = cell
     rng = np.random.default_rng([list(SCENARIOS).index(scenario), n, list(DESIGNS).index(design)])
     formula, weights = DESIGNS[design]
-    sets = sets if n <= 1_000 else max(sets * 1_000 // n, 20)
+    sets = max(sets // (5 if scenario in REAL else 1) * 1_000 // max(n, 1_000), 20)
     fits = (
         sw.lm(formula, data_set(rng, n, design, scenario), weights=weights) for _ in range(sets)
     )

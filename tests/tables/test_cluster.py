@@ -1,20 +1,23 @@
 """Scans on a real Dask cluster, on loopback."""
 
+import json
 import os
 import socket
+import subprocess
 import sys
 import time
 
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import slopewise as sw
 from slopewise.errors import SlopewiseError
 from slopewise.request.base import Request
 from slopewise.tables import cluster, limits
 from slopewise.tables.opening import open_table
-from slopewise.tables.scan import each_block, running_on
+from slopewise.tables.scan import each_block
 
 pytestmark = pytest.mark.usefixtures("streaming")
 
@@ -32,17 +35,16 @@ def path(file):
     return file(FRAME.write_csv())
 
 
-def source_of(data):
-    return open_table(Request(data=data)).select(["x", "g"])
+def source_of(data, scheduler):
+    return open_table(Request(data=data, scheduler=scheduler)).select(["x", "g"])
 
 
 @pytest.mark.parametrize("name", ["data.csv", "*.parquet"])
 def test_workers_read_the_same_rows(read, client, path, name):
     FRAME[:50].write_parquet(path.with_name("a.parquet"))
     FRAME[50:].write_parquet(path.with_name("b.parquet"))
-    with running_on(client.scheduler.address):
-        reading = read(path.with_name(name))
-        readers = set(each_block(reading.source, lambda block: os.getpid()))
+    reading = read(path.with_name(name), scheduler=client.scheduler.address)
+    readers = set(each_block(reading.source, lambda block: os.getpid()))
     assert reading.columns == FRAME.to_dict(as_series=False)
     assert reading.rows == list(range(1, 201))
     assert os.getpid() not in readers
@@ -70,33 +72,60 @@ def test_a_fit_is_the_same_in_memory_streamed_and_on_dask(
         }
     )
 
-    def fitted(data):
-        return sw.lm(formula, data, **options).coefficients.select("estimate", "std_error")
+    def fitted(data, scheduler=None):
+        found = sw.lm(formula, data, scheduler=scheduler, **options).check().to_dict()
+        rows = [*found["coefficients"], *found["tests"].values(), *found["anova"][:-1]]
+        return [row["statistic"] for row in rows] + [
+            row["std_error"] for row in found["coefficients"]
+        ]
 
     path, expected = file(frame.write_csv()), fitted(frame)
     np.testing.assert_allclose(fitted(path), expected, rtol=1e-10)
-    with running_on(client):
-        np.testing.assert_allclose(fitted(path), expected, rtol=1e-10)
+    np.testing.assert_allclose(fitted(path, client), expected, rtol=1e-10)
+
+
+def test_every_analysis_runs_on_dask(client, file, monkeypatch, tmp_path):
+    monkeypatch.setattr(limits, "PIECE_BYTES", 4_000)
+    x, z, error = np.random.default_rng(2).normal(size=(3, 300))
+    frame = pl.DataFrame({"y": x + z * z + error, "x": x, "z": z, "g": ["a", "b", "c"] * 100})
+    frame[7, "y"] = 60.0
+    path = file(frame.write_csv())
+    for analyse in (
+        lambda *data, **how: sw.corr(*data, "x", "y", adjust="z", **how).pairs,
+        lambda *data, **how: sw.corr(*data, method="spearman", **how).pairs,
+        lambda *data, **how: sw.describe(*data, by="g", **how).columns,
+        lambda *data, **how: sw.compare(["y ~ x", "y ~ x + g"], *data, **how).models,
+        lambda *data, **how: (
+            sw.curve("y ~ a * x + b * z^2", *data, start="a=1,b=1", **how).coefficients
+        ),
+        lambda *data, **how: sw.lm("y ~ .", *data, penalty="lasso", validate=True, **how).cv,
+        lambda *data, **how: sw.lm("y ~ x * g", *data, **how).means("g"),
+        lambda *data, **how: sw.lm("y ~ x + z", *data, **how).check().refits[0].rows(),
+        lambda *data, **how: sw.lm("y ~ x + z", frame).predict(*data, **how),
+    ):
+        assert_frame_equal(analyse(path, scheduler=client), analyse(frame), rel_tol=1e-10)
+    sw.lm("y ~ x * g + ns(z, 2)", path, scheduler=client).report(tmp_path / "report.md")
+    assert "Client" not in (tmp_path / "report.md").read_text("utf-8")
 
 
 def test_data_in_memory_is_not_sent(client):
-    with running_on(client):
-        assert set(each_block(source_of(FRAME), lambda block: os.getpid())) == {os.getpid()}
+    source = source_of(FRAME, client)
+    assert set(each_block(source, lambda block: os.getpid())) == {os.getpid()}
+    assert "analysed here" in source.notes[-1].message
 
 
 def test_refusals_come_back_from_workers(refusal, client, file):
-    with running_on(client):
-        assert "row 201 (data.csv, line 302)" in refusal(file(FRAME.write_csv() + "?,a\n"))
-        assert "also 'A' in row 201" in refusal(file(FRAME.write_csv() + "1,A\n"))
+    late = refusal(file(FRAME.write_csv() + "?,a\n"), scheduler=client)
+    assert "row 201 (data.csv, line 302)" in late
+    assert "also 'A' in row 201" in refusal(file(FRAME.write_csv() + "1,A\n"), scheduler=client)
 
 
 def test_a_path_that_workers_cannot_see(client, path):
-    with running_on(client):
-        source = source_of(path)
+    source = source_of(path, client)
+    list(each_block(source, lambda block: None))
+    path.unlink()
+    with pytest.raises(SlopewiseError, match=r"data\.csv.*Every Dask worker must see"):
         list(each_block(source, lambda block: None))
-        path.unlink()
-        with pytest.raises(SlopewiseError, match=r"data\.csv.*Every Dask worker must see"):
-            list(each_block(source, lambda block: None))
 
 
 def test_a_worker_stopped_in_mid_scan_loses_nothing(client, path):
@@ -109,8 +138,7 @@ def test_a_worker_stopped_in_mid_scan_loses_nothing(client, path):
         time.sleep(0.01)
         return block.frame["x"].sum()
 
-    with running_on(client):
-        assert sum(each_block(source_of(path), total)) == FRAME["x"].sum()
+    assert sum(each_block(source_of(path, client), total)) == FRAME["x"].sum()
     assert stopped.exists()
 
 
@@ -118,29 +146,28 @@ def test_a_scheduler_without_workers(path, monkeypatch):
     monkeypatch.setattr(cluster, "SECONDS_WITHOUT_WORKERS", 0)
     with (
         cluster.connected("local", workers=0) as empty,
-        running_on(empty.client),
         pytest.raises(SlopewiseError, match="no workers"),
     ):
-        list(each_block(source_of(path), lambda block: None))
+        list(each_block(source_of(path, empty.client), lambda block: None))
 
 
-def test_an_unreachable_scheduler(monkeypatch):
+def test_an_unreachable_scheduler(path, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
-        with pytest.raises(SlopewiseError, match="No Dask scheduler"), running_on(address):
-            pass
+        with pytest.raises(SlopewiseError, match="No Dask scheduler"):
+            source_of(path, f"tcp://127.0.0.1:{silent.getsockname()[1]}")
 
 
-def test_a_callers_client_is_left_open(client):
-    with running_on(client):
-        pass
-    assert client.status == "running"
+def test_the_command_starts_and_stops_its_own_workers(path):
+    command = [sys.executable, "-m", "slopewise", "fit", path, "x ~ g", "--json"]
+    done = subprocess.run([*command, "--scheduler", "local"], capture_output=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert json.loads(done.stdout)["coefficients"][1]["estimate"] == pytest.approx(1)
 
 
-def test_without_the_extra(monkeypatch):
+def test_without_the_extra(path, monkeypatch):
     monkeypatch.delitem(sys.modules, "slopewise.tables.cluster")
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(SlopewiseError, match=r"slopewise\[dask\]"), running_on("local"):
-        pass
+    with pytest.raises(SlopewiseError, match="needs Dask"):
+        source_of(path, "local")

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
+from slopewise.cli.progress import showing_progress
 from slopewise.errors import SlopewiseError
 from slopewise.request.base import Request, flag, options_of
 
@@ -30,6 +31,10 @@ class GroupedOption(click.Option):
 
 
 class GroupedCommand(click.Command):
+    def invoke(self, ctx: click.Context) -> Any:
+        with showing_progress():
+            return super().invoke(ctx)
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         groups: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(ctx):

@@ -1,10 +1,10 @@
 """A table less some rows, so that a refit need not read the data again."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
-from slopewise.tables.source import Block, Piece, Source, Table
+from slopewise.tables.source import Source, Table
 from slopewise.tables.store import without
 
 
@@ -21,11 +21,4 @@ class Without:
         return self.table.find(name)
 
     def select(self, names: Sequence[str], as_labels: Collection[str] = ()) -> Source:
-        source = self.table.select(names, as_labels)
-        return replace(
-            source, pieces=[partial(_without, piece, self.rows) for piece in source.pieces]
-        )
-
-
-def _without(piece: Piece, rows: tuple[int, ...]) -> Block:
-    return without(piece(), rows)
+        return self.table.select(names, as_labels).mapped(partial(without, rows=self.rows))

@@ -22,6 +22,7 @@ from slopewise.request.options import (
 
 ROWS = "Rows and columns"
 FILE = "Reading the file"
+LARGE = "Large data"
 NAMES = "Names in the output"
 
 _OPTIONS: dict[type, dict[str, Option | None]] = {}
@@ -102,6 +103,11 @@ class Request:
         NAMES, "COLUMN=TEXT", "A column's unit: bwt=g.", pairs(text), default=(), repeats=True
     )
 
+    scheduler: object = option(
+        LARGE, "ADDRESS|local", "Read files on a Dask cluster, or on workers started here.",
+        lambda given: given,
+    )  # fmt: skip
+
     @classmethod
     def make(cls, **given: Any) -> Self:
         """A request from keywords or command-line text. `None` leaves an option at its default."""
@@ -137,11 +143,14 @@ class Request:
 
     def chosen(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
-        return {
+        chosen = {
             item.name: getattr(self, item.name)
             for item in fields(self)
             if item.metadata and getattr(self, item.name) != item.default
         }
+        if not isinstance(self.scheduler, str | None):  # a client cannot be written out
+            del chosen["scheduler"]
+        return chosen
 
     def as_command(self) -> str:
         """The command that makes this request."""

@@ -1,5 +1,6 @@
 """Scans on Dask. A task is a piece's address and a function; only the result comes back."""
 
+import atexit
 import logging
 import os
 import pickle
@@ -87,6 +88,22 @@ def _worker_function() -> Callable[[bytes, bytes], Any]:
 
 
 _run = _worker_function()
+
+
+_connections = ExitStack()
+_by_address: dict[str, Cluster] = {}
+atexit.register(_connections.close)
+
+
+def lasting(scheduler: object, workers: int) -> Cluster:
+    """Open until the program ends, since a fit may scan its rows again at any time."""
+    known = _by_address.get(scheduler) if isinstance(scheduler, str) else None
+    if known is not None and known.client.status == "running":
+        return known
+    cluster = _connections.enter_context(connected(scheduler, workers))
+    if isinstance(scheduler, str):
+        _by_address[scheduler] = cluster
+    return cluster
 
 
 @contextmanager

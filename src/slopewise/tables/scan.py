@@ -25,7 +25,6 @@ _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else o
 WORKERS = min(_CORES or 1, 16)
 
 _progress: ContextVar[Progress | None] = ContextVar("progress", default=None)
-_cluster: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
 
 
 def scan(
@@ -42,9 +41,9 @@ def each_block(source: Source, function: Callable[[Block], Result]) -> Iterator[
 
 
 def _each_streamed(pieces: StreamedPieces, function: Callable[[Block], Result]) -> Iterator[Result]:
-    audit, cluster = pieces.audit, _cluster.get()
+    audit, cluster = pieces.audit, pieces.cluster
     work = partial(_work, function, audit)
-    if cluster is not None and pieces.shared:
+    if cluster is not None:
         results = _reported(cluster.in_order(work, pieces), len(pieces))
     else:
         results = in_order(work, pieces)
@@ -109,31 +108,14 @@ def reporting_progress(report: Progress) -> Iterator[None]:
         _progress.reset(token)
 
 
-@contextmanager
-def running_on(scheduler: object) -> Iterator[None]:
-    """Run scans of files on Dask: a scheduler's address, "local" or a `distributed.Client`.
-
-    None changes nothing. Open the table inside the block, so that it is left for workers to read.
-    Data that only this process holds is still scanned here.
-    """
-    if scheduler is None:
-        yield
-        return
+def cluster_for(scheduler: object) -> "Cluster":
+    """Dask, at a scheduler's address, "local" or through a `distributed.Client`."""
     try:
-        from slopewise.tables.cluster import connected
+        from slopewise.tables.cluster import lasting
     except ImportError:
-        message = '--scheduler needs Dask. Install it with: pip install "slopewise[dask]"'
+        message = '--scheduler needs Dask, from the dask extra: pip install "dask[distributed]"'
         raise SlopewiseError(message, "scheduler") from None
-    with connected(scheduler, WORKERS) as cluster:
-        token = _cluster.set(cluster)
-        try:
-            yield
-        finally:
-            _cluster.reset(token)
-
-
-def on_cluster() -> bool:
-    return _cluster.get() is not None
+    return lasting(scheduler, WORKERS)
 
 
 @cache

@@ -1,9 +1,9 @@
 """A source: typed rows that can be read again, piece by piece."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 from unicodedata import combining, normalize
 
 import numpy as np
@@ -12,9 +12,12 @@ from numpy.typing import NDArray
 
 from slopewise.notes import Note
 
+if TYPE_CHECKING:
+    from slopewise.tables.cluster import Cluster
+
 # Enough to spread polars' cost per call, and small beside the data.
 CELLS_PER_PIECE = 2_000_000
-FEWEST_ROWS_PER_PIECE = 8_192
+FEWEST_ROWS_PER_PIECE = 25_000
 
 
 @dataclass(frozen=True)
@@ -49,11 +52,13 @@ class Audit(Protocol):
 
 
 class StreamedPieces(list[Piece]):
-    """Pieces that read a file at each call. If it is `shared`, other processes can call them."""
+    """Pieces that read a file at each call: on the workers of `cluster`, if there is one."""
 
-    def __init__(self, pieces: Iterable[Piece], shared: bool, audit: Audit | None) -> None:
+    def __init__(
+        self, pieces: Iterable[Piece], cluster: "Cluster | None", audit: Audit | None
+    ) -> None:
         super().__init__(pieces)
-        self.shared, self.audit = shared, audit
+        self.cluster, self.audit = cluster, audit
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,17 @@ class Source:
     def streamed(self) -> bool:
         """Whether each scan reads the data again, because it is not held in memory."""
         return isinstance(self.pieces, StreamedPieces)
+
+    def mapped(self, change: Callable[[Block], Block]) -> "Source":
+        """With each block changed as it is read."""
+        pieces: list[Piece] = [partial(_changed, piece, change) for piece in self.pieces]
+        if isinstance(self.pieces, StreamedPieces):
+            pieces = StreamedPieces(pieces, self.pieces.cluster, self.pieces.audit)
+        return replace(self, pieces=pieces)
+
+
+def _changed(piece: Piece, change: Callable[[Block], Block]) -> Block:
+    return change(piece())
 
 
 class Table(Protocol):
@@ -99,10 +115,14 @@ def pieces_of(block: Block) -> list[Piece]:
     height, width = block.frame.shape
     size = max(FEWEST_ROWS_PER_PIECE, min(CELLS_PER_PIECE // max(width, 1), -(-height // 8)))
     if height <= size:
-        return [lambda: block]
+        return [partial(_itself, block)]
     count = -(-height // size)
     size = -(-height // (count + count % 2))  # an even number of equal pieces shares out well
     return [partial(block.slice, start, size) for start in range(0, height, size)]
+
+
+def _itself(block: Block) -> Block:
+    return block
 
 
 def level_order(level: str) -> tuple[str, str, str]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -13,20 +14,18 @@ from slopewise.tables.cells.levels import Text
 from slopewise.tables.cells.numbers import Numbers, is_number
 from slopewise.tables.cells.text import AmbiguousError, CellError, quoted
 from slopewise.tables.reader import Reader, Rows, conformed, joined, no_rows, notes_on
-from slopewise.tables.scan import in_order, on_cluster
+from slopewise.tables.scan import in_order
 from slopewise.tables.source import Block, Source, StreamedPieces
 from slopewise.tables.store import Extract, Part, RowError
+
+if TYPE_CHECKING:
+    from slopewise.tables.cluster import Cluster
 
 # For each text column, its levels and the row in which each first appears.
 Sightings = dict[str, dict[str, int]]
 
 
-def should_stream(extract: Extract) -> bool:
-    """Workers read for themselves whatever they can, so that no rows are sent to them."""
-    return extract.size > limits.MEMORY_BYTES or (on_cluster() and not extract.local)
-
-
-def stream(extract: Extract, reader: Reader, title: str) -> Source:
+def stream(extract: Extract, reader: Reader, title: str, cluster: "Cluster | None") -> Source:
     sample = _sample(extract.parts, reader)
     if not len(sample.block.rows):
         raise no_rows(title, reader)
@@ -50,7 +49,7 @@ def stream(extract: Extract, reader: Reader, title: str) -> Source:
     }
     pieces = StreamedPieces(
         (_Piece(part, reader, stored, readings, widened) for part in extract.parts),
-        shared=not extract.local,
+        cluster,
         audit=_LevelAudit(factors, reader, title) if factors else None,
     )
     return Source(widened, pieces, (*sample.notes, *notes_on(choices.items())))

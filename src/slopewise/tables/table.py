@@ -8,15 +8,17 @@ from functools import cached_property
 import polars as pl
 
 from slopewise.errors import SlopewiseError, suggestion
-from slopewise.notes import counted, listing
+from slopewise.notes import Note, counted, listing
 from slopewise.request.base import Request
+from slopewise.tables import limits
 from slopewise.tables.cells.columns import Role
 from slopewise.tables.cells.text import Conventions, name_key, tidy
 from slopewise.tables.loading import load
 from slopewise.tables.reader import Reader
+from slopewise.tables.scan import cluster_for
 from slopewise.tables.source import Source, pieces_of
 from slopewise.tables.store import Heading, Store, numbered
-from slopewise.tables.streaming import should_stream, stream
+from slopewise.tables.streaming import stream
 
 _READY = {pl.Float64, pl.Boolean, pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt32, pl.Date}
 
@@ -52,8 +54,16 @@ class StoredTable:
         extract = self.store.extract(columns)
         self._check_excluded()
         reader = Reader(conventions, roles, frozenset(request.exclude))
-        read = stream if should_stream(extract) else load
-        source = read(extract, reader, heading.title)
+        # Workers read for themselves whatever they can, so that no rows are sent to them.
+        remote = request.scheduler is not None and not extract.local
+        if remote or extract.size > limits.MEMORY_BYTES:
+            cluster = cluster_for(request.scheduler) if remote else None
+            source = stream(extract, reader, heading.title, cluster)
+        else:
+            source = load(extract, reader, heading.title)
+        if request.scheduler is not None and not remote:
+            message = f"Dask workers cannot read {heading.title}, so it was analysed here."
+            source = replace(source, notes=(*source.notes, Note("scheduler_unused", message)))
         spelt = {name: heading.names[position] for name, position in columns.items()}
         return replace(
             source,
@@ -66,7 +76,13 @@ class StoredTable:
     def _untouched(self, frame: pl.DataFrame, names: Sequence[str]) -> Source | None:
         """A frame of plain numbers needs no typing, and a small fit would notice the time."""
         request = self.request
-        if request.exclude or request.na or request.as_text or request.as_number:
+        if (
+            request.exclude
+            or request.na
+            or request.as_text
+            or request.as_number
+            or request.scheduler
+        ):
             return None
         dtypes = dict(zip(self.heading.names, frame.dtypes, strict=True))
         if not frame.height or any(type(dtypes.get(name)) not in _READY for name in names):

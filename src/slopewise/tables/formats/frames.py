@@ -43,6 +43,7 @@ def frame_store(data: Any, title: str = _TITLE) -> FrameStore:
     if isinstance(data, pl.DataFrame):
         return FrameStore(Heading(title, data.columns, typed=True), data.to_series)
     if isinstance(data, Mapping):
+        _require_one_index(data)
         names, column = list(data), list(data.values()).__getitem__
     elif hasattr(data, "iloc") and hasattr(data, "columns"):
         named = [name for name in data.index.names if name is not None and name not in data]
@@ -64,6 +65,14 @@ def frame_store(data: Any, title: str = _TITLE) -> FrameStore:
             "data",
         )
     return FrameStore(Heading(title, [str(name) for name in names], typed=True), column)
+
+
+def _require_one_index(columns: Mapping[Any, Any]) -> None:
+    """Columns are paired by position, where pandas would pair them by index."""
+    indexes = [values.index for values in columns.values() if hasattr(values, "iloc")]
+    if not all(index.equals(indexes[0]) for index in indexes[1:]):
+        message = "These pandas Series have different indexes. Put them in one DataFrame first."
+        raise SlopewiseError(message, "data")
 
 
 def _series(name: str, values: Any) -> pl.Series:
