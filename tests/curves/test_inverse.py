@@ -84,3 +84,11 @@ def test_an_unknown_weight_leaves_only_the_interval_for_the_mean(dnase):
 def test_it_needs_one_numeric_predictor(formula):
     with pytest.raises(sw.SlopewiseError, match="--inverse"):
         sw.lm(formula, "example:birthwt", inverse=3000)
+
+
+def test_a_date_is_read_off_as_a_date():
+    days = pl.date_range(pl.date(2021, 1, 1), pl.date(2021, 1, 12), eager=True)
+    y = X + np.tile([0.5, -0.5, -0.5, 0.5], 3)  # the line is y = the day of the month
+    text = " ".join(repr(sw.lm("y ~ day", {"day": days, "y": y}, inverse=[6, 20])).split())
+    assert "6 2021-01-06 2021-01-05 to 2021-01-07 2021-01-06 to 2021-01-06" in text
+    assert "outside the fitted data (2021-01-01 to 2021-01-12)" in text

@@ -108,3 +108,21 @@ def test_typed_numbers_and_a_constant_column(patients):
 def test_refusals(options, says, patients):
     with pytest.raises(sw.SlopewiseError, match=says):
         sw.lm(**{"formula": FORMULA, "data": patients, "penalty": "lasso", **options})
+
+
+def test_a_ridge_that_finds_nothing_ranks_nothing():
+    rng = np.random.default_rng(0)
+    data = dict(zip("yabcde", rng.normal(size=(6, 60)), strict=True))
+    text = " ".join(repr(sw.lm("y ~ .", data, penalty="ridge")).split())
+    assert "shrinks all 5 terms to nearly 0" in text
+    assert "The best λ is the largest that was tried" in text
+
+
+def test_a_logged_outcome_has_an_arithmetic_mean(patients, tmp_path):
+    fit = sw.lm("log(age) ~ dose + arm + g1", patients, penalty="lasso", lambda_=0.01)
+    found = fit.predict(patients)
+    factor = (patients["age"] / found["geometric_mean"]).mean()
+    assert np.allclose(found["arithmetic_mean"], factor * found["geometric_mean"])
+    fit.save(tmp_path / "model.json")
+    again = sw.load(tmp_path / "model.json").predict(patients)
+    assert np.allclose(again["arithmetic_mean"], found["arithmetic_mean"])

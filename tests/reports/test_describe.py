@@ -128,3 +128,15 @@ def test_no_rows_left_is_described_as_such(study, tmp_path):
     described.report(tmp_path / "none.md")
     assert described.n == 0
     assert set(described.columns["summary"]) == {"no values"}
+
+
+def test_table_one_counts_a_number_with_two_values():
+    data = {"sex": list("fffmmm"), "status": [1, 2, 2, 2, 2, None], "age": [1, 2, 3, 1, 1, 3]}
+    rows = sw.describe(data, by="sex").document().blocks[0].rows
+    assert [list(row) for row in rows[:4]] == [
+        ["Status, n (%)", "", "", ""],
+        ["  1", "1 (33%)", "0 (0%)", "1 (20%)"],
+        ["  2", "2 (67%)", "2 (100%)", "4 (80%)"],
+        ["  Missing", "0", "1", "1"],
+    ]
+    assert rows[4][0] == "Age, mean (SD)"

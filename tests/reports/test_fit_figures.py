@@ -182,3 +182,10 @@ def test_a_cloud_is_dots_until_they_would_hide_each_other():
     many = pl.Series([*range(6000), None])
     assert isinstance(cloud([1, 2], [3, 4]), p.Points)
     assert cloud(many, many).counts.sum() == 6000
+
+
+def test_the_axes_hold_each_groups_prediction_band(study):
+    fit = sw.lm("y ~ x + g", study)
+    limits = np.array([line.y for line in layers(fit, "fit", p.Line) if line.dashed])
+    low, high = fit.plot("fit").axes[0].get_ylim()
+    assert low < limits.min() < limits.max() < high

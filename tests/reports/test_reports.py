@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -171,3 +172,71 @@ def test_a_fit_or_description_with_no_figure_never_imports_matplotlib():
         "print(sw.describe('example:birthwt')); sys.exit('matplotlib' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+
+
+def test_results_give_both_predictors_of_an_interaction(study):
+    results = section(report("y ~ x * h", study), "Results")
+    assert "per extra unit of x, mean y was" in results
+    assert "Comparing h = =1+1 with <b>, mean y was" in results
+    assert "of an association with h overall (p" in results
+    assert results.count("differed by") == 1
+
+
+def test_effects_too_many_for_a_sentence_are_in_the_table(study):
+    document = report("y ~ x * g", study, exposure="g")
+    assert "the table has the estimates" in section(document, "Results")
+    assert sum("(x: " in name for name in table(document, "Difference")) > 4
+
+
+@pytest.mark.parametrize(
+    ("outcome", "mean"),
+    [("y", "mean"), ("log(y)", "geometric mean")],
+)
+def test_results_give_adjusted_means(outcome, mean):
+    data = {"y": [1, 2, 3, 8, 10, 20, 30, 80] * 5, "g": list("aaaabbbb") * 5}
+    results = section(report(f"{outcome} ~ g", data, means="g"), "Results")
+    told = re.search(rf"By g, the adjusted {mean} y was (\S+) .*? for a and (\S+) ", results)
+    expected = [3.5, 35] if outcome == "y" else [48**0.25, 10 * 48**0.25]
+    assert [float(x) for x in told.groups()] == pytest.approx(expected, abs=0.06)
+
+
+def test_results_say_which_conclusion_changed():
+    x = np.append(np.linspace(-1, 1, 40), 4)
+    y = np.append(np.random.default_rng(0).normal(size=40), 15)
+    results = section(report("y ~ x", {"x": x, "y": y}), "Results")
+    told = re.search(
+        r"without row 41, the conclusions changed\. The coefficient of x was then (\S+) "
+        r"\(95% CI .*?; p = .*?\), against (\S+) \(95% CI .*?; p < 0.001\) before\.",
+        results,
+    )
+    slopes = [np.polyfit(x[:n], y[:n], 1)[0] for n in (40, 41)]
+    assert [float(x.replace("−", "-")) for x in told.groups()] == pytest.approx(slopes, abs=0.06)
+
+
+def every_kind(study):
+    return [
+        sw.lm("y ~ x", study),
+        sw.lm("y ~ x + z", study, penalty="lasso"),
+        sw.curve("y ~ exponential_growth(x)", study),
+        sw.corr(study, ["x", "y"]),
+    ]
+
+
+def test_every_kind_of_report_has_the_same_headings(study, tmp_path):
+    path = tmp_path / "report.md"
+    for result in every_kind(study):
+        result.report(path)
+        lines = [line for line in path.read_text("utf-8").splitlines() if line.startswith("#")]
+        at = lines.index("## For a paper")
+        assert lines[at + 1 : at + 3] == ["### Methods", "### Results"]
+    result.report(path, appendices=[result.steps()])
+    assert "\n## Appendix: " in path.read_text("utf-8")
+
+
+def test_every_kind_of_result_refuses_an_unknown_figure_alike(study):
+    for result in [
+        *every_kind(study),
+        sw.simulate(model="sbp = 60 + 0.8 * age", sd=5, x="age = 1:10", n=30, seed=3),
+    ]:
+        with pytest.raises(sw.SlopewiseError, match=r"^There is no figure 'pie'\. The figures are"):
+            result.plot("pie")

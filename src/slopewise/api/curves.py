@@ -83,7 +83,7 @@ class CurveFit:
 
     def inverse(self, outcomes: Any) -> pl.DataFrame:
         """The predictor at which the curve reaches each outcome, with both intervals."""
-        return invert(self.predictor, CurveRequest.make(inverse=outcomes).inverse).table
+        return invert(self.predictor.with_gaps, CurveRequest.make(inverse=outcomes).inverse).table
 
     def rows(self) -> pl.DataFrame:
         """Each used row's fitted value, residual and influence."""
@@ -131,7 +131,7 @@ class CurveFit:
         record: dict[str, Any] = {
             "formula": request.formula,
             "n": self.n,
-            "n_dropped": answers.fit.observations.sample.tally.dropped,
+            "n_dropped": answers.fit.tally.dropped,
             "level": request.level,
             "intervals": request.intervals,
             "coefficients": self.coefficients,

@@ -10,8 +10,9 @@ import polars as pl
 from slopewise.api.linear import Fit
 from slopewise.api.output import Page, PathLike, as_html, as_text, plain, write_report
 from slopewise.document.blocks import Document
-from slopewise.errors import SlopewiseError, suggestion
+from slopewise.errors import SlopewiseError
 from slopewise.explain.exercise import key_document, problem_document
+from slopewise.explain.figures.names import figure_named
 from slopewise.explain.simulation import simulation_document
 from slopewise.explain.simulation_figures import simulation_figures
 from slopewise.inference import simulation
@@ -94,10 +95,7 @@ class Simulation:
 
         if not (figures := simulation_figures(self.result)):
             raise SlopewiseError("A figure needs a single predictor, or repeats.", "repeats")
-        if (name := name or next(iter(figures))) not in figures:
-            advice = suggestion(name, figures, "figures")
-            raise SlopewiseError(f"This simulation has no figure '{name}'. {advice}")
-        return draw(figures[name].plot)
+        return draw(figures[figure_named(name or next(iter(figures)), figures)].plot)
 
     def document(self) -> Document:
         return simulation_document(self.result)

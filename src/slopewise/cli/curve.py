@@ -6,6 +6,7 @@ import click
 
 from slopewise.api.curves import NAMED_CURVES, run_curve
 from slopewise.cli.options import (
+    Function,
     GroupedCommand,
     json_option,
     option,
@@ -14,11 +15,19 @@ from slopewise.cli.options import (
     save_option,
 )
 from slopewise.cli.screen import check_outputs, show, wrote
-from slopewise.request.curve import CurveRequest
+from slopewise.request.base import flag
+from slopewise.request.curve import LINEAR_ONLY, CurveRequest
 from slopewise.request.fit import CHECKS
 from slopewise.tables.writing import write_rows
 
 _NAMED = "\n".join(f"  {name + '(x)':<23} {one.expression}" for name, one in NAMED_CURVES.items())
+
+
+def _linear_options(function: Function) -> Function:
+    """Hidden, and taken only so that they can be refused with a reason."""
+    for name in LINEAR_ONLY:
+        function = option(flag(name), hidden=True)(function)
+    return function
 
 
 @click.command(
@@ -27,6 +36,7 @@ _NAMED = "\n".join(f"  {name + '(x)':<23} {one.expression}" for name, one in NAM
 @click.argument("data", required=False)
 @click.argument("formula", required=False)
 @request_options(CurveRequest)
+@_linear_options
 @option("--no-checks", is_flag=True, group=CHECKS, help="Skip the checks of the assumptions.")
 @option("--rows", metavar="FILE.csv", group=CHECKS, help="Write each row's residual and influence.")
 @json_option

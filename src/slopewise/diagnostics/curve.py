@@ -92,8 +92,9 @@ def _lack_of_fit(tangent: Tangent, linear: LinearFit) -> LackOfFit | None:
     With replicates, the groups are the predictor's values, and this is the test against pure error.
     """
     found = []
+    counts = tangent.fit.observations.weights if tangent.fit.request.counts else None
     for name, x in list(tangent.fit.observations.predictors.items())[:_MOST_PREDICTORS]:
-        if (groups := _groups(x, linear.n, linear.df_residual)) is None:
+        if (groups := _groups(x, counts, linear.n, linear.df_residual)) is None:
             continue
         wider = tangent.linear(groups)
         taken = max(linear.rss - wider.rss, 0) / linear.mean_square
@@ -106,13 +107,16 @@ def _lack_of_fit(tangent: Tangent, linear: LinearFit) -> LackOfFit | None:
     return worst._replace(test=worst.test._replace(p_value=min(1, worst.test.p_value * len(found))))
 
 
-def _groups(x: Floats, n: int, df: int) -> Indexes | None:
+def _groups(x: Floats, counts: Floats | None, n: int, df: int) -> Indexes | None:
     """Each row's value among a few repeated ones, or else its range among ranges of equal size."""
     ordered = np.sort(x)
     edges = ordered[1:][np.diff(ordered) > 0]
     if len(edges) >= min(_MOST_GROUPS, 2 * n / 3, df):
         count = min(_MOST_GROUPS // 2, df // 3)
-        edges = np.unique(ordered[np.arange(1, count) * len(x) // max(count, 1)])
+        places = np.arange(1, count) * n // max(count, 1)
+        if counts is not None:  # where those observations would be if the rows were repeated
+            places = np.searchsorted(counts[np.argsort(x)].cumsum(), places, side="right")
+        edges = np.unique(ordered[places])
         edges = edges[edges > ordered[0]]
     return np.searchsorted(edges, x, side="right") if len(edges) else None
 

@@ -35,7 +35,7 @@ def title(described: Described) -> str:
 
 
 def characteristics(described: Described) -> Table:
-    return table_one(described.census, described.selected.naming, "Characteristics")
+    return table_one(described.census.tabulated(), described.selected.naming, "Characteristics")
 
 
 def columns_table(described: Described, caption: str | None = None) -> Table:

@@ -9,7 +9,7 @@ from slopewise.document.numbers import ABSENT, brief, number
 from slopewise.explain.labels import titled
 from slopewise.explain.predictions import MOST_ROWS
 from slopewise.explain.tables import level_name, matched
-from slopewise.inference.inverse import Inverse
+from slopewise.inference.inverse import Inverse, date_text
 
 
 def inverse_blocks(inverse: Inverse) -> Iterator[Block]:
@@ -19,7 +19,8 @@ def inverse_blocks(inverse: Inverse) -> Iterator[Block]:
     titles = {"pred": f"One reading: {level}", "conf": f"Known mean: {level}"}
     header = [titled(design.terms.outcome, design.naming), design.naming.titled(name)]
     header += [titles[band] for band in inverse.bands]
-    rows = [_cells(row, inverse.bands) for row in table.iter_rows(named=True)]
+    is_date = design.mask.selection.kinds[name] == "date"
+    rows = [_cells(row, inverse.bands, is_date) for row in table.iter_rows(named=True)]
     footnote = "* Outside the fitted data." if table["extrapolated"].any() else None
     yield Heading(f"Reading {design.naming.label(name)} from the fit", 2)
     yield Table(header, rows, "r" * len(header), footnote=footnote)
@@ -32,12 +33,18 @@ def inverse_blocks(inverse: Inverse) -> Iterator[Block]:
         )
 
 
-def _cells(row: dict[str, Any], bands: tuple[str, ...]) -> list[str]:
+def _cells(row: dict[str, Any], bands: tuple[str, ...], is_date: bool) -> list[str]:
     outcome, estimate = brief(row["outcome"], 6), row["estimate"]
     if estimate is None:
         return [outcome, "see the notes", *[ABSENT] * len(bands)]
-    shown = estimate_text(estimate, row["conf_low"], row["conf_high"])
-    spans = (limits_text(estimate, row[f"{band}_low"], row[f"{band}_high"]) for band in bands)
+    ends = [(row[f"{band}_low"], row[f"{band}_high"]) for band in bands]
+    if is_date:
+        shown = date_text(estimate)
+        days = ([None if x is None else date_text(x) for x in pair] for pair in ends)
+        spans = [_span(first, last, "later") for first, last in days]
+    else:
+        shown = estimate_text(estimate, row["conf_low"], row["conf_high"])
+        spans = [limits_text(estimate, *pair) for pair in ends]
     return [outcome, shown + "*" * row["extrapolated"], *spans]
 
 
@@ -50,10 +57,13 @@ def estimate_text(estimate: float, low: float | None, high: float | None) -> str
 def limits_text(estimate: float, low: float | None, high: float | None) -> str:
     """An interval that may be lopsided, or open on either side."""
     error = _error(estimate, low, high)
-    lower, upper = (_limit_text(estimate, end, error) for end in (low, high))
+    return _span(_limit_text(estimate, low, error), _limit_text(estimate, high, error), "more")
+
+
+def _span(lower: str | None, upper: str | None, beyond: str) -> str:
     if lower and upper:
         return f"{lower} to {upper}"
-    return f"{lower} or more" if lower else f"up to {upper}" if upper else "no limits"
+    return f"{lower} or {beyond}" if lower else f"up to {upper}" if upper else "no limits"
 
 
 def _limit_text(estimate: float, end: float | None, error: float) -> str | None:

@@ -85,6 +85,13 @@ class Trace:
     def extent(self) -> tuple[float, float]:
         return self.model.design.ranges[self.name]
 
+    @property
+    def is_date(self) -> bool:
+        return self.model.design.mask.selection.kinds[self.name] == "date"
+
+    def shown(self, x: float, figures: int) -> str:
+        return date_text(x) if self.is_date and np.isfinite(x) else f"{x:.{figures}g}"
+
     @cached_property
     def _selection(self) -> Selection:
         fitted = self.model.design.mask.selection
@@ -213,6 +220,10 @@ class Trace:
             yield "low" if over[end] else "high", 1, inner, self.grid[end]
 
 
+def date_text(days: float) -> str:
+    return str(np.datetime64(round(days), "D"))
+
+
 def _steady(values: Floats) -> int:
     """How many steps the values take before they turn back or become undefined."""
     with np.errstate(invalid="ignore"):
@@ -238,7 +249,8 @@ def _unread(trace: Trace, y: Floats, found: Sequence[Floats]) -> Iterator[Note]:
         yield Note(
             "ambiguous",
             f"The fitted curve meets {outcome} = {value:.6g} more than once, where {trace.name} is "
-            f"{listing(f'{one:.4g}' for one in x)}. Use --where to fit one side of its turn.",
+            f"{listing(trace.shown(one, 4) for one in x)}. "
+            "Use --where to fit one side of its turn.",
         )
 
 
@@ -253,7 +265,8 @@ def _cautions(trace: Trace, table: pl.DataFrame) -> Iterator[Note]:
         yield Note(
             "extrapolation",
             f"Extrapolation: for {design.outcome} = {values}, {trace.name} lies outside the fitted "
-            f"data ({low:.6g} to {high:.6g}), where the model may not hold.",
+            f"data ({trace.shown(low, 6)} to {trace.shown(high, 6)}), "
+            "where the model may not hold.",
         )
     ends = [pl.col(f"{band}_{end}").is_null() for band in trace.bands for end in ("low", "high")]
     if ends and (values := where(pl.any_horizontal(ends))):
@@ -270,5 +283,6 @@ def _cautions(trace: Trace, table: pl.DataFrame) -> Iterator[Note]:
         )
     if not isinstance(design.terms.outcome, Name):
         yield Note("inverse_scale", f"--inverse takes its values as {design.outcome}.")
-    if design.mask.selection.kinds[trace.name] == "date":
-        yield Note("inverse_days", f"--inverse gives {trace.name} in days since 1970-01-01.")
+    if trace.is_date:
+        message = f"In --json and Python, --inverse gives {trace.name} in days since 1970-01-01."
+        yield Note("inverse_days", message)

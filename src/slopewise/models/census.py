@@ -19,7 +19,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.formula.kinds import Kind, kind_of
 from slopewise.formula.scope import Scope
 from slopewise.formula.syntax import Name, Node, spell
-from slopewise.formula.values import Coded
+from slopewise.formula.values import Coded, number_label
 from slopewise.models.linear import LinearFit
 from slopewise.notes import Note
 from slopewise.numerics.arrays import Flags, Floats, Indexes
@@ -98,6 +98,21 @@ class Numbers:
             return values, None
         return values, np.concatenate([np.ones(len(v)) if c is None else c for v, c in self.held])
 
+    @property
+    def has_two_values(self) -> bool:
+        """Two rows with a value each are no evidence of a code."""
+        if self.n <= 2 or self.low == self.high or self.infinite or not self.exact:
+            return False
+        parts = (part for values, _ in self.held for part in (values[:100], values))
+        return all(((part == self.low) | (part == self.high)).all() for part in parts)
+
+    def counted(self, levels: Mapping[str, float]) -> "Categories":
+        """How many there are of each of these values."""
+        counts: Counter[str] = Counter()
+        for values, sizes in self.held:
+            counts += Counter({name: _size(values == x, sizes) for name, x in levels.items()})
+        return Categories(self.n, self.missing, counts, levels)
+
     def histogram(self) -> tuple[Floats, Floats]:
         """Heights and edges. Whole numbers get bars of whole width, or some would be favoured."""
         values, counts = self.values()
@@ -162,6 +177,16 @@ class Column:
     groups: Sequence[Numbers | Categories]
     levels: Sequence[str]
 
+    def tabulated(self) -> "Column":
+        found = self.overall
+        if self.kind != "number" or not isinstance(found, Numbers) or not found.has_two_values:
+            return self
+        if (found.low, found.high) == (0, 1):
+            return self
+        levels = {number_label(x): x for x in (found.low, found.high)}
+        groups = [group.counted(levels) for group in self.groups if isinstance(group, Numbers)]
+        return replace(self, overall=found.counted(levels), groups=groups, levels=list(levels))
+
 
 @dataclass(frozen=True, eq=False)
 class Census:
@@ -171,6 +196,10 @@ class Census:
     by: Node | None
     groups: Mapping[str | None, int]
     columns: Sequence[Column]
+
+    def tabulated(self) -> "Census":
+        """For Table 1: a number with two values is counted. One of 0 and 1 keeps its one line."""
+        return replace(self, columns=[column.tabulated() for column in self.columns])
 
     @property
     def notes(self) -> tuple[Note, ...]:

@@ -19,9 +19,10 @@ from slopewise.document.plots import (
     Rule,
     scatter_matrix,
 )
-from slopewise.errors import SlopewiseError, suggestion
+from slopewise.errors import SlopewiseError
 from slopewise.explain.correlation import prose
 from slopewise.explain.figures.layers import MOST_DOTS, cloud
+from slopewise.explain.figures.names import figure_named
 from slopewise.explain.labels import titled
 from slopewise.explain.tables import level_name, sentence
 from slopewise.models.correlation.analysis import Analysis
@@ -36,10 +37,7 @@ _MOST_WITH_NUMBERS = 20
 
 def correlation_figure(analysis: Analysis, name: str | None) -> Figure:
     """With no name, the first figure of the report."""
-    name = name or _suitable(analysis)[0]
-    if name not in _FIGURES:
-        raise SlopewiseError(f"There is no plot '{name}'. {suggestion(name, _FIGURES, 'plots')}")
-    return _FIGURES[name](analysis)
+    return _FIGURES[figure_named(name or _suitable(analysis)[0], _FIGURES)](analysis)
 
 
 def correlation_figures(analysis: Analysis) -> Iterator[Figure]:

@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from slopewise.document.blocks import Block, Document, Heading
+from slopewise.document.blocks import Block, Document
 from slopewise.document.numbers import brief, fixed
 from slopewise.explain.correlation import prose, screen
 from slopewise.explain.correlation.figures import correlation_figures
 from slopewise.explain.correlation.r_code import correlation_script
 from slopewise.explain.phrases import level_percent
-from slopewise.explain.report.sections import SOFTWARE, closing_blocks, paper_blocks
+from slopewise.explain.report.sections import (
+    SOFTWARE,
+    appendix_blocks,
+    closing_blocks,
+    paper_blocks,
+)
 from slopewise.explain.tables import level_name
 from slopewise.models.correlation.analysis import Analysis
 from slopewise.models.correlation.coefficients import (
@@ -40,9 +45,8 @@ def correlation_report(analysis: Analysis, appendices: Sequence[Document] = ()) 
         *screen.remark_blocks(analysis),
         *paper_blocks(_methods(analysis), _results(analysis)),
         *closing_blocks(analysis.notes, analysis.request, correlation_script(analysis)),
+        *appendix_blocks(appendices),
     ]
-    for appendix in appendices:
-        blocks += [Heading(appendix.title), *appendix.blocks]
     return Document(screen.title(analysis), blocks)
 
 

@@ -1,5 +1,6 @@
 """A curve's verdicts in words, and what each problem means for its estimates."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,9 +12,15 @@ from slopewise.document.blocks import Block, Code, Paragraph, Status, Strong, Ta
 from slopewise.document.numbers import fixed, p_equals, percent
 from slopewise.explain.checks import TONES, check_name, detail_text, tests_text
 from slopewise.explain.tables import matched
-from slopewise.formula.syntax import spell_name
+from slopewise.formula.logarithms import logarithm
+from slopewise.formula.parser import parse_formula
+from slopewise.formula.syntax import spell
 from slopewise.inference.curve.answers import CurveAnswers
+from slopewise.models.curve.fitting import FittedCurve
 from slopewise.notes import listing
+from slopewise.request.curve import CurveRequest
+
+_LARGE_SAMPLE = 50
 
 
 def reasons(answers: CurveAnswers, checks: CurveChecks) -> dict[str, str]:
@@ -63,22 +70,55 @@ def check_blocks(answers: CurveAnswers, checks: CurveChecks) -> Iterator[Block]:
             "The estimates describe a curve that the data do not follow. Plot the fit, and try "
             "another shape, or look for groups that need curves of their own.",
         )
+    if checks.robust_ratios:  # before any outlier, which a fan can make
+        yield from _spread_blocks(answers.fit, checks)
     if checks.omission:
         yield from _omission_blocks(answers, checks.omission)
-    if ratios := checks.robust_ratios:
-        sizes = listing(f"{name} by {fixed(ratio, 2)}" for name, ratio in ratios.items())
-        example = spell_name(answers.fit.design.predictors[0])
-        yield _advice(
-            "Unequal variance",
-            f"Robust (HC3) errors would multiply the SE of {sizes}. The band for one individual is "
-            "unreliable. Take the logarithm of both sides, or give --weights of 1 / each row's "
-            f"variance, such as '1 / {example}^2' if the SD is proportional to {example}.",
-        )
     if checks.verdicts["normality"] == "problem":
-        yield _advice(
-            "Non-normal errors",
-            "The band for one individual is unreliable, and with few rows so are the intervals.",
-        )
+        few = ", and with few rows so are the intervals" if answers.fit.n < _LARGE_SAMPLE else ""
+        yield _advice("Non-normal errors", f"The band for one individual is unreliable{few}.")
+
+
+def _spread_blocks(fit: FittedCurve, checks: CurveChecks) -> Iterator[Block]:
+    ratios, logged = (checks.robust_ratios or {}).items(), _on_log_scale(fit)
+    sizes = listing(f"{name} by {fixed(ratio, 2)}" for name, ratio in ratios)
+    if logged:
+        remedy = "As the SD grows with the fitted value, take the logarithm of both sides."
+    elif fit.request.weights:
+        remedy = "These --weights do not match the spread. They should be 1 / each row's variance."
+    else:
+        remedy = "Give --weights of 1 / each row's variance."
+    if checks.omission:
+        remedy += " Do that first: where the spread is wide, an ordinary row can look extreme."
+    yield _advice(
+        "Unequal variance",
+        f"Allowing for it would multiply the SE of {sizes} (by the HC3 formula). The band for one "
+        f"individual is unreliable. {remedy}",
+    )
+    if logged:
+        yield _command(logged)
+
+
+def _on_log_scale(fit: FittedCurve) -> CurveRequest | None:
+    """Both sides logged, from these estimates, if they are positive and the SD grows with them."""
+    y, fitted, request = fit.surface.outcome, fit.fitted, fit.request
+    if request.weights or logarithm(fit.model.outcome) or min(y.min(), fitted.min()) <= 0:
+        return None
+    sizes, upper = abs(y - fitted), fitted > fitted.mean()
+    if upper.all() or not upper.any() or sizes[upper].mean() < 1.25 * sizes[~upper].mean():
+        return None
+    right = parse_formula(str(request.formula)).predictors
+    values = fit.bounds.clipped(np.array([float(f"{x:.6g}") for x in fit.point.values]))
+    return replace(
+        request,
+        formula=f"log({spell(fit.model.outcome)}) ~ log({spell(right)})",
+        start=tuple(zip(fit.model.parameters, values.tolist(), strict=True)),
+        inverse=tuple(math.log(value) for value in request.inverse if value > 0),
+    )
+
+
+def _command(request: CurveRequest) -> Code:
+    return Code(request.as_command() if request.data_name else request.as_python())
 
 
 def _advice(lead: str, text: str) -> Paragraph:
@@ -101,5 +141,4 @@ def _omission_blocks(answers: CurveAnswers, omission: Omission) -> Iterator[Bloc
         f"{size} than a standard error. {' '.join(shifts)} Look into that row. Unless it is a "
         "mistake, report the fit with and without it.",
     )
-    request = replace(request, exclude=(*request.exclude, omission.row))
-    yield Code(request.as_command() if request.data_name else request.as_python())
+    yield _command(replace(request, exclude=(*request.exclude, omission.row)))

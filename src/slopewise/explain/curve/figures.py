@@ -9,9 +9,9 @@ import polars as pl
 from slopewise.document.blocks import Figure
 from slopewise.document.numbers import brief
 from slopewise.document.plots import Axis, Band, Density, Layer, Line, Panel, Plot, Points, Rule
-from slopewise.errors import SlopewiseError
 from slopewise.explain.figures import residuals
 from slopewise.explain.figures.layers import cloud
+from slopewise.explain.figures.names import figure_named
 from slopewise.explain.labels import titled
 from slopewise.explain.phrases import level_percent
 from slopewise.formula.logarithms import logarithm
@@ -35,9 +35,7 @@ def figure_names(fit: FittedCurve) -> list[str]:
 def curve_figure(answers: CurveAnswers, name: str = "fit") -> Figure:
     """ "fit" is the curve among its rows, or "observed" where several predictors prevent that."""
     fit = answers.fit
-    if name not in figure_names(fit):
-        names = ", ".join(figure_names(fit))
-        raise SlopewiseError(f"There is no figure '{name}'. This curve's figures are: {names}.")
+    name = figure_named(name, figure_names(fit))
     if name not in ("fit", "observed"):
         panels = tuple(residuals.CHECKS) if name == "checks" else (name,)
         return residuals.check_figure(Tangent(fit).linear(), panels)
@@ -90,7 +88,7 @@ def _is_logged(fit: FittedCurve, name: str) -> bool:
 
 
 def _along(answers: CurveAnswers, columns: dict[str, Any]) -> pl.DataFrame:
-    return predicted(answers.predictor, PredictRequest(data=pl.DataFrame(columns))).table
+    return predicted(answers.predictor.with_gaps, PredictRequest(data=pl.DataFrame(columns))).table
 
 
 def _bands(table: pl.DataFrame, grid: Floats, level: str) -> Iterator[Band]:

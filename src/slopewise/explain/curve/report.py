@@ -12,11 +12,11 @@ from slopewise.explain.curve.r_code import curve_script
 from slopewise.explain.figures.residuals import check_figure
 from slopewise.explain.labels import label
 from slopewise.explain.phrases import level_percent
-from slopewise.explain.report.sections import closing_blocks, paper_blocks
+from slopewise.explain.report.paper import data_sentences, sample_sentence
+from slopewise.explain.report.sections import SOFTWARE, closing_blocks, paper_blocks
 from slopewise.formula.syntax import spell, unwrapped
 from slopewise.inference.curve.answers import CurveAnswers
-from slopewise.notes import counted, listing
-from slopewise.version import VERSION
+from slopewise.notes import listing
 
 
 def curve_report(answers: CurveAnswers, checks: CurveChecks | None) -> Document:
@@ -32,7 +32,7 @@ def curve_report(answers: CurveAnswers, checks: CurveChecks | None) -> Document:
         *screen.asked_blocks(answers),
     ]
     if checks:
-        blocks += [Heading("Checks"), *check_blocks(answers, checks)]
+        blocks += [Heading("Checks of the model"), *check_blocks(answers, checks)]
         blocks += [check_figure(checks.tangent.fit)] if checks.tangent else []
     blocks += [
         *paper_blocks(_methods(answers, checks), _results(answers, checks)),
@@ -45,36 +45,29 @@ def _methods(answers: CurveAnswers, checks: CurveChecks | None) -> Iterator[str]
     fit, request, design = answers.fit, answers.fit.request, answers.fit.design
     outcome = label(fit.model.outcome, design.naming)
     predictors = [design.naming.label(name) for name in design.predictors]
-    weighted = f", weighted by {request.weights}" if request.weights else ""
-    yield f"We modelled mean {outcome} as a function of {listing(predictors)},"
+    yield f"Mean {outcome} was modelled as a function of {listing(predictors)},"
     yield f"{spell(unwrapped(fit.model.function.expression))},"
-    yield f"by non-linear least squares{weighted}."
+    yield "by non-linear least squares."
     bounds = [f"{name} ≥ {brief(value, 7)}" for name, value in request.lower]
     bounds += [f"{name} ≤ {brief(value, 7)}" for name, value in request.upper]
     if bounds:
-        yield f"We constrained {listing(bounds, most=len(bounds))}."
-    if request.where:
-        yield f"The analysis was restricted to rows where {request.where}."
+        yield f"The fit was constrained by {listing(bounds, most=len(bounds))}."
+    yield from data_sentences(fit)
     method = "the profile likelihood" if request.intervals == "profile" else "Wald's method"
     yield (
-        f"{level_percent(request.level)} confidence intervals are by {method} for the "
+        f"{level_percent(request.level)} confidence intervals were by {method} for the "
         "parameters, and by the delta method for the curve."
     )
     if answers.inverse:
-        yield f"We read {predictors[0]} off the curve by inverting its bands."
+        yield f"Values of {predictors[0]} were read off the curve by inverting its bands."
     if checks and checks.tangent:
-        yield "We checked the residuals for lack of fit, normality, equal variance and outliers."
-    yield f"We used slopewise {VERSION}."
+        yield "Lack of fit, normality, equal variance and outliers were assessed from residuals."
+    yield SOFTWARE
 
 
 def _results(answers: CurveAnswers, checks: CurveChecks | None) -> Iterator[str]:
     fit = answers.fit
-    lost = [(fit.observations.sample.tally.dropped, "for missing values")]
-    lost += [(len(set(fit.request.exclude)), "by choice")]
-    left_out = listing(f"{count:,} {why}" for count, why in lost if count)
-    yield f"The analysis used {counted(fit.n, 'observation')}" + (
-        f", after leaving out {left_out}." if left_out else "."
-    )
+    yield sample_sentence(fit)
     yield screen.finding(answers)
     yield screen.error_text(fit)
     if checks and (problems := [k for k, found in checks.verdicts.items() if found == "problem"]):

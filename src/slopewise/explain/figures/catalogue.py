@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from slopewise.document.blocks import Figure
-from slopewise.errors import SlopewiseError
 from slopewise.explain.figures import means, residuals
 from slopewise.explain.figures.forest import forest_figure
+from slopewise.explain.figures.names import figure_named
 from slopewise.inference.answers import Answers
 
 _NEEDS = {
@@ -23,12 +23,8 @@ _NEEDS = {
 
 def fit_figure(answers: Answers, name: str = "fit") -> Figure:
     """The figure called "fit" is the best single picture of any model."""
-    makers, key = _makers(answers), str(name).casefold().replace("_", "-").replace(" ", "-")
-    if key not in makers:
-        why = f"The figure '{key}' needs {_NEEDS[key]}." if key in _NEEDS else ""
-        why = why or f"There is no figure '{name}'."
-        raise SlopewiseError(f"{why} This model's figures are: {', '.join(makers)}.")
-    return makers[key]()
+    makers = _makers(answers)
+    return makers[figure_named(name, makers, _NEEDS)]()
 
 
 def figure_names(answers: Answers) -> list[str]:

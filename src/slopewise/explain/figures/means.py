@@ -265,7 +265,7 @@ def _prediction_limits(
             yield Band(x, low, high, label=name, faint=True)
         else:
             colour: Colour = index if len(found) > 1 else "ink"
-            yield Line(x, np.array([low, high]), colour, None if index else name, True, "guide")
+            yield Line(x, np.array([low, high]), colour, None if index else name, True, "faint")
 
 
 def _intervals(margin: Margin, up: Scale, shift: float = 0) -> Intervals:

@@ -4,7 +4,8 @@ import numpy as np
 
 from slopewise.document.blocks import Figure
 from slopewise.document.plots import Axis, Band, Layer, Line, Panel, Plot, Points, Rule
-from slopewise.errors import SlopewiseError, suggestion
+from slopewise.errors import SlopewiseError
+from slopewise.explain.figures.names import figure_named
 from slopewise.explain.labels import titled
 from slopewise.explain.penalised.screen import labels_of
 from slopewise.explain.validation import folding_text
@@ -21,8 +22,7 @@ def has_figures(model: PenalisedModel) -> bool:
 
 
 def penalised_figure(model: PenalisedModel, name: str) -> Figure:
-    if name not in FIGURES:
-        raise SlopewiseError(f"There is no plot '{name}'. {suggestion(name, FIGURES, 'plots')}")
+    name = figure_named(name, FIGURES)
     if not has_figures(model):
         message = "These plots need several values of λ. Leave out --lambda, or give it more."
         raise SlopewiseError(message, "lambda_")

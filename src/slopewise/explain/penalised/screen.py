@@ -84,6 +84,8 @@ def selection_text(model: PenalisedModel) -> str:
     every = {1: f"the only {noun}", 2: f"both {noun}s"}.get(total, f"all {total:,} {noun}s")
     if not kept:
         return f"{lead} drops {every}."
+    if model.chosen == 0 and not model.request.lambda_:
+        return f"{lead} shrinks {every} to nearly 0, since a weaker penalty predicts no better."
     amount = every if len(kept) == total else f"{len(kept):,} of {counted(total, noun)}"
     order = ". From the largest effect per SD down, they are" if len(kept) > 1 else ":"
     return f"{lead} keeps {amount}{order} {names}."
@@ -104,7 +106,7 @@ def error_text(answers: PenalisedAnswers) -> str:
 
 
 def model_blocks(model: PenalisedModel) -> Iterator[Block]:
-    predictor, estimates = PenalisedPredictor.of(model), model.coefficients(model.chosen)
+    predictor, estimates = PenalisedPredictor.unsmeared(model), model.coefficients(model.chosen)
     if 0 < model.kept[model.chosen] <= _MOST_ROWS:
         named = dict(zip(model.design.layout.names, estimates.tolist(), strict=True))
         names = predictor.design.layout.names[predictor.design.shown]

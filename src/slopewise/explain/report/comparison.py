@@ -45,8 +45,7 @@ def comparison_report(comparison: Comparison) -> Document:
         formulas,
         replace(tests, caption="Fit of each model"),
         _coefficients(estimators),
-        Heading("For a paper"),
-        *paper_blocks(methods, [sample_sentence(fit), *_tests(comparison), str(finding)], level=2),
+        *paper_blocks(methods, [sample_sentence(fit), *_tests(comparison), str(finding)]),
         *closing_blocks(
             comparison.notes, comparison.request, comparison_script(comparison, estimators[0])
         ),

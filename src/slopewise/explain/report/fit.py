@@ -28,7 +28,7 @@ from slopewise.explain.report.paper import (
     sample_sentence,
 )
 from slopewise.explain.report.r_linear import fit_script
-from slopewise.explain.report.sections import closing_blocks, paper_blocks
+from slopewise.explain.report.sections import appendix_blocks, closing_blocks, paper_blocks
 from slopewise.explain.table_one import table_one
 from slopewise.explain.wording import Wording
 from slopewise.formula.logarithms import logarithm
@@ -72,19 +72,12 @@ def fit_report(
         Bullets([text for text in _model_notes(answers) if text]),
         *asked_blocks(answers),
         *(_checks(answers, checks) if checks else ()),
-        Heading("For a paper"),
-        *paper_blocks(methods, result_sentences(answers, checks), level=2),
+        *paper_blocks(methods, result_sentences(answers, checks)),
         *closing_blocks(notes, answers.request, fit_script(estimator)),
     ]
     if is_long:
         appendices = [Document("Coefficients", [coefficients]), *appendices]
-    for appendix in appendices:
-        blocks.append(Heading(f"Appendix: {appendix.title}" if appendix.title else "Appendix"))
-        blocks += [
-            replace(block, level=block.level + 1) if isinstance(block, Heading) else block
-            for block in appendix.blocks
-        ]
-    return Document(_title(answers), blocks)
+    return Document(_title(answers), [*blocks, *appendix_blocks(appendices)])
 
 
 def sample_table(fit: LinearFit, by: Node | None = None) -> Table:
@@ -100,7 +93,9 @@ def sample_table(fit: LinearFit, by: Node | None = None) -> Table:
         remarks.append("The figures are not weighted.")
     census = census_of(fit, nodes[:_MOST_CHARACTERISTICS], by)
     remarks += [note.message for note in census.notes]
-    return table_one(census, fit.design.naming, "Characteristics of the sample", remarks)
+    return table_one(
+        census.tabulated(), fit.design.naming, "Characteristics of the sample", remarks
+    )
 
 
 def _coefficients(estimator: Estimator, caption: str) -> Table:

@@ -1,32 +1,38 @@
 """Methods and Results paragraphs, in the past tense and ready to paste into a paper."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from slopewise.diagnostics.checks import Checks
-from slopewise.diagnostics.sensitivity import Sensitivity
+from slopewise.diagnostics.sensitivity import Sensitivity, Shift
 from slopewise.document.numbers import brief, fixed, p_equals, percent
 from slopewise.explain.checks import check_name, remedy_title
-from slopewise.explain.labels import label, term_label, titled, unit
-from slopewise.explain.meaning import effects_text, intercept_text
+from slopewise.explain.comparisons import unlogged
+from slopewise.explain.labels import column_labels, label, term_label, titled, unit
+from slopewise.explain.meaning import MOST_IN_A_SENTENCE, effects_text, intercept_text
 from slopewise.explain.phrases import capitalised, level_percent
 from slopewise.explain.report.sections import SOFTWARE
-from slopewise.explain.tables import sentence
+from slopewise.explain.tables import level_name, matched, sentence
 from slopewise.explain.wording import Wording, with_unit
 from slopewise.formula.functions import arguments
 from slopewise.formula.logarithms import logarithm
 from slopewise.formula.syntax import Call, Name, Node, spell, unwrapped
 from slopewise.inference.answers import Answers
+from slopewise.inference.covariance import Estimate
 from slopewise.inference.effects import Association, predictors_of
 from slopewise.inference.estimator import Estimator
+from slopewise.inference.means import Means
 from slopewise.inference.robust import newey_west_lags
 from slopewise.models.linear import LinearFit
 from slopewise.notes import counted, listing, rows_named
 
 if TYPE_CHECKING:
+    from slopewise.models.curve.fitting import FittedCurve
     from slopewise.models.penalised.fitting import PenalisedModel
 
 _MOST_NAMED = 15
+_MOST_CHANGES = 4
 _SHAPES = {
     "ns": "a natural cubic spline with {} degrees of freedom",
     "bs": "a B-spline with {} degrees of freedom",
@@ -62,7 +68,7 @@ def closing_sentence(level: float) -> str:
     return f"Tests were two-sided, with {intervals}. {SOFTWARE}"
 
 
-def data_sentences(fit: "LinearFit | PenalisedModel") -> Iterator[str]:
+def data_sentences(fit: "LinearFit | PenalisedModel | FittedCurve") -> Iterator[str]:
     """How the columns were made and the rows chosen."""
     request, mask = fit.request, fit.design.mask
     if fit.sample is None:
@@ -95,7 +101,7 @@ def errors_sentences(estimator: Estimator) -> Iterator[str]:
         yield f"Standard errors were robust to unequal variance ({covariance.kind})."
 
 
-def sample_sentence(fit: "LinearFit | PenalisedModel") -> str:
+def sample_sentence(fit: "LinearFit | PenalisedModel | FittedCurve") -> str:
     """Every row is accounted for, in the order in which it left."""
     tally, excluded = fit.tally, len(set(fit.request.exclude))
     lost = []
@@ -135,6 +141,8 @@ def result_sentences(answers: Answers, checks: Checks | None) -> Iterator[str]:
             yield f"The table of coefficients has the other {counted(rest, 'predictor')}."
     else:
         yield intercept_text(estimator)
+    if answers.means:
+        yield from _adjusted_means(words, answers.means)
     about_the_mean = fit.solved.spans_constant and not fit.design.terms.offsets
     if fit.df_model and fit.sigma > 0 and about_the_mean:
         yield _variance_explained(fit)
@@ -208,30 +216,55 @@ def _coding(fit: LinearFit) -> Iterator[str]:
 
 
 def _findings(words: Wording, found: Sequence[Association], lead: str) -> Iterator[str]:
-    """`lead` opens the first sentence. A pair that interact are told from one side only."""
+    """`lead` opens the first sentence. An interaction's test is given once."""
     told: set[frozenset[Node]] = set()
     for one in found:
         partners = [node for node in (one.moderator, *one.averaged_over) if node]
         pair = frozenset([one.predictor.node, *partners])
-        if one.moderator and pair in told:
-            continue
         name, p, clauses = words.name(one.predictor.node), one.test.p_value, []
+        is_short = 0 < len(one.effects) <= MOST_IN_A_SENTENCE
         if not one.test.df:
             clauses.append(f"{name} could not be told apart from the other predictors.")
-        elif one.effects:
+        elif is_short:
             clauses.append(effects_text(words, one, "was"))
-        if p >= 0 and (not one.effects or (one.test.df > 1 and not one.interaction)):
+        if p >= 0 and (not is_short or one.test.df > 1):
             evidence = f"{words.evidence(p)} of an association with {name}"
-            clauses.append(f"there was {evidence} overall ({p_equals(p)}).")
+            where = "; the table has the estimates" if one.effects and not is_short else ""
+            clauses.append(f"there was {evidence} overall ({p_equals(p)}{where}).")
         if one.interaction and (p := one.interaction.p_value) >= 0 and pair not in told:
             told.add(pair)
-            differed = (
-                f"the association with {name} differed by {listing(map(words.name, partners))}"
-            )
+            by = "at least one of " * (len(partners) > 1) + listing(map(words.name, partners))
+            differed = f"the association with {name} differed by {by}"
             clauses.append(f"there was {words.evidence(p)} that {differed} ({p_equals(p)}).")
         for clause in clauses:
             yield sentence(lead + clause)
             lead = ""
+
+
+def _adjusted_means(words: Wording, means: Means) -> Iterator[str]:
+    name, mean = words.name(means.factor), words.mean.removeprefix("the ")
+    if len(means.levels) > _MOST_NAMED:
+        yield f"The table has the adjusted {mean} at each level of {name}."
+        return
+    log, parts = logarithm(words.design.terms.outcome), []
+    units = unit(log.inner if log else words.design.terms.outcome, words.design.naming)
+    for level, row in zip(means.levels, means.means.rows(), strict=True):
+        value, low, high = unlogged(words, [row.estimate, row.conf_low, row.conf_high])
+        shown = row._replace(estimate=value, conf_low=low, conf_high=high)
+        parts.append(f"{_estimate(words, shown, units)} for {level}")
+    yield f"By {name}, the adjusted {mean} was {listing(parts, most=_MOST_NAMED)}."
+
+
+def _estimate(words: Wording, row: Estimate, units: str = "", tested: bool = False) -> str:
+    """'3.2 kg (95% CI 2.9 to 3.5)'"""
+    if math.isnan(row.estimate):
+        return "not estimable"
+    if not row.std_error > 0:
+        return with_unit(brief(row.estimate), units)
+    ends = row.estimate, row.conf_low, row.conf_high
+    value, low, high = matched(*ends, error=5 * (row.conf_high - row.conf_low))
+    test = f"; {p_equals(row.p_value)}" if tested else ""
+    return f"{with_unit(value, units)} ({level_name(words.level)} {low} to {high}{test})"
 
 
 def _variance_explained(fit: LinearFit) -> str:
@@ -258,8 +291,40 @@ def _checked(checks: Checks) -> Iterator[str]:
         yield f"The checks of the model found no {'serious ' * ('minor' in by_verdict)}problem."
     if unknown:
         yield f"There were too few observations to assess {listing(unknown)}."
-    for change, found, _ in refits(checks):
+    for change, found, refit in refits(checks):
         yield f"In a sensitivity analysis {change}, {_consequence(found)}."
+        changes = list(_changes(found, Wording(refit.fit.design, refit.request.level)))
+        yield from changes[:_MOST_CHANGES]
+        if rest := len(changes[_MOST_CHANGES:]):
+            yield f"{counted(rest, 'other result')} changed too."
+
+
+def _changes(found: Sensitivity, words: Wording) -> Iterator[str]:
+    """What `_consequence` refers to: the tests that changed sides, or else the form or sizes."""
+    labels = column_labels(found.remedy.before.fit.design)
+    for retest in (one for one in found.retests if one.overturned):
+        name, p = words.name(retest.node), retest.after.test.p_value
+        before = f"{p_equals(retest.p_before)} before"
+        if p >= 0:
+            evidence = f"{words.evidence(p)} of an association with {name}"
+            yield f"There was then {evidence} ({p_equals(p)}, against {before})."
+        else:
+            yield f"There was then no test of {name} ({before})."
+    if found.reshapes and not found.overturns:
+        subjects = [one.after for one in found.retests if one.node in found.remedy.subjects]
+        lead = "In that model, "
+        for one in subjects or [one.after for one in found.retests]:
+            if 0 < len(one.effects) <= MOST_IN_A_SENTENCE:
+                yield sentence(lead + effects_text(words, one, "was"))
+                lead = ""
+    for shift in found.shifts:
+        if shift.overturned if found.overturns else shift.distance > 1:
+            yield _shifted(words, labels[shift.place], shift)
+
+
+def _shifted(words: Wording, name: str, shift: Shift) -> str:
+    before, after = (_estimate(words, row, tested=True) for row in (shift.before, shift.after))
+    return f"The coefficient of {name} was then {after}, against {before} before."
 
 
 def _consequence(found: Sensitivity) -> str:

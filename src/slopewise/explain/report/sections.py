@@ -1,8 +1,9 @@
 """The sections that end every report: text for a paper, the notes, and how to run it again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from slopewise.document.blocks import Block, Code, Heading, Paragraph
+from slopewise.document.blocks import Block, Code, Document, Heading, Paragraph
 from slopewise.explain.tables import notes_section
 from slopewise.notes import Note
 from slopewise.request.base import Request
@@ -11,14 +12,22 @@ from slopewise.version import VERSION
 SOFTWARE = f"The analysis used slopewise {VERSION}."
 
 
-def paper_blocks(methods: Iterable[str], results: Iterable[str], level: int = 1) -> list[Block]:
-    """A paragraph each, from their sentences, under headings of this level."""
+def paper_blocks(methods: Iterable[str], results: Iterable[str]) -> list[Block]:
+    """A paragraph each, from their sentences."""
     return [
-        Heading("Methods", level),
+        Heading("For a paper"),
+        Heading("Methods", 2),
         Paragraph(" ".join(methods)),
-        Heading("Results", level),
+        Heading("Results", 2),
         Paragraph(" ".join(results)),
     ]
+
+
+def appendix_blocks(appendices: Iterable[Document]) -> Iterator[Block]:
+    for appendix in appendices:
+        yield Heading(f"Appendix: {appendix.title}" if appendix.title else "Appendix")
+        for block in appendix.blocks:
+            yield replace(block, level=block.level + 1) if isinstance(block, Heading) else block
 
 
 def closing_blocks(notes: Sequence[Note], request: Request, r_code: str | None) -> list[Block]:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from slopewise.document.blocks import Block, Code, Document, Heading, Paragraph, Table, Text
 from slopewise.document.numbers import brief, fixed, number, percent
 from slopewise.errors import SlopewiseError, suggestion
-from slopewise.explain.labels import label
+from slopewise.explain.labels import label, unit
 from slopewise.explain.linear import errors_text
 from slopewise.explain.styles.r_layout import lists_residuals, r_summary
 from slopewise.explain.styles.sas_layout import sas_table
 from slopewise.explain.tables import notes_section
+from slopewise.explain.wording import Wording, with_unit
 from slopewise.inference.covariance import Estimate
 from slopewise.inference.estimator import Estimator
 
@@ -121,10 +122,11 @@ def _estimate_text(estimator: Estimator, at: int) -> str:
         return "There is none, because earlier columns determine this one."
     layout, outcome = design.layout, label(design.terms.outcome, design.naming)
     outcome += " less the offset" if design.terms.offsets else ""
+    units = unit(design.terms.outcome, design.naming)
     term, picks = layout.columns[design.shown][at]
     if term < 0:
         where = " where every other column of the model is 0" if layout.variables else ""
-        return f"{brief(value)} is the fitted mean of {outcome}{where}."
+        return f"{with_unit(brief(value), units)} is the fitted mean of {outcome}{where}."
     index, *others = layout.terms.terms[term]
     variable = layout.variables[index]
     shared = sum(bool(set(v.columns) & set(variable.columns)) for v in layout.variables) > 1
@@ -136,14 +138,16 @@ def _estimate_text(estimator: Estimator, at: int) -> str:
         )
     name = label(variable.node, design.naming)
     held = ", with the other predictors fixed" if len(layout.terms.terms) > 1 else ""
-    differs = f"Mean {outcome} is {brief(abs(value))} {'higher' if value >= 0 else 'lower'}"
+    size = with_unit(brief(abs(value)), units)
+    differs = f"Mean {outcome} is {size} {'higher' if value >= 0 else 'lower'}"
     if variable.role == "number":
-        return f"{differs} per unit more {name}{held}."
+        step = Wording(design, estimator.request.level).step(variable.node, 1)
+        return f"{differs} per {step} more {name}{held}."
     if layout.dropped[term][index]:
         reference = layout.levels[index][0]
         return f"{differs} where {name} is {picks[0]} than where it is {reference}{held}."
     rest = " and the model's other terms are 0" if held else ""
-    return f"Mean {outcome} is {brief(value)} where {name} is {picks[0]}{rest}."
+    return f"Mean {outcome} is {with_unit(brief(value), units)} where {name} is {picks[0]}{rest}."
 
 
 def _test_texts(row: Estimate) -> Iterator[str]:

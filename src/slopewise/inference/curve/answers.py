@@ -77,7 +77,7 @@ def answer_curve(fit: FittedCurve) -> CurveAnswers:
         coefficients,
         model,
         predicted(model, PredictRequest(at=request.at)) if request.at else None,
-        invert(model, request.inverse) if request.inverse else None,
+        invert(model.with_gaps, request.inverse) if request.inverse else None,
     )
 
 

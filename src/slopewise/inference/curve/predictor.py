@@ -1,13 +1,14 @@
 """Predictions from a curve, live or saved."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from slopewise.design.design import Design
 from slopewise.design.new_rows import NewBlock
+from slopewise.errors import SlopewiseError
 from slopewise.formula.kinds import kind_of
 from slopewise.formula.logarithms import logarithm
 from slopewise.formula.parser import parse_expression
@@ -16,7 +17,7 @@ from slopewise.inference.prediction import individual_sd, intervals
 from slopewise.inference.saved import array
 from slopewise.models.curve.fitting import FittedCurve
 from slopewise.models.curve.function import Function, function_of
-from slopewise.notes import Note
+from slopewise.notes import Note, listing
 from slopewise.numerics.arrays import Floats
 
 
@@ -33,6 +34,7 @@ class CurvePredictor:
     level: float
     smearing: float | None
     notes: tuple[Note, ...] = ()
+    allows_gaps: bool = False
 
     @staticmethod
     def of(fit: FittedCurve) -> "CurvePredictor":
@@ -47,11 +49,22 @@ class CurvePredictor:
             _smearing(fit),
         )
 
+    @property
+    def with_gaps(self) -> "CurvePredictor":
+        """For following the curve: it gives NaN where it is undefined, and refuses no row."""
+        return replace(self, allows_gaps=True)
+
     @np.errstate(all="ignore")
     def predict(self, rows: NewBlock, level: float) -> Mapping[str, Floats]:
         inputs = self.function.inputs_in(rows.scope)
         table = self.function.table(self.values, inputs, rows.scope.height)
         fit = np.where(np.isfinite(table[0]), table[0], np.nan)
+        if not self.allows_gaps and (undefined := np.isnan(fit)).any():
+            raise SlopewiseError(
+                f"The curve has no finite value in row {rows.row_number(int(undefined.argmax()))}, "
+                f"so it cannot predict there. Check that row's {listing(self.design.predictors)}, "
+                "or leave it out."
+            )
         errors = self.sigma * np.linalg.norm(self.root.T @ table[1:], axis=0) + 0 * fit
         return intervals(fit, errors, individual_sd(self.design, rows, self.sigma), self.df, level)
 

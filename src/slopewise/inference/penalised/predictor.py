@@ -10,6 +10,9 @@ import numpy as np
 from slopewise.design.design import Design, offset_of
 from slopewise.design.layout import Layout, layout_of
 from slopewise.design.new_rows import NewBlock
+from slopewise.design.rows import Rows
+from slopewise.formula.logarithms import logarithm
+from slopewise.formula.scope import Scope
 from slopewise.formula.syntax import names_in
 from slopewise.inference.prediction import COLUMNS
 from slopewise.inference.saved import array
@@ -38,11 +41,27 @@ class PenalisedPredictor:
     coefficients: Floats
     origin: Floats
     level: float = 0.95
-    smearing: None = None
+    smearing: float | None = None
     notes: tuple[Note, ...] = (_NO_INTERVALS,)
 
     @staticmethod
     def of(model: "PenalisedModel") -> "PenalisedPredictor":
+        """With Duan's factor for a logged outcome, as for a linear model. That reads the rows."""
+        predictor, outcome = PenalisedPredictor.unsmeared(model), model.design.terms.outcome
+        log = logarithm(outcome)
+        if log is None or model.request.weights:
+            return predictor
+
+        def totals(rows: Rows) -> Floats:
+            ratios = log.base ** (rows.scope.numbers(outcome) - predictor.fitted(rows.scope))
+            weights = np.ones(len(ratios)) if rows.weights is None else rows.weights
+            return np.array([ratios @ weights, weights.sum()])
+
+        total, weight = model.sample.scan(totals)
+        return replace(predictor, smearing=float(total / weight))
+
+    @staticmethod
+    def unsmeared(model: "PenalisedModel") -> "PenalisedPredictor":
         whole, shifted = model.design.layout, np.zeros(model.design.layout.width)
         shifted[model.path.columns] = model.path.coefficients[model.chosen]
         terms = _terms_needed(whole, shifted)
@@ -62,11 +81,15 @@ class PenalisedPredictor:
         design = replace(model.design, layout=layout, ranges=ranges)
         return PenalisedPredictor(design, coefficients, origin)
 
-    def predict(self, rows: NewBlock, level: float) -> Mapping[str, Floats]:
-        fit = np.zeros(rows.scope.height)
-        for part, matrix in self.design.layout.matrices(rows.scope, None):
+    def fitted(self, scope: Scope) -> Floats:
+        fit = np.zeros(scope.height)
+        for part, matrix in self.design.layout.matrices(scope, None):
             fit[part] = rounded(matrix.shifted(self.origin).times(self.coefficients[:, None]))[0]
-        fit += self.origin[-1] + offset_of(self.design.terms, rows.scope)
+        fit += self.origin[-1] + offset_of(self.design.terms, scope)
+        return fit
+
+    def predict(self, rows: NewBlock, level: float) -> Mapping[str, Floats]:
+        fit = self.fitted(rows.scope)
         return dict.fromkeys(COLUMNS, np.full(len(fit), math.nan)) | {"fit": fit}
 
 
@@ -79,6 +102,7 @@ def penalised_to_json(model: "PenalisedModel", predictor: PenalisedPredictor) ->
         "lambda": float(model.lambdas[model.chosen]),
         "coefficients": predictor.coefficients.tolist(),
         "origin": predictor.origin.tolist(),
+        "smearing": predictor.smearing,
         "unused": {name: kinds[name] for name in model.design.predictors if name not in used},
     }
 
@@ -88,9 +112,9 @@ def penalised_from_json(design: Design, saved: Mapping[str, Any]) -> PenalisedPr
     selection, width = design.mask.selection, design.layout.width
     selection = replace(selection, kinds={**saved["unused"], **selection.kinds})
     design = replace(design, mask=replace(design.mask, selection=selection))
-    return PenalisedPredictor(
-        design, array(saved["coefficients"], width), array(saved["origin"], width)
-    )
+    coefficients, origin = array(saved["coefficients"], width), array(saved["origin"], width)
+    smearing = None if saved["smearing"] is None else float(saved["smearing"])
+    return PenalisedPredictor(design, coefficients, origin, smearing=smearing)
 
 
 def _terms_needed(layout: Layout, coefficients: Floats) -> list[int]:

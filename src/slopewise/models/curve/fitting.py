@@ -8,6 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from slopewise.design.design import Design
+from slopewise.design.sample import Sample
+from slopewise.design.tally import Tally
 from slopewise.errors import SlopewiseError
 from slopewise.formula.values import number_label
 from slopewise.models.curve.model import Model, model_of, require_parameters
@@ -21,6 +23,10 @@ from slopewise.request.curve import CurveRequest
 
 # Of more rows than this, a sample leads the search close to the answer first.
 _SAMPLE_ROWS = 8_000
+_OPPOSITES = {
+    "exponential_decay": "the curve grows. exponential_growth() gives its doubling time.",
+    "exponential_growth": "the curve decays. exponential_decay() gives its half-life.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +38,16 @@ class FittedCurve:
     point: Point
 
     @property
+    def sample(self) -> Sample:
+        return self.observations.sample
+
+    @property
     def design(self) -> Design:
-        return self.observations.sample.design
+        return self.sample.design
+
+    @property
+    def tally(self) -> Tally:
+        return self.sample.tally
 
     @property
     def surface(self) -> Surface:
@@ -59,7 +73,7 @@ class FittedCurve:
     def log_likelihood(self) -> float:
         """With normal errors. An exact fit's is unbounded."""
         misfit = math.log(2 * math.pi * self.rss / self.n) + 1 if self.rss else math.nan
-        return (self.observations.sample.tally.log_weights - self.n * misfit) / 2
+        return (self.tally.log_weights - self.n * misfit) / 2
 
     @property
     def aic(self) -> float:
@@ -92,6 +106,10 @@ class FittedCurve:
     def _own_notes(self) -> Iterator[Note]:
         if not self.rss:
             yield Note("exact_fit", "The fit is exact, so the standard errors are 0.")
+        if (whole := self.model.whole) and whole.curve.name in _OPPOSITES:
+            values = dict(zip(self.model.parameters, self.point.values, strict=True))
+            for name in (k for k, one in whole.own.items() if one.name == "rate" and values[k] < 0):
+                yield Note("negative_rate", f"{name} is negative: {_OPPOSITES[whole.curve.name]}")
         for index in np.flatnonzero(self.at_bound):
             yield Note(
                 "at_bound",

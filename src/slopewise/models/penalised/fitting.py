@@ -209,3 +209,9 @@ def _end_notes(request: FitRequest, lambdas: Floats, curve: Curve | None) -> Ite
     elif curve.best == 0 and request.lambda_:
         message = "The best λ is the largest that was given. A larger may do better."
         yield Note("lambda_at_end", message)
+    elif curve.best == 0:
+        yield Note(
+            "lambda_at_end",
+            "The best λ is the largest that was tried, where the penalised coefficients are 0 or "
+            "nearly so. No penalised term improved the cross-validated error.",
+        )

@@ -1,0 +1,77 @@
+"""What a curve advises, notes and refuses."""
+
+import ast
+import re
+
+import numpy as np
+import polars as pl
+import pytest
+from click.testing import CliRunner
+
+import slopewise as sw
+from slopewise.cli import slopewise
+
+TIME = np.linspace(0.5, 8, 120)
+DECAY = pl.DataFrame(
+    {"t": TIME, "y": 10 * np.exp(-0.5 * TIME + np.random.default_rng(1).normal(0, 0.3, 120))}
+)
+
+
+def prose(page):
+    return " ".join(repr(page).split())
+
+
+def test_a_fan_is_answered_first_and_by_logarithms():
+    text = prose(sw.curve("y ~ exponential_decay(t)", DECAY).check())
+    assert "As the SD grows with the fitted value, take the logarithm of both sides." in text
+    assert text.index("Unequal variance.") < text.index("Without row")
+    assert "Non-normal errors. The band for one individual is unreliable. " in text
+    formula, start = re.search(r"sw.curve\('(log.*?)', data, start=(\{.*?\})", text).groups()
+    advised = sw.curve(formula, DECAY, start=ast.literal_eval(start))
+    assert advised.check().verdicts["equal_variance"] == "none found"
+
+
+def test_a_rate_of_the_wrong_sign_is_noted():
+    assert "rate is negative: the curve decays" in prose(
+        sw.curve("y ~ exponential_growth(t)", DECAY)
+    )
+    assert not sw.curve("y ~ exponential_decay(t)", DECAY).notes
+
+
+@pytest.mark.parametrize("option", ["--cluster", "--se", "--order", "--sampling-weights"])
+def test_a_linear_fits_options_are_refused_with_a_reason(data, option):
+    command = ["curve", str(data / "puromycin.csv"), "rate ~ michaelis_menten(conc)"]
+    result = CliRunner().invoke(slopewise, [*command, option, "state"])
+    assert f"{option} does not apply to a curve." in str(result.exception)
+
+
+@pytest.mark.parametrize("formula", ["y ~ a * t + b * T^2", "Y ~ a * t + b * y"])
+def test_one_column_has_one_spelling(formula):
+    with pytest.raises(sw.SlopewiseError, match="are one column"):
+        sw.curve(formula, DECAY, start="a=1,b=1")
+
+
+def test_counts_give_the_lack_of_fit_of_repeated_rows():
+    counted = DECAY.with_columns(k=pl.int_range(120) // 30 + 1).reverse()
+    repeated = counted[np.repeat(np.arange(120), counted["k"])]
+    one, other = (
+        sw.curve("y ~ exponential_decay(t)", rows, counts=counts).check().tests["lack_of_fit"]
+        for rows, counts in ((counted, "k"), (repeated, None))
+    )
+    assert one == pytest.approx(other, rel=1e-5)
+
+
+def test_a_new_row_where_the_curve_is_undefined_is_refused():
+    fit = sw.curve("y ~ a + b * log(t)", DECAY, start="a=1,b=1")
+    with pytest.raises(sw.SlopewiseError, match="no finite value in row 2"):
+        fit.predict({"t": [1, -1]})
+    assert fit.inverse([3])["estimate"][0] > 0
+
+
+def test_methods_say_how_the_rows_and_columns_were_made(tmp_path):
+    rows = DECAY.with_columns(k=2)
+    fit = sw.curve("y ~ exponential_decay(days)", rows, derive="days = t / 24", counts="k")
+    fit.report(tmp_path / "report.md", checks=False)
+    text = (tmp_path / "report.md").read_text("utf-8")
+    assert "Days was computed as t/24." in text
+    assert "stood for the number of observations in k." in text
