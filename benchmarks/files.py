@@ -1,12 +1,14 @@
 """Whole processes on CSV files. `python -m benchmarks.files` measures scaling up to 3.3 GB."""
 
 import os
+import pickle
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from benchmarks.harness import SLOPEWISE, Race, formula_for, numeric_frame, process
 
@@ -83,5 +85,29 @@ def scaling():
                 print(f"| {size} | {checks} | {seconds:.1f} | {peak:.0f} |", flush=True)
 
 
+def on_dask():
+    from distributed import Client
+
+    import slopewise as sw
+    from slopewise.tables import cluster
+
+    print("\n| Dask workers | Seconds for 1 GB |\n|--:|--:|")
+    with csv_file(3 * ROWS_IN_330_MB, 18) as (path, formula):
+        for workers in (1, 2):
+            with cluster.connected("local", workers) as local:
+                sw.lm(formula, path, scheduler=local.client)
+                start = time.perf_counter()
+                sw.lm(formula, path, scheduler=local.client)
+                print(f"| {workers} | {time.perf_counter() - start:.1f} |", flush=True)
+                with patch.object(
+                    Client, "submit", autospec=True, side_effect=Client.submit
+                ) as submit:
+                    sw.lm(formula, path, scheduler=local.client)
+        _, run, *sent = submit.call_args_list[1].args
+        returned = pickle.dumps(run(*sent))
+        print(f"\nA piece costs {sum(map(len, sent)):,} bytes sent and {len(returned):,} returned.")
+
+
 if __name__ == "__main__":
     scaling()
+    on_dask()

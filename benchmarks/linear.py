@@ -1,5 +1,7 @@
 """Linear fits on tables in memory, standard errors included."""
 
+import warnings
+
 import numpy as np
 import polars as pl
 
@@ -72,6 +74,7 @@ def ill_conditioned():
     year = np.random.default_rng(2).uniform(1995, 2025, frame.height)
     frame = frame.with_columns(year=year, y=pl.col("y") + ((year - 2008) / 10) ** 3)
     title = "Ill-conditioned: 1M rows, cubic in year + 10"
+    warnings.filterwarnings("ignore", "The design matrix is rank-deficient")  # the peer's view
     yield Race(title, ours(frame, formula), "statsmodels", statsmodels(frame, formula), 2)
 
 

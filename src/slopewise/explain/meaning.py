@@ -9,7 +9,7 @@ from slopewise.explain.labels import label, unit
 from slopewise.explain.tables import f_phrase, level_name, sentence
 from slopewise.explain.wording import Wording as Wording
 from slopewise.explain.wording import with_unit as with_unit
-from slopewise.formula.logarithms import logarithm
+from slopewise.formula.logarithms import before_log, logarithm
 from slopewise.formula.syntax import Name, Node
 from slopewise.inference.effects import Association, Effect, Exposure
 from slopewise.inference.estimator import Estimator
@@ -184,7 +184,7 @@ def intercept_text(estimator: Estimator) -> str:
     words, log = Wording(design, estimator.request.level), logarithm(design.terms.outcome)
     ends = (row.estimate, row.conf_low, row.conf_high)
     value, low, high = (brief(log.base ** min(x, 300) if log else x) for x in ends)
-    amount = with_unit(value, unit(log.inner if log else design.terms.outcome, design.naming))
+    amount = with_unit(value, unit(before_log(design.terms.outcome), design.naming))
     if design.terms.offsets or any(variable.role == "basis" for variable in layout.variables):
         return "The intercept only anchors the model, and has no meaning by itself."
     if not layout.variables:

@@ -10,7 +10,7 @@ from slopewise.document.numbers import brief, fixed, p_equals
 from slopewise.explain.labels import label, unit
 from slopewise.explain.tables import level_name
 from slopewise.formula.kinds import kind_of
-from slopewise.formula.logarithms import logarithm
+from slopewise.formula.logarithms import before_log, logarithm
 from slopewise.formula.syntax import Name, Node
 from slopewise.inference.covariance import Estimate
 
@@ -26,8 +26,7 @@ class Wording:
 
     @property
     def outcome(self) -> str:
-        log = logarithm(self.design.terms.outcome)
-        return self.name(log.inner if log else self.design.terms.outcome)
+        return self.name(before_log(self.design.terms.outcome))
 
     @property
     def is_probability(self) -> bool:

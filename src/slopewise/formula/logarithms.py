@@ -15,6 +15,11 @@ class Logarithm(NamedTuple):
     base: float
 
 
+def before_log(node: Node) -> Node:
+    """What the node is the logarithm of, or else the node itself."""
+    return log.inner if (log := logarithm(node)) else node
+
+
 def logarithm(node: Node) -> Logarithm | None:
     call = unwrapped(node)
     if not isinstance(call, Call) or call.function not in _BASES:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from slopewise.design.binding import open_for
 from slopewise.design.naming import Naming
 from slopewise.errors import SlopewiseError
 from slopewise.examples import example_named
@@ -48,10 +49,15 @@ def fit(request: FitRequest, table: Table | None = None) -> LinearFit:
     if request.sums is not None:
         _require_only_sums(request)
         return fit_sums(request, Naming().told(request, ("x", "y")))
-    if typed:
-        table = table or open_table(replace(request, data=typed_frame(request)))
-        request = replace(request, formula=request.formula or "y ~ x")
-    return fit_linear(request, table)
+    return fit_linear(*opened(request, table))
+
+
+def opened(request: FitRequest, table: Table | None = None) -> tuple[FitRequest, Table]:
+    """The request's table. Typed numbers become one, with the formula y ~ x."""
+    if request.x is None and request.y is None:
+        return request, table or open_for(request)
+    table = table or open_table(replace(request, data=typed_frame(request)))
+    return replace(request, formula=request.formula or "y ~ x"), table
 
 
 def typed_frame(request: FitRequest) -> pl.DataFrame:

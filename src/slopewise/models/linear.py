@@ -89,12 +89,8 @@ class LinearFit:
 
     @property
     def log_likelihood(self) -> float:
-        """Normal errors. An exact fit's is unbounded, and sampling weights have none."""
-        if not self.rss > 0 or self.request.sampling_weights:
-            return math.nan
-        return (
-            self.tally.log_weights - self.n * (math.log(2 * math.pi * self.rss / self.n) + 1)
-        ) / 2
+        """Sampling weights have none."""
+        return math.nan if self.request.sampling_weights else log_likelihood(self.rss, self.tally)
 
     @property
     def aic(self) -> float:
@@ -110,6 +106,12 @@ class LinearFit:
                 f"{purpose} needs the rows, and only their sums were given.", "sums"
             )
         return self.sample
+
+
+def log_likelihood(rss: float, tally: Tally) -> float:
+    """With normal errors. An exact fit's is unbounded."""
+    misfit = math.log(2 * math.pi * rss / tally.n) + 1 if rss > 0 else math.nan
+    return (tally.log_weights - tally.n * misfit) / 2
 
 
 def fit_linear(

@@ -115,6 +115,11 @@ class LinearRequest(ModelRequest):
         CHECKS, "COLUMN", "The rows' order in time, for independence and HAC."
     )
 
+    @property
+    def residual_weights(self) -> str | None:
+        """The weights by whose root a residual is multiplied. Counts only repeat it."""
+        return self.weights or self.sampling_weights
+
 
 @dataclass(frozen=True, kw_only=True)
 class FitRequest(LinearRequest):

@@ -33,7 +33,7 @@ from slopewise.explain.figures.layers import (
 from slopewise.explain.labels import titled
 from slopewise.explain.phrases import capitalised, level_percent
 from slopewise.explain.wording import Wording
-from slopewise.formula.logarithms import logarithm
+from slopewise.formula.logarithms import before_log, logarithm
 from slopewise.formula.syntax import Node, names_in
 from slopewise.inference.effects import MOST_LEVELS, Association, predictors_of
 from slopewise.inference.estimator import Estimator
@@ -201,9 +201,7 @@ def _givens(fit: LinearFit, node: Node) -> Sequence[Any]:
 def _outcome_scale(words: Wording) -> Scale:
     """A logged outcome is shown in its own units, on a logarithmic axis."""
     log = logarithm(words.design.terms.outcome)
-    name = capitalised(
-        titled(log.inner if log else words.design.terms.outcome, words.design.naming)
-    )
+    name = capitalised(titled(before_log(words.design.terms.outcome), words.design.naming))
     return Scale(Axis(f"{name}, log scale" if log else name, bool(log)), partial(unlogged, words))
 
 

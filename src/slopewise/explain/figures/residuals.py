@@ -37,7 +37,7 @@ def _with_unit(fit: LinearFit, text: str) -> str:
 
 
 def _residuals(fit: LinearFit, views: ResidualViews) -> Panel:
-    weighted = fit.request.weights or fit.request.sampling_weights
+    weighted = fit.request.residual_weights
     up = Axis("√weight × residual" if weighted else _with_unit(fit, "Residual"))
     layers = [Rule(y=0), *scatter_layers(views.residuals, trend=True)]
     return Panel(layers, _fitted_axis(fit), up, "Residuals against fitted")

@@ -31,7 +31,7 @@ from slopewise.explain.report.r_linear import fit_script
 from slopewise.explain.report.sections import appendix_blocks, closing_blocks, paper_blocks
 from slopewise.explain.table_one import table_one
 from slopewise.explain.wording import Wording
-from slopewise.formula.logarithms import logarithm
+from slopewise.formula.logarithms import before_log
 from slopewise.formula.syntax import Name, Node, unwrapped
 from slopewise.inference.answers import Answers
 from slopewise.inference.effects import predictors_of
@@ -83,13 +83,13 @@ def fit_report(
 def sample_table(fit: LinearFit, by: Node | None = None) -> Table:
     """Table 1 of the rows used, in the columns' own units whatever the formula does to them."""
     outcome = fit.design.terms.outcome
-    nodes = [unwrapped(log.inner if (log := logarithm(outcome)) else outcome)]
+    nodes = [unwrapped(before_log(outcome))]
     for variable in fit.design.layout.variables:
         nodes += [variable.node] if variable.role == "factor" else map(Name, variable.columns)
     nodes, remarks = list(dict.fromkeys(nodes)), []
     if len(nodes) > _MOST_CHARACTERISTICS:
         remarks.append(f"These are the first {_MOST_CHARACTERISTICS} of {len(nodes):,} variables.")
-    if fit.request.weights or fit.request.sampling_weights:
+    if fit.request.residual_weights:
         remarks.append("The figures are not weighted.")
     census = census_of(fit, nodes[:_MOST_CHARACTERISTICS], by)
     remarks += [note.message for note in census.notes]

@@ -16,7 +16,7 @@ from slopewise.explain.report.sections import SOFTWARE
 from slopewise.explain.tables import level_name, matched, sentence
 from slopewise.explain.wording import Wording, with_unit
 from slopewise.formula.functions import arguments
-from slopewise.formula.logarithms import logarithm
+from slopewise.formula.logarithms import before_log, logarithm
 from slopewise.formula.syntax import Call, Name, Node, spell, unwrapped
 from slopewise.inference.answers import Answers
 from slopewise.inference.covariance import Estimate
@@ -164,7 +164,7 @@ def _model(answers: Answers) -> Iterator[str]:
     fit = answers.estimator.fit
     design, words = fit.design, Wording(fit.design, answers.request.level)
     log, naming = logarithm(design.terms.outcome), design.naming
-    outcome = titled(log.inner if log else design.terms.outcome, naming)
+    outcome = titled(before_log(design.terms.outcome), naming)
     outcome = f"The logarithm of {outcome}" if log else capitalised(outcome)
     nodes = [predictor.node for predictor in predictors_of(fit)]
     names = listing((titled(node, naming) for node in nodes), most=_MOST_NAMED)
@@ -246,8 +246,8 @@ def _adjusted_means(words: Wording, means: Means) -> Iterator[str]:
     if len(means.levels) > _MOST_NAMED:
         yield f"The table has the adjusted {mean} at each level of {name}."
         return
-    log, parts = logarithm(words.design.terms.outcome), []
-    units = unit(log.inner if log else words.design.terms.outcome, words.design.naming)
+    parts = []
+    units = unit(before_log(words.design.terms.outcome), words.design.naming)
     for level, row in zip(means.levels, means.means.rows(), strict=True):
         value, low, high = unlogged(words, [row.estimate, row.conf_low, row.conf_high])
         shown = row._replace(estimate=value, conf_low=low, conf_high=high)

@@ -106,7 +106,7 @@ def _explanation(estimator: Estimator, style: str) -> Iterator[Block]:
 
 def _residuals_text(estimator: Estimator) -> str:
     request = estimator.request
-    scaled = ", times the root of its weight" if request.weights or request.sampling_weights else ""
+    scaled = ", times the root of its weight" if request.residual_weights else ""
     what = f"A residual is an observed value less its fitted value{scaled}."
     if lists_residuals(estimator.fit):
         return f"{what} With so few, each is listed under its row number."

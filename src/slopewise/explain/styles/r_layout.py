@@ -27,7 +27,7 @@ def lists_residuals(fit: LinearFit) -> bool:
 
 def _call(fit: LinearFit) -> Iterator[str]:
     request = fit.request
-    weights = request.weights or request.sampling_weights
+    weights = request.residual_weights
     formula = " ".join((request.formula or "y ~ x").split())
     yield "Call:"
     yield f"lm(formula = {formula}{f', weights = {weights}' if weights else ''})"
@@ -36,11 +36,7 @@ def _call(fit: LinearFit) -> Iterator[str]:
 def _residuals(fit: LinearFit) -> Iterator[str]:
     if fit.sample is None:
         return
-    yield (
-        "Weighted Residuals:"
-        if fit.request.weights or fit.request.sampling_weights
-        else "Residuals:"
-    )
+    yield ("Weighted Residuals:" if fit.request.residual_weights else "Residuals:")
     if not fit.df_residual:
         yield f"ALL {fit.n} residuals are 0: no residual degrees of freedom!"
         return

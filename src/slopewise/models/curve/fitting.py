@@ -17,6 +17,7 @@ from slopewise.models.curve.observations import Observations, observe
 from slopewise.models.curve.search import SINGULAR, Bounds, Found, Search, weakest_directions
 from slopewise.models.curve.starting import starting_values
 from slopewise.models.curve.surface import HUGE, Point, Surface
+from slopewise.models.linear import log_likelihood
 from slopewise.notes import Note, listing
 from slopewise.numerics.arrays import Flags, Floats
 from slopewise.request.curve import CurveRequest
@@ -71,9 +72,7 @@ class FittedCurve:
 
     @property
     def log_likelihood(self) -> float:
-        """With normal errors. An exact fit's is unbounded."""
-        misfit = math.log(2 * math.pi * self.rss / self.n) + 1 if self.rss else math.nan
-        return (self.tally.log_weights - self.n * misfit) / 2
+        return log_likelihood(self.rss, self.tally)
 
     @property
     def aic(self) -> float:

@@ -1,18 +1,18 @@
 """Fit ridge, the lasso or the elastic net, as a request asks."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from slopewise.design.binding import bind, open_for
+from slopewise.design.binding import bind
 from slopewise.design.design import Design
 from slopewise.design.layout import Layout
 from slopewise.design.sample import Sample
 from slopewise.design.tally import Tally
 from slopewise.errors import SlopewiseError, suggestion
-from slopewise.models.fitting import completed, typed_frame
+from slopewise.models.fitting import completed, opened
 from slopewise.models.penalised.folds import Folds, folds_for
 from slopewise.models.penalised.gathering import gather
 from slopewise.models.penalised.options import mix_of, require_sensible
@@ -24,7 +24,6 @@ from slopewise.numerics.folded import Folded
 from slopewise.numerics.orthonormal import orthonormalise
 from slopewise.numerics.quadratics import Gram
 from slopewise.request.fit import FitRequest
-from slopewise.tables.opening import open_table
 from slopewise.tables.source import Table
 
 PATH_LENGTH = 100
@@ -91,11 +90,7 @@ class PenalisedModel:
 def fit_penalised(request: FitRequest) -> PenalisedModel:
     request = completed(request)
     require_sensible(request)
-    if request.x is None and request.y is None:
-        table = open_for(request)
-    else:
-        table = open_table(replace(request, data=typed_frame(request)))
-        request = replace(request, formula=request.formula or "y ~ x")
+    request, table = opened(request)
     binding = bind(request, table)
     one_lambda = len(set(request.lambda_ or ())) == 1
     crossed = not one_lambda or request.folds is not None or request.cluster or request.validate

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError
@@ -101,7 +102,7 @@ def _are_plain_numbers(cells: pl.Series, conventions: Conventions) -> bool:
     if said or conventions.typed or conventions.mark.decimal != ".":
         return False
     values = cells.cast(pl.Float64, strict=False)
-    return values.null_count() == cells.null_count() and values.is_finite().all()
+    return int(np.isfinite(values.to_numpy()).sum()) == len(cells) - cells.null_count()
 
 
 def _choose_for_text(cells: pl.Series, conventions: Conventions, role: Role, whole: bool) -> Choice:

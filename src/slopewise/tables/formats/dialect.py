@@ -4,7 +4,7 @@ import codecs
 import csv
 import re
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from slopewise.errors import SlopewiseError
 from slopewise.tables.cells.numbers import marks_shown
@@ -111,7 +111,7 @@ def _splits_evenly(lines: list[str], separator: str) -> bool:
 
 def mark_of(rows: Sequence[Row], separator: str) -> Mark:
     """The file's decimal mark, for columns whose own values, like 1,234, leave it open."""
-    shown = marks_shown(zip_longest(*rows[:50], fillvalue=""))
+    shown = marks_shown(islice(zip_longest(*rows[:50], fillvalue=""), 1_000))
     if shown == {"."} or (shown == {","} and separator != ","):
         return Mark(shown.pop(), sure=True)
     return Mark(None if shown or separator == ";" else ".")

@@ -20,6 +20,7 @@ Row = Sequence[str]
 Kind = Literal["value", "text", "empty"]
 
 _ROWS_SEARCHED = 200
+_CELLS_TO_JUDGE = 30_000
 _MOST_FOOTER_ROWS = 30
 _FEWEST_ROWS_TO_JUDGE = 5
 _TOTAL = "totals?|totale|totaal|sum|summe|suma|somme|gesamt|итого|合计|合計"
@@ -98,7 +99,8 @@ def _is_value(cell: str) -> bool:
 def _kinds(rows: Sequence[Row]) -> list[Kind]:
     """What each column mostly holds: numbers and dates, other text, or nothing."""
     kinds: list[Kind] = []
-    for column in zip_longest(*rows, fillvalue=""):
+    enough = max(3, _CELLS_TO_JUDGE // max([1, *map(len, rows)]))
+    for column in zip_longest(*rows[:enough], fillvalue=""):
         cells = [cell for cell in column if cell not in MISSING]
         values = sum(map(_is_value, cells))
         kinds.append("empty" if not cells else "value" if 2 * values >= len(cells) else "text")

@@ -1,0 +1,37 @@
+"""A streamed file is read no more often than the manual says."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+import slopewise as sw
+from slopewise.tables import limits
+from slopewise.tables.scan import reporting_progress
+
+
+@pytest.fixture
+def path(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MEMORY_BYTES", 0)
+    monkeypatch.setattr(limits, "PIECE_BYTES", 200_000)
+    x, z, error = np.random.default_rng(1).normal(size=(3, 60_000))
+    groups = ["b", "c"] * 29_500 + ["a"] * 1_000
+    frame = pl.DataFrame({"id": range(60_000), "y": x + error, "x": x, "z": z, "g": groups})
+    frame.write_csv(tmp_path / "data.csv", float_precision=4)
+    return tmp_path / "data.csv"
+
+
+def readings(work):
+    starts = []
+    with reporting_progress(lambda done, total: starts.append(done == 0)):
+        work()
+    return sum(starts)
+
+
+@pytest.mark.parametrize("formula", ["y ~ x + z + g", "y ~ x * z * g", "y ~ x + I(x^2)"])
+def test_a_fit_reads_once_and_its_checks_once_more(path, formula):
+    assert readings(lambda: sw.lm(formula, path).to_dict()) == 1
+    assert readings(lambda: sw.lm(formula, path).check().to_dict()) == 2
+
+
+def test_a_spline_reads_twice_for_its_knots(path):
+    assert readings(lambda: sw.lm("y ~ ns(x, 3)", path)) == 3
