@@ -46,7 +46,7 @@ def times(race, seconds=4.0):
 
 def process(*command):
     """Work that runs a whole command."""
-    return lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return lambda: subprocess.run(command, check=True, capture_output=True)
 
 
 def numeric_frame(rows, columns, seed=0):

@@ -94,5 +94,5 @@ def test_tall_data_is_read_once_after_a_look_at_its_start(monkeypatch):
         return replace(binding, source=replace(binding.source, pieces=pieces))
 
     monkeypatch.setattr("slopewise.models.penalised.fitting.bind", counting)
-    sw.lm("y ~ x + site", cohort(50_000), penalty="lasso")
+    sw.lm("y ~ x + site", cohort(150_000), penalty="lasso")
     assert len(reads) - 1 == len(set(reads)) > 4
