@@ -31,14 +31,14 @@ def times(race, seconds=4.0):
     """Both warm minimums. The two take turns, so that a busy spell slows both."""
     race.ours(), race.peer()
     best, deadline, rounds = [np.inf, np.inf], time.perf_counter() + seconds, 0
-    while rounds < 3 or time.perf_counter() < deadline:
+    while rounds < 2 or time.perf_counter() < deadline:
         for index, work in enumerate((race.ours, race.peer)):
             turn = time.perf_counter()
-            while True:  # quick work repeats, so that it is timed with its caches warm
+            while True:  # work repeats for a second, so that it is timed with its caches warm
                 start = time.perf_counter()
                 work()
                 best[index] = min(best[index], time.perf_counter() - start)
-                if time.perf_counter() - turn > 0.25:
+                if time.perf_counter() - turn > 1:
                     break
         rounds += 1
     return best

@@ -94,7 +94,8 @@ def checks():
             return [variance_inflation_factor(exog, k) for k in range(1, exog.shape[1])]
 
         def checked(formula=formula, frame=frame):
-            return sw.lm(formula, frame).check().to_dict()
+            found = sw.lm(formula, frame).check()
+            return found.verdicts, found.tests, found.vif
 
         yield Race(
             f"Fit and all checks: {rows:,} × {columns}", checked, "statsmodels", peer, target

@@ -30,7 +30,7 @@ INTERCEPT = "(Intercept)"
 Levels = tuple[tuple[str, ...], ...]
 
 # Up to this many dummies, one matrix product beats counting by codes.
-_MOST_DENSE_DUMMIES = 12
+_MOST_DENSE_DUMMIES = 6
 
 
 class Column(NamedTuple):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 
@@ -16,10 +17,13 @@ from slopewise.notes import Note, counted, listing
 from slopewise.numerics.orthonormal import orthonormalise
 from slopewise.numerics.solve import Solution, Solved, solve
 from slopewise.numerics.summary import Summary
+from slopewise.numerics.threads import one_blas_thread
 from slopewise.request.fit import FitRequest
 from slopewise.tables.source import Table
 
 _ALIASES_NAMED = 10
+# Wide enough to wake BLAS's threads, but too narrow to gain from them.
+_MIDDLING_WIDTHS = range(48, 800)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +130,8 @@ def fit_sample(request: FitRequest, sample: Sample, table: Table | None) -> Line
     design, tally, summary = sample.design, sample.tally, sample.summary
     _require_enough_rows(design, tally, summary)
     rescan = partial(sample.exact_products, summary)
-    solved = solve(summary, design.terms.intercept, sample.rounding(), tally.rows, rescan)
+    with one_blas_thread() if design.layout.width in _MIDDLING_WIDTHS else nullcontext():
+        solved = solve(summary, design.terms.intercept, sample.rounding(), tally.rows, rescan)
     if not solved.solution.rank:
         raise SlopewiseError("Every column of the model is zero in the rows used.", "formula")
     notes = (

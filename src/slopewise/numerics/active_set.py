@@ -1,11 +1,7 @@
 """Solve (G + ρI)b = r among the active columns, as columns join and leave."""
 
-from contextlib import AbstractContextManager
-from functools import cache
-
 import numpy as np
 from scipy.linalg import lapack
-from threadpoolctl import ThreadpoolController
 
 from slopewise.numerics.arrays import Flags, Floats, Indexes
 from slopewise.numerics.quadratics import Columns, Quadratic
@@ -13,15 +9,6 @@ from slopewise.numerics.quadratics import Columns, Quadratic
 # Columns have variance 1. One with less than this left is all but determined by the others.
 _WEAK_PIVOT = 1e-11
 _LEAST_PIVOT = 1e-14
-
-
-_libraries = cache(ThreadpoolController)
-
-
-def one_blas_thread() -> AbstractContextManager[object]:
-    """These products are too small to share, and numpy's and scipy's threads would compete."""
-    limit: AbstractContextManager[object] = _libraries().limit(limits=1, user_api="blas")
-    return limit
 
 
 class Cholesky:

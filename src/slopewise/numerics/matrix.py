@@ -20,6 +20,8 @@ from slopewise.numerics.twofold import (
     zeros,
 )
 
+_ROWS_WORTH_AN_IMPORT = 10_000
+
 
 @dataclass(frozen=True, eq=False)
 class Indicators:
@@ -35,6 +37,22 @@ class Indicators:
     def totals(self, weights: Numbers | None) -> Numbers:
         """Each column's sum of products with `weights`."""
         return totals_by(self.codes, _product(self.values, weights), len(self.at) + 1)[:-1]
+
+    def against(self, columns: Numbers) -> Numbers:
+        """`totals` for each of several columns, side by side."""
+        count, height = columns.shape
+        if isinstance(columns, Twofold) or height < _ROWS_WORTH_AN_IMPORT:
+            totals: Any = zeros((len(self.at), count), columns)
+            for index in range(count):
+                totals[:, index] = self.totals(columns[index])
+            return totals  # type: ignore[no-any-return]
+        from scipy.sparse import csc_array  # unlike bincount, its product frees the GIL
+
+        values = np.ones(height) if self.values is None else rounded(self.values)
+        shape = (len(self.at) + 1, height)
+        dummies = csc_array((values, self.codes, np.arange(height + 1)), shape=shape)
+        product: Floats = dummies @ columns.T
+        return product[:-1]
 
     def picked(self, table: Numbers) -> Numbers:
         """For each row, its column's row of `table` times its value. Rows run across."""
@@ -88,8 +106,7 @@ class Matrix:
             return
         total[np.ix_(self.dense_at, self.dense_at)] += row_products(self.dense)
         for index, part in enumerate(self.sparse):
-            for row, at in enumerate(self.dense_at):
-                _add_both_ways(total, (part.at, at), part.totals(self.dense[row]))
+            _add_both_ways(total, np.ix_(part.at, self.dense_at), part.against(self.dense))
             total[part.at, part.at] += part.totals(part.values)
             for other in self.sparse[:index]:
                 if other.codes is part.codes:
@@ -119,8 +136,7 @@ class Matrix:
         total = np.zeros((self.width, len(extra)))
         total[self.dense_at] = np.dot(rounded(self.dense), extra.T)
         for part in self.sparse:
-            for index, column in enumerate(extra):
-                total[part.at, index] = rounded(part.totals(column))
+            total[part.at] = rounded(part.against(extra))
         return total
 
     def quadratic(self, form: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """Sizes that decide how data is read. They are looked up at each use, so tests can lower them."""
 
 # Columns that would take more memory than this are streamed.
-MEMORY_BYTES = 400_000_000
+MEMORY_BYTES = 300_000_000
 # A streamed piece holds about this much text, or four times as much binary data.
 PIECE_BYTES = 8_000_000
 # Rows from which the types of streamed columns are decided. Every later row is checked.

@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, partial, reduce
+from functools import partial, reduce
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from slopewise.errors import SlopewiseError
+from slopewise.numerics.threads import one_blas_thread
 from slopewise.tables.source import Audit, Block, Piece, Source, StreamedPieces
 
 if TYPE_CHECKING:
-    from threadpoolctl import ThreadpoolController
-
     from slopewise.tables.cluster import Cluster
 
 Item = TypeVar("Item")
@@ -73,7 +72,7 @@ def in_order(function: Callable[[Item], Result], items: Sequence[Item]) -> Itera
 def _on_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     pending: deque[Future[Result]] = deque()
     # Each worker has a core to itself, so BLAS threads would only get in each other's way.
-    with _blas().limit(limits=1, user_api="blas"), ThreadPoolExecutor(WORKERS) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(WORKERS) as pool:
         try:
             for item in items:
                 pending.append(pool.submit(function, item))
@@ -116,10 +115,3 @@ def cluster_for(scheduler: object) -> "Cluster":
         message = '--scheduler needs Dask, from the dask extra: pip install "dask[distributed]"'
         raise SlopewiseError(message, "scheduler") from None
     return lasting(scheduler, WORKERS)
-
-
-@cache
-def _blas() -> "ThreadpoolController":
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()

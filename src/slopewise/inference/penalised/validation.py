@@ -10,7 +10,7 @@ from slopewise.models.linear import fit_linear
 from slopewise.models.penalised.fitting import PenalisedModel, fit_without
 from slopewise.models.penalised.folds import USUAL_FOLDS
 from slopewise.notes import Note
-from slopewise.numerics.active_set import one_blas_thread
+from slopewise.numerics.threads import one_blas_thread
 
 
 def validate_penalised(model: PenalisedModel) -> Validation:

@@ -18,11 +18,11 @@ from slopewise.models.penalised.gathering import gather
 from slopewise.models.penalised.options import mix_of, require_sensible
 from slopewise.models.penalised.paths import Curve, Path, Penalty, Training
 from slopewise.notes import Note, listing
-from slopewise.numerics.active_set import one_blas_thread
 from slopewise.numerics.arrays import Flags, Floats
 from slopewise.numerics.folded import Folded
 from slopewise.numerics.orthonormal import orthonormalise
 from slopewise.numerics.quadratics import Gram
+from slopewise.numerics.threads import one_blas_thread
 from slopewise.request.fit import FitRequest
 from slopewise.tables.source import Table
 
