@@ -37,9 +37,6 @@ class Coded:
             return self.codes
         return np.array(table, dtype=np.intp)[self.codes]
 
-    def counts(self) -> Indexes:
-        return np.bincount(self.codes, minlength=len(self.labels) + 1)[:-1]
-
 
 Value: TypeAlias = Floats | Coded
 

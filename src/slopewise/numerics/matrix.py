@@ -51,8 +51,7 @@ class Indicators:
         values = np.ones(height) if self.values is None else rounded(self.values)
         shape = (len(self.at) + 1, height)
         dummies = csc_array((values, self.codes, np.arange(height + 1)), shape=shape)
-        product: Floats = dummies @ columns.T
-        return product[:-1]
+        return np.asarray(dummies @ columns.T)[:-1]
 
     def picked(self, table: Numbers) -> Numbers:
         """For each row, its column's row of `table` times its value. Rows run across."""
