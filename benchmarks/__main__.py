@@ -5,7 +5,17 @@ from importlib import import_module
 
 from benchmarks.harness import times
 
-MODULES = ("linear", "files", "correlation", "penalised", "curves", "reports", "teaching", "app")
+MODULES = (
+    "linear",
+    "features",
+    "files",
+    "correlation",
+    "penalised",
+    "curves",
+    "reports",
+    "teaching",
+    "app",
+)
 
 
 def main(chosen):
