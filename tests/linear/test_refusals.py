@@ -98,6 +98,10 @@ def test_limits():
     assert "limit is 6,000" in refusal("x1 ~ .^3", wide)
     assert "nests more than" in refusal("x1 ~ " + "(" * 3000 + "x2" + ")" * 3000, wide)
     assert "limit is 100,000" in refusal("x1 ~ " + "x2 + " * 30_000 + "x3", wide)
+    assert "learn from the data" in refusal("x1 ~ " + "scale(" * 50 + "x2" + ")" * 50, wide)
+    doubling = ["a0 = ifelse(x2 > 1.1, x2, NA)", *(f"a{k + 1} = a{k} + a{k}" for k in range(400))]
+    assert "nests over" in refusal("x1 ~ a400", wide, derive=doubling)
+    assert sw.lm("x1 ~ a40", wide, derive=doubling[:41]).n == 43
     people = pl.DataFrame({"id": np.arange(20_000), "y": np.arange(20_000.0) % 7})
     assert "identifier" in refusal("y ~ factor(id)", people)
 

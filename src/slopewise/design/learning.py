@@ -20,6 +20,7 @@ from slopewise.tables.source import Block, Source
 
 MOST_BASIS_COLUMNS = 200
 _HIGHEST_DEGREE = 25
+_MOST_NESTED = 10  # each level costs a scan
 _LEARNERS = (*STATISTICS, *BASES, "scale", "cut")
 
 # The rows to learn from, and how often each occurred if not once.
@@ -34,6 +35,10 @@ def learn(nodes: Iterable[Node], source: Source, lessons: Lessons) -> Learned:
         for call in walk(node)
         if isinstance(call, Call) and call.function in _LEARNERS
     }
+    for call in waiting.values():
+        if sum(isinstance(n, Call) and n.function in _LEARNERS for n in walk(call)) > _MOST_NESTED:
+            message = f"Over {_MOST_NESTED} calls in this learn from the data. Simplify it."
+            raise call.span.refusal(message)
     learned = {
         key: fixed for key, call in waiting.items() if (fixed := _without_data(call)) is not None
     }

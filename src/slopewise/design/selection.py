@@ -10,9 +10,9 @@ from slopewise.design.learning import learn
 from slopewise.design.naming import Naming
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.formula.kinds import Kind, Kinds, kind_of, kind_of_column, listed
-from slopewise.formula.parser import parse_equation, parse_expression
+from slopewise.formula.parser import MOST_NESTING, parse_equation, parse_expression
 from slopewise.formula.scope import Learned, Scope
-from slopewise.formula.syntax import Call, Name, Node, Quoted, names_in, walk
+from slopewise.formula.syntax import Call, Name, Node, Quoted, children, names_in, walk
 from slopewise.numerics.arrays import Flags
 from slopewise.request.base import Request
 from slopewise.tables.opening import open_table
@@ -77,13 +77,18 @@ def table_for(request: Request, names: Collection[str]) -> Table:
 def definitions(request: Request) -> dict[str, Node]:
     """The derived columns, each of which may use those before it."""
     found: dict[str, Node] = {}
+    depths: dict[str, int] = {}
     for text in request.derive:
         left, right = parse_equation(text, "bmi = kg / m^2")
         if not isinstance(left, Name):
             raise left.span.refusal("The new column's name goes here.")
         if left.name in (*found, *names_in(right, *found.values())):
             raise left.span.refusal(f"'{left.name}' is in use. Give the new column another name.")
-        found[left.name] = right
+        found[left.name], depths[left.name] = right, _depth(right, depths)
+        if depths[left.name] > MOST_NESTING:
+            raise right.span.refusal(
+                f"With the columns it uses, this nests over {MOST_NESTING} deep."
+            )
     return found
 
 
@@ -151,6 +156,12 @@ def require_one_spelling(nodes: Iterable[Node], table: Table) -> None:
 def column_or_expression(text: str, table: Table) -> Node:
     """An option such as --weights names a column as it stands, or computes one: 1 / sd^2."""
     return Name(text) if table.find(text) is not None else parse_expression(text)
+
+
+def _depth(node: Node, derived: Mapping[str, int]) -> int:
+    if isinstance(node, Name):
+        return derived.get(node.name, 0) + 1
+    return 1 + max((_depth(child, derived) for child in children(node)), default=0)
 
 
 def _inputs(names: Iterable[str], derived: Mapping[str, Node]) -> list[str]:

@@ -11,8 +11,15 @@ _NA = Call("NA", ())
 
 def gaps(scope: Scope, node: Node) -> dict[str, Flags]:
     """The rows where the node is rightly missing, by the column or call that is to blame."""
-    if isinstance(node, Name) and node.name in scope.derived:
-        return gaps(scope.deriving(node.name), scope.derived[node.name][0])
+    return _gaps(scope, node, {})
+
+
+def _gaps(scope: Scope, node: Node, derived: dict[str, dict[str, Flags]]) -> dict[str, Flags]:
+    """`derived` remembers those of derived columns, which others may use many times over."""
+    if isinstance(node, Name) and (name := node.name) in scope.derived:
+        if name not in derived:
+            derived[name] = _gaps(scope.deriving(name), scope.derived[name][0], derived)
+        return dict(derived[name])
     missing = is_missing(scope.value(node))
     missing = missing[0] if missing.ndim > 1 else missing
     if not missing.any():
@@ -21,7 +28,7 @@ def gaps(scope: Scope, node: Node) -> dict[str, Flags]:
         return {node.name: missing}
     found: dict[str, Flags] = {}
     for source, applies in _sources(scope, node):
-        causes = gaps(scope, source)
+        causes = _gaps(scope, source, derived)
         if source == _NA:
             causes[spell(node)] = missing
         elif isinstance(node, Call) and node.function in ("cut", "factor"):

@@ -123,7 +123,7 @@ def _limit_nesting(level: list[Any], text: str) -> None:
     for _ in range(MOST_NESTING):
         level = [child for tree in level for child in getattr(tree, "children", ())]
     if level:
-        message = f"This nests more than {MOST_NESTING} deep. Name its parts with --derive."
+        message = f"This nests more than {MOST_NESTING} deep. Simplify it."
         raise Span(text, 0, len(text)).refusal(message)
 
 
