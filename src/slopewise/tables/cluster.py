@@ -150,6 +150,8 @@ def _local_cluster(workers: int) -> Iterator[str]:
         try:
             yield cluster.scheduler_address
         finally:
+            # Dask would log a traceback for each connection that it finds closed.
+            logging.getLogger("distributed").setLevel(logging.CRITICAL)
             # The workers hold nothing, and take a second to close in their own way.
             for nanny in cluster.workers.values():
                 if nanny.process and nanny.process.status == Status.running:
