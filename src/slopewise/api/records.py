@@ -9,7 +9,8 @@ from slopewise.diagnostics.checks import Checks
 from slopewise.diagnostics.collinearity import term_gvifs
 from slopewise.document.blocks import plain_text
 from slopewise.explain.checks import detail_text, sensitivity_text
-from slopewise.explain.meaning import Wording, association_text
+from slopewise.explain.meaning import association_text
+from slopewise.explain.wording import Wording
 from slopewise.formula.syntax import spell
 from slopewise.inference.answers import Answers
 from slopewise.inference.comparison import Comparison

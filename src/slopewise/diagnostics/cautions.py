@@ -113,14 +113,15 @@ def _repeated_identifier(fit: LinearFit) -> Iterator[Note]:
     used = {
         fit.table.find(name) for name in fit.design.mask.selection.inputs(fit.design.predictors)
     }
-    for name in [name for name in fit.table.names if name not in used and _IDENTIFIER.search(name)][
-        :3
-    ]:
+    candidates = [name for name in fit.table.names if name not in used and _IDENTIFIER.search(name)]
+    if not candidates:
+        return
+    rows = fit.rows_for("Checking").first_row_numbers()
+    for name in candidates[:3]:
         try:
             block = fit.table.select([name], as_labels=[name]).pieces[0]()
         except SlopewiseError:  # a column that the analysis does not use never stops it
             continue
-        rows = fit.rows_for("Checking").first_row_numbers()
         labels: pl.Series = (
             block.frame[name].filter(np.isin(block.row_numbers(), rows)).drop_nulls()
         )

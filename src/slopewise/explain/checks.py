@@ -11,8 +11,9 @@ from slopewise.diagnostics.sensitivity import Sensitivity, Shift
 from slopewise.document.blocks import Block, Code, Paragraph, Status, Strong, Table, Text
 from slopewise.document.numbers import brief, fixed, p_equals, percent
 from slopewise.explain.labels import column_labels
-from slopewise.explain.meaning import Wording, association_text
+from slopewise.explain.meaning import association_text
 from slopewise.explain.tables import level_name, matched
+from slopewise.explain.wording import Wording
 from slopewise.inference.estimator import Estimator
 from slopewise.notes import listing, rows_named
 

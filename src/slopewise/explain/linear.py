@@ -21,7 +21,6 @@ from slopewise.explain.checks import check_blocks, check_headline
 from slopewise.explain.labels import column_labels, equation_terms, label
 from slopewise.explain.meaning import (
     MOST_IN_A_SENTENCE,
-    Wording,
     association_text,
     effects_table,
     error_text,
@@ -33,6 +32,7 @@ from slopewise.explain.meaning import (
 from slopewise.explain.phrases import finding_paragraph, model_title
 from slopewise.explain.questions import asked_blocks
 from slopewise.explain.tables import estimate_table, notes_section
+from slopewise.explain.wording import Wording
 from slopewise.formula.syntax import names_in, spell
 from slopewise.inference.answers import Answers
 from slopewise.inference.effects import predictors_of

@@ -7,8 +7,7 @@ from slopewise.document.blocks import Table
 from slopewise.document.numbers import brief, fixed, number, p_equals, percent
 from slopewise.explain.labels import label, unit
 from slopewise.explain.tables import f_phrase, level_name, sentence
-from slopewise.explain.wording import Wording as Wording
-from slopewise.explain.wording import with_unit as with_unit
+from slopewise.explain.wording import Wording, with_unit
 from slopewise.formula.logarithms import before_log, logarithm
 from slopewise.formula.syntax import Name, Node
 from slopewise.inference.effects import Association, Effect, Exposure
