@@ -28,6 +28,8 @@ FRAME = pl.DataFrame({"x": range(200), "g": ["a", "b\nc"] * 100})
 def client():
     with cluster.connected("local", workers=2) as local:
         yield local.client
+        # A connection made by address would outlive the scheduler, and try to reach it again.
+        cluster._connections.close()
 
 
 @pytest.fixture
