@@ -30,11 +30,19 @@ class Status:
 
 
 @dataclass(frozen=True)
+class Control:
+    """The name of the control that sets `option`. On a page it leads there."""
+
+    text: str
+    option: str
+
+
+@dataclass(frozen=True)
 class InlineMaths:
     maths: "Maths"
 
 
-Span: TypeAlias = str | Strong | Verbatim | Status | InlineMaths
+Span: TypeAlias = str | Strong | Verbatim | Status | Control | InlineMaths
 Text: TypeAlias = Span | tuple[Span, ...]
 
 
@@ -69,6 +77,15 @@ class Equation:
 
 
 @dataclass(frozen=True)
+class Spanner:
+    """A title above `count` neighbouring columns' own headers, starting at column `first`."""
+
+    text: str
+    first: int
+    count: int
+
+
+@dataclass(frozen=True)
 class Table:
     """`align` has a letter for each column: l for text, which may wrap, or r for numbers.
 
@@ -81,6 +98,7 @@ class Table:
     caption: str | None = None
     totals: Sequence[Text] | None = None
     footnote: Text | None = None
+    spanners: Sequence[Spanner] = ()
 
 
 @dataclass(frozen=True)

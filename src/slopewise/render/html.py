@@ -99,6 +99,9 @@ def _span(span: b.Span) -> str:
             return f"<code>{words}</code>"
         case b.Status(tone=tone):
             return f'<span class="status is-{tone}">{words}</span>'
+        case b.Control(option=option):
+            leads = f'data-leads-to="{escape(option)}"'
+            return f'<button type="button" class="link" {leads}>{words}</button>'
     return words
 
 
