@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 import slopewise as sw
-from slopewise.diagnostics.assessment import assess
+from slopewise.analyses.linear.checks.assessment import assess
 
 SIZES = (10, 20, 30, 100, 200, 1_000, 10_000, 100_000)
 DESIGNS = {

@@ -3,16 +3,19 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from slopewise.mentions import as_keyword, worded
+
 
 class SlopewiseError(ValueError):
     """A refusal. Its message names the cause and the way out.
 
-    `option` is the request field that caused it or would settle it, where there is one.
+    `option` is the request field that caused it or would settle it, where there is one. `text` is
+    the message with its mentions of options, for a shell to word or another message to quote.
     """
 
-    def __init__(self, message: str, option: str | None = None) -> None:
-        super().__init__(message)
-        self.option = option
+    def __init__(self, text: str, option: str | None = None) -> None:
+        super().__init__(worded(text, as_keyword))
+        self.text, self.option = text, option
 
 
 def suggestion(typed: str, known: Iterable[str], kind: str) -> str:

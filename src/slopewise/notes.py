@@ -3,13 +3,23 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from slopewise.mentions import as_keyword, worded
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
 class Note:
-    """`code` is a stable snake_case name for programs; `message` is for people."""
+    """`code` is a stable snake_case name for programs. `text` may hold mentions of options."""
 
     code: str
-    message: str
+    text: str
+
+    @property
+    def message(self) -> str:
+        """For people, with any option as Python takes it."""
+        return worded(self.text, as_keyword)
+
+    def __repr__(self) -> str:
+        return f"Note(code={self.code!r}, message={self.message!r})"
 
 
 def listing(items: Iterable[object], total: int | None = None, most: int = 8) -> str:
@@ -29,3 +39,8 @@ def rows_named(rows: Sequence[int], total: int | None = None) -> str:
 def counted(count: float, noun: str, plural: str | None = None) -> str:
     """'1 row', '1,200 rows'."""
     return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+
+
+def distinct(*groups: Iterable[Note]) -> tuple[Note, ...]:
+    """Each note once, where it first came."""
+    return tuple(dict.fromkeys(note for notes in groups for note in notes))

@@ -11,11 +11,11 @@ import numpy as np
 import polars as pl
 import pytest
 from click.testing import CliRunner
+from slopewise.app.figures import figures_of
 
 import slopewise as sw
 from slopewise.app import downloads
 from slopewise.app.actions import apply
-from slopewise.app.figures import figures_of
 from slopewise.app.lessons import Play
 from slopewise.app.screens.frame import page
 from slopewise.app.screens.take_away import python_for
@@ -23,7 +23,7 @@ from slopewise.app.state import Event, State
 from slopewise.app.uploads import with_names
 from slopewise.cli import slopewise
 from slopewise.examples import EXAMPLES
-from slopewise.explain.game import Line
+from slopewise.prose.game import StraightLine
 
 ANALYSE = ("view", "screen", "analyse")
 
@@ -240,4 +240,4 @@ def test_the_game_is_scored_against_least_squares():
     assert game.best == pytest.approx((0.8, 0.65))
     assert game.sse(game.start) == pytest.approx(18.5)
     for intercept, slope in np.random.default_rng(0).normal(game.best, 0.1, (20, 2)):
-        assert game.sse(Line(intercept, slope)) > game.sse(game.best) == pytest.approx(1.6)
+        assert game.sse(StraightLine(intercept, slope)) > game.sse(game.best) == pytest.approx(1.6)

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import slopewise as sw
-from slopewise.explain.correlation.r_code import correlation_script
+from slopewise.analyses.correlation.r_code import correlation_script
 
 DATA = Path(__file__).with_name("invented.csv")
 CASES = json.loads(DATA.with_name("answers.json").read_text())

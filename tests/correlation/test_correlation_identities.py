@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import slopewise as sw
-from slopewise.models.correlation import analysis
-from slopewise.models.correlation.columns import bind_columns
+from slopewise.analyses.correlation import correlating as analysis
+from slopewise.analyses.correlation.columns import bind_columns
 from slopewise.numerics.pairwise import Pairwise
 from slopewise.tables.source import Block
 

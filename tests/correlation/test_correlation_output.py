@@ -11,8 +11,8 @@ import pytest
 from click.testing import CliRunner
 
 import slopewise as sw
+from slopewise.analyses.correlation.figures import correlation_figure
 from slopewise.cli import slopewise
-from slopewise.explain.correlation.figures import correlation_figure
 from slopewise.render.figures import picture
 
 DATA = Path(__file__).with_name("invented.csv")

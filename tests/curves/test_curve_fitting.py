@@ -3,10 +3,10 @@ import polars as pl
 import pytest
 
 import slopewise as sw
+from slopewise.analyses.curve import observations
+from slopewise.analyses.curve.function import function_of
 from slopewise.formula.parser import parse_expression
 from slopewise.formula.scope import Scope
-from slopewise.models.curve import observations
-from slopewise.models.curve.function import function_of
 
 MM = "rate ~ michaelis_menten(conc)"
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import slopewise as sw
-from slopewise.api.curves import NAMED_CURVES
+from slopewise.analyses.curve.catalogue import NAMED_CURVES
 
 TIMES = np.linspace(0, 10, 21)
 DOSES = np.append(0, np.geomspace(0.01, 100, 20))

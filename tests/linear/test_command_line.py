@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import slopewise as sw
-from slopewise.request.fit import FitRequest
+from slopewise.analyses.linear.request import FitRequest
 
 
 def run(*arguments, cwd=None, stdin=None, **environment):

@@ -5,9 +5,9 @@ import polars as pl
 import pytest
 
 import slopewise as sw
+from slopewise.analyses.linear.folds import folds_for
+from slopewise.analyses.linear.request import FitRequest
 from slopewise.design.binding import bind, open_for
-from slopewise.models.penalised.folds import folds_for
-from slopewise.request.fit import FitRequest
 
 
 def cohort(rows, clusters=40):
@@ -93,6 +93,6 @@ def test_tall_data_is_read_once_after_a_look_at_its_start(monkeypatch):
         pieces = [lambda p=p: reads.append(p) or p() for p in binding.source.pieces]
         return replace(binding, source=replace(binding.source, pieces=pieces))
 
-    monkeypatch.setattr("slopewise.models.penalised.fitting.bind", counting)
+    monkeypatch.setattr("slopewise.analyses.penalised.fitting.bind", counting)
     sw.lm("y ~ x + site", cohort(150_000), penalty="lasso")
     assert len(reads) - 1 == len(set(reads)) > 4

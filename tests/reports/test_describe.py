@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 
 import slopewise as sw
 from slopewise.cli import slopewise
-from slopewise.models import census
+from slopewise.design import census
 
 CLINIC = "name,kg,m,crp\nAnn,60,1.6,4\nBo,80,2,<0.5\nCy,,1.7,7\nDi,72,1.2,9\n"
 

@@ -1,13 +1,14 @@
 import numpy as np
 import polars as pl
 import pytest
+from slopewise.explain.figures import best_figure, fit_figure
 
 import slopewise as sw
-from slopewise.diagnostics import scatters
-from slopewise.diagnostics.binning import Binned
 from slopewise.document import plots as p
-from slopewise.explain.figures import best_figure, figure_names, fit_figure
-from slopewise.explain.figures.layers import cloud
+from slopewise.effects import scatters
+from slopewise.effects.binning import Binned
+from slopewise.prose.figures.layers import cloud
+from slopewise.results.output import figure_names
 
 
 def layers(fit, name, kind, panel=0):

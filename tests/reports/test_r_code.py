@@ -11,9 +11,10 @@ import pyreadstat
 import pytest
 
 import slopewise as sw
-from slopewise.explain.report.r_linear import comparison_script, fit_script
-from slopewise.explain.report.r_syntax import r_name, r_script, r_string
-from slopewise.inference.estimator import Estimator
+from slopewise.analyses.compare.r_code import comparison_script
+from slopewise.analyses.linear.estimator import Estimator
+from slopewise.analyses.linear.report.r_code import fit_script
+from slopewise.prose.r.syntax import r_name, r_script, r_string
 
 ATTACK = '"); stop("ran"); ("'
 CASES = {

@@ -8,9 +8,10 @@ import polars as pl
 import pytest
 
 import slopewise as sw
+from slopewise.analyses.compare.report import comparison_report
+from slopewise.analyses.linear.report.sections import fit_report
 from slopewise.document.blocks import Figure, Heading, Paragraph, Table, plain_text
 from slopewise.document.plots import Line
-from slopewise.explain.report import comparison_report, fit_report
 from slopewise.tables import limits
 
 

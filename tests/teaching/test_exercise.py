@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 import slopewise as sw
+from slopewise.analyses.teaching.exercises import SETTINGS
 from slopewise.cli import slopewise
-from slopewise.models.exercises import SETTINGS
 
 
 def prose(page):

@@ -13,9 +13,12 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import slopewise as sw
+from slopewise.analyses.linear.steps.correlation import (
+    correlation_steps,
+    correlation_steps_from_sums,
+)
 from slopewise.document import maths as m
 from slopewise.document.blocks import Equation, Table
-from slopewise.explain.steps import correlation_steps, correlation_steps_from_sums
 from slopewise.render import terminal
 from slopewise.render.maths.text import as_text
 

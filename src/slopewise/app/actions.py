@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from slopewise.api.linear import Fit
 from slopewise.app import picking
 from slopewise.app.dataset import Dataset
 from slopewise.app.lessons import GAMES, Play, Sampling
-from slopewise.app.options import READING, TITLES
+from slopewise.app.options import READING, form_options, text_for
 from slopewise.app.picking import (
     AS_IT_IS,
     CATEGORIES,
@@ -22,17 +21,17 @@ from slopewise.app.picking import (
 )
 from slopewise.app.refusals import attempt
 from slopewise.app.state import Event, Refused, State
-from slopewise.app.study import Study
+from slopewise.app.study import ANALYSES, Study
 from slopewise.errors import SlopewiseError
 from slopewise.examples import PREFIX
 from slopewise.formula.syntax import Name, names_in, spell_name
 from slopewise.formula.terms import Terms
-from slopewise.request.fit import decimal
+from slopewise.request.options import decimal
 
-Action = Callable[[State, str, Any], State]
+Handler = Callable[[State, str, Any], State]
 Edit = Callable[[Study, str, Any], Study]
 
-_ACTIONS: dict[str, Action] = {}
+_ACTIONS: dict[str, Handler] = {}
 
 
 def apply(state: State, event: Event) -> State:
@@ -50,7 +49,7 @@ def apply(state: State, event: Event) -> State:
     return replace(after, blamed=event.place) if is_new else after
 
 
-def _action(action: Action) -> Action:
+def _action(action: Handler) -> Handler:
     """The function's name is its control's."""
     _ACTIONS[action.__name__.removeprefix("_")] = action
     return action
@@ -207,6 +206,8 @@ def _with_text(texts: Mapping[str, str], name: str, text: str) -> dict[str, str]
 
 @_edit
 def _analysis(study: Study, _: str, name: str) -> Study:
+    if name not in ANALYSES:
+        raise SlopewiseError(f"There is no analysis '{name}'.")
     return replace(study, analysis=name)
 
 
@@ -280,7 +281,7 @@ def _model(study: Study) -> Terms:
 
 @_edit
 def _option(study: Study, name: str, value: str | bool) -> Study:
-    if name not in TITLES:
+    if name not in form_options(study.kind):
         raise SlopewiseError(f"There is no option '{name}'.")
     return study.setting(**{name: value.strip() if isinstance(value, str) else value})
 
@@ -294,15 +295,14 @@ def _at(study: Study, _: str, typed: Mapping[str, str]) -> Study:
 
 @_edit
 def _adopt(study: Study, index: str, _: None) -> Study:
-    fit = study.result
-    assert isinstance(fit, Fit)
-    remedy = fit.check().checks.sensitivities[int(index)].remedy.request
-    if remedy.exclude != fit.request.exclude:
+    before, remedy = study.result.request, study.remedies[int(index)].request
+    if remedy.exclude != before.exclude:
         study = _reading(study, "exclude", ", ".join(map(str, remedy.exclude)))
-    if remedy.formula != fit.request.formula:
-        study = study.typing(remedy.formula or "")
-    emptied = {name: "" for name in study.typed if name not in remedy.chosen()}
-    return study.setting(**emptied | {"se": remedy.se or ""})
+    if (formula := remedy.positional().get("formula")) != before.positional().get("formula"):
+        is_curve = study.form.asks_for == "expression"
+        study = _curve(study, "", formula or "") if is_curve else study.typing(formula or "")
+    changed = (k for k in form_options(study.kind) if getattr(remedy, k) != getattr(before, k))
+    return study.setting(**{name: text_for(remedy, name) for name in changed})
 
 
 @_action

@@ -10,26 +10,25 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from slopewise.api.description import Description, run_describe
 from slopewise.app.options import READING, keywords
 from slopewise.app.refusals import attempt
 from slopewise.app.uploads import PASTED, file_name
 from slopewise.design.binding import terms_of
+from slopewise.design.census import Count
+from slopewise.design.inventory import Described, describe, tables_of
 from slopewise.design.naming import Naming
 from slopewise.design.selection import require_columns
+from slopewise.design.sums import Sums
+from slopewise.design.typed import typed_frame, with_example_sums
 from slopewise.errors import SlopewiseError
 from slopewise.examples import PREFIX, Example, example_named
-from slopewise.explain.description import columns_of, summary_text, type_name
 from slopewise.formula.derivatives import substituted
 from slopewise.formula.kinds import Kind
 from slopewise.formula.syntax import Call, Name, names_in, spell_name
 from slopewise.formula.terms import Terms, expand
-from slopewise.models.census import Count
-from slopewise.models.description import tables_of
-from slopewise.models.fitting import completed, typed_frame
-from slopewise.models.sums import Sums
-from slopewise.request.describe import DescribeRequest
-from slopewise.request.fit import FitRequest
+from slopewise.prose.columns import columns_of, summary_text, type_name
+from slopewise.request.base import Request
+from slopewise.request.model import MeanRequest
 from slopewise.tables.opening import open_table
 from slopewise.tables.scan import scan
 from slopewise.tables.source import Block, Table
@@ -85,7 +84,7 @@ class Dataset:
     def keywords(self) -> dict[str, Any]:
         """Its part of any request."""
         derive = [f"{spell_name(name)} = {text}" for name, text in self.derived.items()]
-        given = {**self.origin, **keywords(DescribeRequest, self.options), "derive": derive}
+        given = {**self.origin, **keywords(Request, self.options), "derive": derive}
         for name, role in self.roles.items():
             given.setdefault(role, []).append(name)
         return given
@@ -118,26 +117,26 @@ class Dataset:
         return self._read if isinstance(self._read, SlopewiseError) else None
 
     @property
-    def description(self) -> Description | None:
-        return self._read if isinstance(self._read, Description) else None
+    def description(self) -> Described | None:
+        return self._read if isinstance(self._read, Described) else None
 
     @property
     def table(self) -> Table | None:
-        return self.description.described.table if self.description else None
+        return self.description.table if self.description else None
 
     @property
     def naming(self) -> Naming:
         """The labels and units that came with the data."""
         if self.description:
-            return self.description.described.selected.naming
-        request = completed(FitRequest(data=self.origin.get("data")))
+            return self.description.selected.naming
+        request = with_example_sums(MeanRequest(data=self.origin.get("data")))
         return Naming(dict(request.label), dict(request.unit))
 
     @cached_property
     def columns(self) -> Mapping[str, Column]:
         if self.description is None:
             return {} if self.refusal else dict.fromkeys("xy", Column("number", "number"))
-        described = self.description.described
+        described = self.description
         return {
             name: Column(None, refusal=described.refusals[name])
             if found is None
@@ -173,7 +172,7 @@ class Dataset:
         def first_rows() -> pl.DataFrame:
             assert self.description is not None
             with self.at_hand():
-                frames = (frame for frame in tables_of(self.description.described) if len(frame))
+                frames = (frame for frame in tables_of(self.description) if len(frame))
                 return next(frames, pl.DataFrame()).head(_PREVIEWED_ROWS)
 
         return attempt(first_rows)
@@ -182,7 +181,7 @@ class Dataset:
         """A formula's terms, with each column spelt as the data spells it."""
         if self.table is None:
             return expand(formula)
-        model = terms_of(FitRequest.make(formula=formula, **self.keywords), self.table)
+        model = terms_of(MeanRequest.make(formula=formula, **self.keywords), self.table)
         nodes = model.outcome, *model.variables
         require_columns(nodes, self.table, self.derived)
         own = {name: Name(self.table.find(name) or name) for name in names_in(*nodes)}
@@ -192,7 +191,7 @@ class Dataset:
     def values_of(self, name: str) -> tuple[str, ...]:
         """The levels that a numeric column has when it is taken as categories."""
         assert self.description is not None
-        source, selection, _ = self.description.described.selected
+        source, selection, _ = self.description.selected
         nodes = [Call("factor", (Name(name),))]
 
         def count(block: Block) -> Count:
@@ -208,17 +207,17 @@ class Dataset:
         return tuple(levels)
 
     @cached_property
-    def _read(self) -> Description | SlopewiseError | None:
+    def _read(self) -> Described | SlopewiseError | None:
         with self.at_hand():
             return attempt(self._describe)
 
-    def _describe(self) -> Description | None:
-        given, typed = self.keywords, completed(FitRequest.make(**self.origin))
+    def _describe(self) -> Described | None:
+        given, typed = self.keywords, with_example_sums(MeanRequest.make(**self.origin))
         if typed.sums is not None:
             Sums.of(dict(typed.sums))
             return None
         if typed.data is None:
             del given["x"], given["y"]
-            given["data"] = typed_frame(typed)
-        request = DescribeRequest.make(**given)
-        return run_describe(request, open_table(request))
+            given["data"] = typed_frame(typed.x, typed.y)
+        request = Request.make(**given)
+        return describe(request, table=open_table(request))

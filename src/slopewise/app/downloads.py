@@ -6,12 +6,13 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from slopewise.api.correlation import Correlations
-from slopewise.api.linear import Fit
 from slopewise.app.study import Study
 from slopewise.app.uploads import PASTED
 from slopewise.errors import SlopewiseError
 from slopewise.render.formats import SUFFIXES
+from slopewise.results.output import report_document, write_report
+from slopewise.results.result import is_checkable, predicts
+from slopewise.results.saving import save
 
 
 class Download(NamedTuple):
@@ -27,14 +28,14 @@ def make(study: Study, kind: str, with_steps: bool, parent: Path) -> Download:
     result = study.result
     with TemporaryDirectory(dir=parent) as name, dataset.at_hand():
         folder = Path(name)
-        if kind == "model" and not isinstance(result, Correlations):
-            result.save(folder / f"{dataset.stem}-model.json")
-        elif kind not in SUFFIXES:
-            raise SlopewiseError("This analysis has no such file.")
-        elif with_steps and study.has_steps and isinstance(result, Fit | Correlations):
-            result.report(folder / f"{dataset.stem}-report{kind}", appendices=[result.steps()])
+        if kind == "model" and predicts(result):
+            save(result, folder / f"{dataset.stem}-model.json")
+        elif kind in SUFFIXES:
+            steps = [study.steps(derivation=False)] if with_steps and study.has_steps else []
+            document = report_document(result.check() if is_checkable(result) else result, steps)
+            write_report(document, folder / f"{dataset.stem}-report{kind}", result.request.inputs)
         else:
-            result.report(folder / f"{dataset.stem}-report{kind}")
+            raise SlopewiseError("This analysis has no such file.")
         files = sorted(folder.iterdir())
         if len(files) == 1:
             return Download(files[0].name, files[0].read_bytes())

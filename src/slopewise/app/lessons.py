@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from slopewise.api.linear import Fit
-from slopewise.api.teaching import Simulation, simulate
+from slopewise.analyses import registry
 from slopewise.app.dataset import Dataset
 from slopewise.app.options import keywords
 from slopewise.app.refusals import attempt
@@ -13,10 +12,11 @@ from slopewise.app.study import Study
 from slopewise.document.blocks import Figure
 from slopewise.errors import SlopewiseError
 from slopewise.examples import PREFIX
-from slopewise.explain.game import Game, Line, can_play
-from slopewise.explain.simulation_figures import simulation_figures
-from slopewise.request.teaching import SimulateRequest, fresh_seed
+from slopewise.prose.game import Game, StraightLine
+from slopewise.request.options import fresh_seed
+from slopewise.results.result import Result, is_playable
 
+SIMULATION = registry.serving("simulate")[0]
 OWN = "own"
 GAMES = {"estriol": "Estriol and birthweight", "milk": "Food and milk yield", OWN: "Your own data"}
 _POPULATION = {"model": "sbp = 6 * age", "x": "age = 1:10", "sd": "12", "n": "10", "repeats": "50"}
@@ -26,21 +26,22 @@ _POPULATION = {"model": "sbp = 6 * age", "x": "age = 1:10", "sd": "12", "n": "10
 class Play:
     name: str
     game: Game
-    line: Line
+    line: StraightLine
     revealed: bool = False
 
     @staticmethod
     def of(name: str, own: Study | None = None) -> "Play":
         dataset = Dataset.named(PREFIX + name) if name != OWN else None
         study = Study(dataset).on(dataset) if dataset else own
-        fit = study and study.outcome.result
-        if not study or not isinstance(fit, Fit) or not can_play(fit.answers.estimator.fit):
+        game = None
+        if study and is_playable(result := study.outcome.result):
+            with study.dataset.at_hand():
+                game = result.game()
+        if game is None:
             raise SlopewiseError(
                 "First fit a straight line under Analyse: one numeric predictor, no weights, and "
                 "at most 200 rows."
             )
-        with study.dataset.at_hand():
-            game = Game.of(fit.answers.estimator)
         return Play(name, game, game.start)
 
 
@@ -50,11 +51,12 @@ class Sampling:
     seed: int = field(default_factory=fresh_seed)
 
     @cached_property
-    def outcome(self) -> Simulation | SlopewiseError:
-        model, options = str(self.typed["model"]), keywords(SimulateRequest, self.typed)
-        return attempt(lambda: simulate(model, seed=self.seed, **options))
+    def outcome(self) -> Result | SlopewiseError:
+        model, options = str(self.typed["model"]), keywords(SIMULATION.request, self.typed)
+        return attempt(lambda: registry.call("simulate", model=model, seed=self.seed, **options))
 
     @cached_property
     def figures(self) -> Mapping[str, Figure]:
         drawn = self.outcome
-        return simulation_figures(drawn.result) if isinstance(drawn, Simulation) else {}
+        pictures = {} if isinstance(drawn, SlopewiseError) else drawn.gallery.pictures
+        return {name: picture.make() for name, picture in pictures.items()}

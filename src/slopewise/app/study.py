@@ -4,48 +4,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
-from slopewise.api.correlation import Correlations, run_corr
-from slopewise.api.curves import CurveFit, run_curve
-from slopewise.api.linear import Fit
-from slopewise.api.penalised import PenalisedFit, run_penalised
+from slopewise.analyses import registry
+from slopewise.analyses.analysis import Analysis, Form
 from slopewise.app.dataset import Dataset
-from slopewise.app.figures import figures_of
-from slopewise.app.options import keywords
+from slopewise.app.options import form_options, keywords
 from slopewise.app.picking import Coding
 from slopewise.app.refusals import attempt
 from slopewise.design.design import Design
-from slopewise.document.blocks import Document, Figure
+from slopewise.document.blocks import Action, Document, Figure
+from slopewise.effects.prediction import Predicted
 from slopewise.errors import SlopewiseError
 from slopewise.formula.parser import parse_formula
 from slopewise.formula.syntax import Node, names_in, spell, spell_name
 from slopewise.formula.terms import Terms
-from slopewise.inference.answers import answer
-from slopewise.inference.estimator import estimate
-from slopewise.inference.prediction import Predicted
-from slopewise.request.base import Request, options_of
-from slopewise.request.corr import CorrRequest
-from slopewise.request.curve import CurveRequest
-from slopewise.request.fit import QUESTIONS, FitRequest
+from slopewise.results.result import Result, is_checkable, is_worked, predicts
 
-Result: TypeAlias = Fit | Correlations | PenalisedFit | CurveFit
+ANALYSES = {analysis.name: analysis for analysis in registry.every() if analysis.form}
 
-
-class Analysis(NamedTuple):
-    title: str
-    request: type[Request]
-
-
-ANALYSES = {
-    "linear": Analysis("Linear regression", FitRequest),
-    "correlation": Analysis("Correlation", CorrRequest),
-    "penalised": Analysis("Ridge and lasso", FitRequest),
-    "curve": Analysis("Non-linear curve", CurveRequest),
-}
-OF_A_PREDICTOR = ("exposure", "means", "slopes", "by")
-
-_OF_AN_EXPRESSION = ("weights", "counts", "sampling_weights")
 _stamps = count()
 
 
@@ -66,7 +43,7 @@ class Study:
     """
 
     dataset: Dataset
-    analysis: str = "linear"
+    analysis: str = next(iter(ANALYSES))
     formula: str = ""
     picked: Terms | None = None
     curve: str = ""
@@ -112,9 +89,24 @@ class Study:
         return self.codings.get(name, Coding()).levels or (column.levels if column else ())
 
     @property
+    def kind(self) -> Analysis:
+        return ANALYSES[self.analysis]
+
+    @property
+    def form(self) -> Form:
+        assert self.kind.form is not None
+        return self.kind.form
+
+    @property
+    def stated(self) -> str:
+        """The formula of the analysis in hand."""
+        return self.curve if self.form.asks_for == "expression" else self.formula
+
+    @property
     def typed(self) -> Mapping[str, str | bool]:
         """The options of the analysis in hand."""
-        first = {"penalty": "lasso"} if self.analysis == "penalised" else {}
+        specs = self.kind.request.options()
+        first = {name: next(iter(specs[name].choices or [""])) for name in self.kind.chosen_by}
         return {**first, **self.options.get(self.analysis, {})}
 
     def setting(self, **options: str | bool) -> "Study":
@@ -125,9 +117,9 @@ class Study:
         """Whether enough has been chosen for there to be something to work out."""
         if self.dataset.refusal:
             return False
-        if self.analysis == "correlation":
+        if self.form.asks_for == "columns":
             return len(self.correlated) > 1
-        return bool(self.curve if self.analysis == "curve" else self.formula)
+        return bool(self.stated)
 
     @cached_property
     def outcome(self) -> Outcome:
@@ -153,72 +145,61 @@ class Study:
     def design(self) -> Design | None:
         """That of a result that can predict."""
         result = self.outcome.result
-        return None if isinstance(result, Correlations | None) else result.predictor.design
+        return result.predictor.design if predicts(result) else None
 
     @property
     def prediction(self) -> Predicted | None:
         result = self.outcome.result
-        return None if isinstance(result, Correlations | None) else result.answers.prediction
+        return result.prediction if predicts(result) else None
 
     @property
     def has_steps(self) -> bool:
-        if self.analysis == "correlation":
-            plain = not (self.adjusted or self.typed.get("method") or self.typed.get("by"))
-            return plain and len(self.correlated) == 2
-        return self.analysis == "linear"
+        result = self.outcome.result
+        return is_worked(result) and result.has_steps
+
+    @property
+    def remedies(self) -> list[Action]:
+        blocks = self.outcome.document.blocks if self.outcome.document else ()
+        return [block for block in blocks if isinstance(block, Action)]
 
     def steps(self, derivation: bool) -> Document:
         result = self.result
-        assert isinstance(result, Fit | Correlations)
+        assert is_worked(result)
         with self.dataset.at_hand():
-            page = (
-                result.steps(derivation=derivation) if isinstance(result, Fit) else result.steps()
-            )
-        return page.document()
+            return result.steps(derivation=derivation).document()
 
     def figure(self, name: str) -> Figure:
         with self.dataset.at_hand():
-            if name not in (figures := figures_of(self.result)):
-                raise SlopewiseError("This analysis has no such plot.")
-            return figures[name]()
+            return self.result.gallery.figure(name)
 
     def _outcome(self, given: Mapping[str, Any]) -> Outcome:
-        request = ANALYSES[self.analysis].request.make(**given)
-        result: Result
-        if isinstance(request, CorrRequest):
-            result = run_corr(request)
-        elif isinstance(request, CurveRequest):
-            result = run_curve(request)
-        elif isinstance(request, FitRequest) and request.penalty:
-            result = run_penalised(request)
-        else:
-            assert isinstance(request, FitRequest)
-            result = Fit(answer(estimate(request, self.dataset.table)))
-        checked = result.check() if isinstance(result, Fit | CurveFit) else result
+        result = self.kind.run(self.kind.request.make(**given), self.dataset.table)
+        checked = result.check() if is_checkable(result) else result
         return Outcome(result, checked.document())
 
     def _keywords(self) -> dict[str, Any]:
-        given = self.dataset.keywords | keywords(ANALYSES[self.analysis].request, self.typed)
+        given = self.dataset.keywords | keywords(self.kind.request, self.typed)
         given |= {"label": dict(self.labels), "unit": dict(self.units)}
-        given |= {name: spell_name(given[name]) for name in _OF_AN_EXPRESSION if name in given}
-        if self.analysis == "correlation":
-            adjust = " + ".join(spell(self.coded(name)) for name in self.adjusted)
+        predictors = self.predictors
+        for name, spec in form_options(self.kind).items():
+            if spec.column == "terms":
+                given[name] = " + ".join(spell(self.coded(one)) for one in self.adjusted) or None
+            elif spec.column == "number" and name in given:  # which would be read as an expression
+                given[name] = spell_name(given[name])
+            elif spec.column == "predictor" and given.get(name) not in predictors:
+                given.pop(name, None)  # a question about a predictor goes when the predictor does
+        if self.form.asks_for == "columns":
             columns = tuple(map(spell_name, self.correlated))
             if set(columns) == {"x", "y"} and not ("data" in given and self.dataset.has_rows):
                 columns = ()  # typed numbers and sums take no names
-            return given | {"columns": columns, "adjust": adjust or None}
-        given["formula"] = self.curve if self.analysis == "curve" else self.formula
-        predictors = self.predictors
-        for name in OF_A_PREDICTOR:  # a question about a predictor goes when the predictor does
-            if name in given and given[name] not in predictors:
-                del given[name]
+            return given | {"columns": columns}
         if predictors and all(self.at.get(name) for name in predictors):
             given["at"] = {name: self.at[name] for name in predictors}
-        return given
+        return given | {"formula": self.stated}
 
     @cached_property
     def predictors(self) -> list[str]:
-        if self.analysis != "curve":
+        if self.form.asks_for != "expression":
             return names_in(*self.picked.variables, *self.picked.offsets) if self.picked else []
         try:
             named = names_in(parse_formula(self.curve).predictors)
@@ -227,5 +208,5 @@ class Study:
         return [name for name in named if name in self.dataset.columns]
 
     def _is_question(self, name: str) -> bool:
-        spec = options_of(ANALYSES[self.analysis].request)[name]
-        return spec is not None and spec.group == QUESTIONS
+        spec = self.kind.request.options().get(name)
+        return spec is not None and spec.question

@@ -1,4 +1,4 @@
-"""The command line. Each command is a module here, imported only when it is run."""
+"""The command line. Its commands come from the registry, and each loads only when run."""
 
 import gc
 import sys
@@ -6,20 +6,12 @@ from importlib import import_module
 
 import click
 
+from slopewise.analyses import registry
 from slopewise.errors import SlopewiseError
 from slopewise.version import VERSION
 
-COMMANDS = {
-    "fit": "Fit a linear model, check it and say what it means.",
-    "predict": "Predict new rows from a saved model.",
-    "compare": "Compare linear models on the same rows.",
-    "corr": "Correlations: Pearson, Spearman, Kendall and partial.",
-    "curve": "Fit a non-linear curve by least squares.",
-    "describe": "Show how each column of a file was read.",
-    "simulate": "Draw samples from a stated model.",
-    "exercise": "Write a practice problem and its worked key.",
-    "app": "Open the browser app.",
-}
+COMMANDS = (*registry.COMMANDS, "app")
+
 REFUSED = 2
 
 
@@ -28,14 +20,19 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = import_module(f"slopewise.cli.{cmd_name}").command
-        return command
+        if cmd_name == "app":
+            from slopewise.cli.app import command
+
+            return command
+        from slopewise.cli.command import command_for
+
+        return command_for(cmd_name) if cmd_name in COMMANDS else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        helps = {name: registry.serving(name)[0].help for name in registry.COMMANDS}
+        summaries = [(name, text.partition("\n")[0]) for name, text in helps.items()]
         with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+            formatter.write_dl([*summaries, ("app", "Open the browser app.")])
 
 
 @click.group(
@@ -50,9 +47,10 @@ def slopewise() -> None:
 
 def main() -> None:
     # Imports make many objects and no garbage. The collector would only slow them down.
-    if sys.argv[1:2] and sys.argv[1] in COMMANDS:
+    if sys.argv[1:2] and sys.argv[1] in registry.COMMANDS:
         gc.disable()
-        import_module(f"slopewise.cli.{sys.argv[1]}")
+        import_module("slopewise.cli.command")
+        import_module(registry.serving(sys.argv[1])[0].module)
         gc.freeze()
         gc.enable()
     try:
@@ -62,5 +60,5 @@ def main() -> None:
         from slopewise.cli.screen import refuse
 
         too_large = "There is not enough memory for this. Use fewer terms, or fewer rows."
-        refuse(str(error) if isinstance(error, SlopewiseError) else too_large)
+        refuse(error.text if isinstance(error, SlopewiseError) else too_large)
         sys.exit(REFUSED)

@@ -5,20 +5,16 @@ import webbrowser
 
 import click
 
-from slopewise.cli.options import GroupedCommand, option
 
-_APP = "The app"
-
-
-@click.command("app", cls=GroupedCommand)
+@click.command("app")
 @click.argument("data", required=False)
-@option("--no-browser", is_flag=True, group=_APP, help="Print the address, but do not open it.")
-@option(
-    "--port", type=click.IntRange(0, 65535), default=0, metavar="NUMBER", group=_APP,
+@click.option("--no-browser", is_flag=True, help="Print the address, but do not open it.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, metavar="NUMBER",
     help="Listen on this port, in place of any free one.",
 )  # fmt: skip
-@option(
-    "--upload-limit", type=click.IntRange(1), default=200, metavar="MB", group=_APP,
+@click.option(
+    "--upload-limit", type=click.IntRange(1), default=200, metavar="MB",
     help="Refuse larger uploads: 200 unless told.",
 )  # fmt: skip
 def command(data: str | None, no_browser: bool, port: int, upload_limit: int) -> None:

@@ -1,33 +1,36 @@
-"""Commands whose options come from their requests, and are listed in groups."""
+"""Options from their declarations, listed in groups."""
 
-from collections.abc import Callable, Collection
-from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from slopewise.cli.progress import showing_progress
 from slopewise.errors import SlopewiseError
-from slopewise.request.base import Request, flag, options_of
+from slopewise.mentions import flag
+from slopewise.request.base import FILE, LARGE, NAMES, ROWS
+from slopewise.request.options import Option
+from slopewise.request.output import OUTPUT
 
-Function = TypeVar("Function", bound=Callable[..., None])
-
-OUTPUT = "Output"
 # Groups that every command has go last in its help, after its own.
-_LAST = (
-    "Output",
-    "Rows and columns",
-    "Names in the output",
-    "Reading the file",
-    "Large data",
-    "Help",
-)
+_LAST = (OUTPUT, ROWS, NAMES, FILE, LARGE, "Help")
 
 
 class GroupedOption(click.Option):
-    def __init__(self, *args: Any, group: str, **settings: Any) -> None:
-        super().__init__(*args, **settings)
-        self.group = group
+    """It arrives as typed, or as `None` if it is absent."""
+
+    def __init__(self, name: str, spec: Option, help: str | None = None, hidden: bool = False):
+        is_switch = spec.metavar is None
+        super().__init__(
+            [flag(name), name],
+            metavar=spec.metavar,
+            help=help or spec.help,
+            hidden=hidden,
+            is_flag=is_switch or None,  # False would make the value optional
+            # click would keep the last of two values in silence, so every option collects them all.
+            multiple=not is_switch,
+            callback=None if is_switch else lambda _, __, uses: _value(name, spec, uses),
+        )
+        self.group = spec.group
 
 
 class GroupedCommand(click.Command):
@@ -45,51 +48,11 @@ class GroupedCommand(click.Command):
                 formatter.write_dl(groups[name], col_max=26)
 
 
-def option(*names: str, group: str = OUTPUT, **settings: Any) -> Callable[[Function], Function]:
-    """click would keep the last of two values in silence, so every option collects them all."""
-    if not settings.get("is_flag") and not settings.get("multiple"):
-        default = settings.pop("default", None)
-        settings |= {"multiple": True, "callback": partial(_once, default)}
-    return click.option(*names, cls=GroupedOption, group=group, **settings)
-
-
-def _once(
-    default: Any, _: click.Context, parameter: click.Parameter, values: tuple[Any, ...]
-) -> Any:
-    if len(distinct := list(dict.fromkeys(values))) < 2:
-        return distinct[0] if distinct else default
-    if parameter.name == "where":
-        return " & ".join(f"({condition})" for condition in distinct)
-    if parameter.name in ("exclude", "at", "start"):
-        return ",".join(distinct)
-    raise SlopewiseError(f"{parameter.opts[0]} is given twice, but takes one value. Choose one.")
-
-
-def request_options(
-    kind: type[Request], without: Collection[str] = ()
-) -> Callable[[Function], Function]:
-    """One option for each of the request's. Each arrives as typed, or as `None` if it is absent."""
-
-    def decorate(function: Function) -> Function:
-        for name, spec in reversed(options_of(kind).items()):
-            if spec is not None and name not in without:
-                function = option(
-                    flag(name),
-                    name,
-                    group=spec.group,
-                    metavar=spec.metavar,
-                    help=spec.help,
-                    is_flag=spec.metavar is None or None,  # False would make the value optional
-                    multiple=spec.repeats,
-                    callback=lambda _context, _option, value: None if value == () else value,
-                )(function)
-        return function
-
-    return decorate
-
-
-json_option = option("--json", "as_json", is_flag=True, help="Print JSON, at full precision.")
-report_option = option(
-    "--report", metavar="FILE", help="Write a report: .html, .docx, .pdf, .md or .tex."
-)
-save_option = option("--save", metavar="FILE.json", help="Save the model, for slopewise predict.")
+def _value(name: str, spec: Option, uses: tuple[str, ...]) -> object:
+    if spec.repeats or not uses:
+        return uses or None
+    if len(different := list(dict.fromkeys(uses))) == 1:
+        return different[0]
+    if spec.combine is None:
+        raise SlopewiseError(f"{flag(name)} is given twice, but takes one value. Choose one.")
+    return spec.combine(different)

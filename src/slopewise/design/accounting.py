@@ -9,13 +9,16 @@ from slopewise.errors import SlopewiseError
 from slopewise.formula.kinds import kind_of
 from slopewise.formula.syntax import Node, spell
 from slopewise.formula.values import number_label
+from slopewise.mentions import Mention
 from slopewise.notes import Note, counted, listing, rows_named
 
 _PLACEHOLDERS = {"-", "--", "?", "na", "n.a.", "null", "missing", "<na>"}
 _WEIGHTS = {
-    "weights": "The weights, {}, are precision weights, as in R: a row's variance is "
-    "inversely proportional to its weight. For repeated rows use --counts, and for a survey "
-    "--sampling-weights.",
+    "weights": (
+        "The weights, {}, are precision weights, as in R: a row's variance is inversely "
+        f"proportional to its weight. For repeated rows use {Mention('counts')}, and for a survey "
+        f"{Mention('sampling_weights')}."
+    ),
     "counts": "Each row counts as many times as {} says.",
     "sampling_weights": "{} holds sampling weights: each row stands for that many people.",
 }
@@ -43,7 +46,7 @@ def require_rows(binding: Binding, tally: Tally) -> None:
 
 def require_some_rows(tally: Tally) -> None:
     if tally.n < 2:
-        reasons = " ".join(note.message for note in row_notes(tally))
+        reasons = " ".join(note.text for note in row_notes(tally))
         left = "No rows are" if tally.n == 0 else "Only one row is"
         raise SlopewiseError(f"Too few rows. {left} left to use. {reasons}".strip(), "data")
 
@@ -53,7 +56,7 @@ def require_variation(outcome: Node, tally: Tally) -> None:
     if high - low <= 1e-15 * max(-low, high):
         raise SlopewiseError(
             f"The outcome {spell(outcome)} is {number_label(low)} in every row used, so there is "
-            "no variation to explain. Check the column, and any --where.",
+            f"no variation to explain. Check the column, and any {Mention('where')}.",
             "formula",
         )
 
@@ -70,7 +73,9 @@ def input_notes(binding: Binding, tally: Tally) -> tuple[Note, ...]:
 
 def row_notes(tally: Tally) -> Iterator[Note]:
     if tally.unchosen:
-        yield Note("rows_filtered", f"--where left out {counted(tally.unchosen, 'row')}.")
+        yield Note(
+            "rows_filtered", f"{Mention('where')} left out {counted(tally.unchosen, 'row')}."
+        )
     if tally.weightless:
         yield Note(
             "zero_weights",
@@ -103,7 +108,8 @@ def _variable_notes(binding: Binding, tally: Tally) -> Iterator[Note]:
             yield Note("empty_levels", message)
         for level in (level for level in levels.counts if level.casefold() in _PLACEHOLDERS):
             message = (
-                f"{variable.name} has a level '{level}'. If that means missing, give it to --na."
+                f"{variable.name} has a level '{level}'. If that means missing, give it to "
+                f"{Mention('na')}."
             )
             yield Note("placeholder_level", message)
     weighting = binding.mask.weighting

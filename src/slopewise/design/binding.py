@@ -21,7 +21,8 @@ from slopewise.formula.kinds import codes_advice, kind_of
 from slopewise.formula.parser import parse_formula
 from slopewise.formula.syntax import Name, Node, names_in, spell
 from slopewise.formula.terms import DOT, Terms, expand, mentioned
-from slopewise.request.fit import FitRequest
+from slopewise.mentions import Mention
+from slopewise.request.model import ModelRequest
 from slopewise.tables.source import Source, Table
 
 
@@ -36,18 +37,19 @@ class Binding:
     naming: Naming
 
 
-def open_for(request: FitRequest) -> Table:
+def open_for(request: ModelRequest) -> Table:
     if request.formula is None or request.data is None:
         raise SlopewiseError(
             "Give the data and a formula, such as: slopewise fit births.csv 'weight ~ age + sex'. "
-            "Or type the numbers with --x and --y, or their sums with --sums.",
+            f"Or type the numbers with {Mention('x')} and {Mention('y')}, or their sums with "
+            f"{Mention('sums')}.",
             "formula",
         )
     named = (name for name in mentioned(request.formula) if name != DOT)
-    return table_for(request, [*named, *_label_columns(request)])
+    return table_for(request, [*named, *request.label_columns])
 
 
-def terms_of(request: FitRequest, table: Table) -> Terms:
+def terms_of(request: ModelRequest, table: Table) -> Terms:
     """A dot is every column but the outcome's, and those that only count or group the rows."""
     assert request.formula is not None
     typed = mentioned(request.formula)
@@ -60,24 +62,24 @@ def terms_of(request: FitRequest, table: Table) -> Terms:
         outcome = (
             Selection({}, {k: (node, {}) for k, node in derived.items()}).inputs(outcome) + outcome
         )
-    apart = {*outcome, *_label_columns(request), request.counts, request.sampling_weights}
-    apart |= {table.find(name) for name in apart if name}
+    apart = {*outcome, *request.label_columns}
+    if request.weight_kind in ("counts", "sampling_weights"):
+        apart.add(getattr(request, request.weight_kind))
+    apart |= {table.find(name) or name for name in apart}
     others = [spelling.get(name, name) for name in (*table.names, *derived) if name not in apart]
     return expand(request.formula, tuple(others))
 
 
-def bind(request: FitRequest, table: Table, also: Sequence[Node] = ()) -> Binding:
+def bind(request: ModelRequest, table: Table, terms: Terms, also: Sequence[Node] = ()) -> Binding:
     """Rows must have values for `also` too, so that other models can use the same ones."""
-    terms = terms_of(request, table)
     if terms.removed:
         require_columns(terms.removed, table, definitions(request))
     kind = request.weight_kind
     weighting = kind and Weighting(kind, column_or_expression(getattr(request, kind), table))
     numeric = [terms.outcome, *terms.offsets, *([weighting.node] if weighting else [])]
-    ordering = [Name(request.order)] if request.order else []
-    needed = (*numeric, *terms.variables, *ordering, *also)
+    needed = (*numeric, *terms.variables, *map(Name, request.order_columns), *also)
     require_one_spelling([terms.outcome, *terms.offsets, *terms.variables, *also], table)
-    labels = _label_columns(request)
+    labels = request.label_columns
     only_labels = set(labels) - set(names_in(*needed)) if labels else ()
     source, selection, naming = select(request, table, [*needed, *map(Name, labels)], only_labels)
     for node in needed:
@@ -95,10 +97,6 @@ def bind(request: FitRequest, table: Table, also: Sequence[Node] = ()) -> Bindin
         mask = replace(mask, learned={**learn(computed, source, mask.lessons), **mask.learned})
     variables = tuple(Variable.of(node, selection, mask.learned) for node in terms.variables)
     return Binding(source, mask, terms, variables, naming)
-
-
-def _label_columns(request: FitRequest) -> tuple[str, ...]:
-    return tuple(name for name in (request.cluster, request.folds) if isinstance(name, str))
 
 
 def _not_a_number(node: Node, is_outcome: bool, kind: str) -> SlopewiseError:

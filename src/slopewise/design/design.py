@@ -42,6 +42,10 @@ class Design:
         return names_in(*self.terms.variables, *self.terms.offsets)
 
     @property
+    def has_precision_weights(self) -> bool:
+        return self.mask.weighting is not None and self.mask.weighting.kind == "weights"
+
+    @property
     def shown(self) -> slice:
         """The model columns that have coefficients: the constant only if there is an intercept."""
         return slice(0 if self.terms.intercept else 1, self.layout.width - 1)

@@ -12,10 +12,10 @@ from slopewise.formula.gaps import gaps
 from slopewise.formula.scope import Learned, Scope
 from slopewise.formula.syntax import Call, Name, Node, names_in, spell
 from slopewise.formula.values import Coded, number_label
+from slopewise.mentions import Mention
 from slopewise.notes import listing
 from slopewise.numerics.arrays import Flags, Floats
-from slopewise.request.base import flag
-from slopewise.request.fit import WeightKind
+from slopewise.request.model import WeightKind
 from slopewise.tables.source import Block
 
 # Squares of numbers beyond this, and their sums, leave the range of float64.
@@ -113,8 +113,9 @@ class Mask:
             at = int(wrong.argmax())
             rule = "whole numbers, 0 or more" if kind == "counts" else "0 or more"
             raise SlopewiseError(
-                f"{flag(kind)} must be {rule}, but {spell(node)} is {number_label(weights[at])} in "
-                f"row {block.rows[at]}. Correct it, or add --exclude {block.rows[at]}.",
+                f"{Mention(kind)} must be {rule}, but {spell(node)} is "
+                f"{number_label(weights[at])} in row {block.rows[at]}. Correct it, or add "
+                f"{Mention('exclude', block.rows[at])}.",
                 kind,
             )
         kept = self.selection.kept(block, weights != 0)
@@ -171,5 +172,5 @@ def unusable(node: Node, scope: Scope, block: Block) -> SlopewiseError:
     others = f" The same goes for {count - 1:,} more." if count > 1 else ""
     return SlopewiseError(
         f"{spell(node)} has no finite value {where}.{others} {advice}Change the formula, correct "
-        f"the value, or leave such rows out with --where or --exclude {row}."
+        f"the value, or leave such rows out with {Mention('where')} or {Mention('exclude', row)}."
     )

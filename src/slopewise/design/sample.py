@@ -169,7 +169,12 @@ def draw_sample(
     return Sample(source, design, tally, summaries or {}, input_notes(binding, tally))
 
 
-_Surveyed = tuple[Tally, Layout, Summaries | None]
+class _Surveyed(NamedTuple):
+    """There are no `summaries` of a layout that is too wide."""
+
+    tally: Tally
+    layout: Layout
+    summaries: Summaries | None
 
 
 @dataclass(frozen=True)
@@ -188,23 +193,21 @@ class _Survey:
         tally = Tally.of(rows, self.variables, self.mask.counts)
         layout = self.layout(tally, self.contrasts)
         if layout.width > self.widest:
-            return tally, layout, None
-        return tally, layout, _summaries(layout, rows, self.split)
+            return _Surveyed(tally, layout, None)
+        return _Surveyed(tally, layout, _summaries(layout, rows, self.split))
 
     def merge(self, one: _Surveyed, other: _Surveyed) -> _Surveyed:
-        tally = one[0] + other[0]
+        tally = one.tally + other.tally
         same = self.contrasts or all(
             tally.levels[v].counts.keys() == found.counts.keys()
-            for v, found in one[0].levels.items()
+            for v, found in one.tally.levels.items()
         )
-        layout = one[1] if same else self.layout(tally, self.contrasts)
-        if one[2] is None or other[2] is None or layout.width > self.widest:
-            return tally, layout, None
-        return (
-            tally,
-            layout,
-            _added(_placed(one[2], one[1], layout), _placed(other[2], other[1], layout)),
-        )
+        layout = one.layout if same else self.layout(tally, self.contrasts)
+        if one.summaries is None or other.summaries is None or layout.width > self.widest:
+            return _Surveyed(tally, layout, None)
+        first = _placed(one.summaries, one.layout, layout)
+        second = _placed(other.summaries, other.layout, layout)
+        return _Surveyed(tally, layout, _added(first, second))
 
     def layout(self, tally: Tally, contrasts: bool) -> Layout:
         def present(variable: Variable) -> tuple[str, ...]:

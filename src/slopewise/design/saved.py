@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from slopewise.design.design import Design
 from slopewise.design.layout import layout_of
 from slopewise.design.naming import Naming
@@ -15,6 +17,7 @@ from slopewise.formula.parser import parse_expression
 from slopewise.formula.scope import Learned
 from slopewise.formula.syntax import names_in, spell
 from slopewise.formula.terms import Terms
+from slopewise.numerics.arrays import Floats
 from slopewise.request.base import Request
 
 
@@ -95,3 +98,18 @@ def _learned_to_json(learned: Learned) -> dict[str, list[float | str]]:
 
 def _learned(saved: Mapping[str, Any]) -> Learned:
     return {call: [float(value) for value in values] for call, values in saved.items()}
+
+
+def known(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None
+
+
+def number(saved: float | None) -> float:
+    return math.nan if saved is None else float(saved)
+
+
+def array(saved: object, *shape: int) -> Floats:
+    values = np.array(saved, dtype=float).reshape(shape)
+    if not np.isfinite(values).all():
+        raise ValueError("a number is missing")
+    return values

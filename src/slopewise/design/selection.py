@@ -13,6 +13,7 @@ from slopewise.formula.kinds import Kind, Kinds, kind_of, kind_of_column, listed
 from slopewise.formula.parser import MOST_NESTING, parse_equation, parse_expression
 from slopewise.formula.scope import Learned, Scope
 from slopewise.formula.syntax import Call, Name, Node, Quoted, children, names_in, walk
+from slopewise.mentions import Mention
 from slopewise.numerics.arrays import Flags
 from slopewise.request.base import Request
 from slopewise.tables.opening import open_table
@@ -109,7 +110,9 @@ def select(
         for name, _ in getattr(request, option):
             if name not in derived and table.find(name) is None:
                 advice = suggestion(name, [*table.names, *derived], "columns")
-                raise SlopewiseError(f"--{option} names no column '{name}'. {advice}", option)
+                raise SlopewiseError(
+                    f"{Mention(option)} names no column '{name}'. {advice}", option
+                )
     source = table.select(names, as_labels)
     kinds: dict[str, Kind] = {name: kind_of_column(source.schema[name]) for name in names}
     reading = {name: said for name in KEPT_OPTIONS if (said := getattr(request, name)) is not None}
@@ -122,7 +125,7 @@ def select(
         selection = replace(selection, derived=defined)
     if where is not None:
         if kind_of(where, kinds) != "logical":
-            raise where.span.refusal("--where needs a condition, such as 'age >= 18'.")
+            raise where.span.refusal(f"{Mention('where')} needs a condition, such as 'age >= 18'.")
         selection = replace(selection, where=(where, _learn_from_all(where, source, selection)))
     for node in every:
         if not isinstance(node, Name):

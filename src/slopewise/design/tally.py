@@ -12,6 +12,7 @@ from slopewise.design.rows import Extent, Rows, extent
 from slopewise.design.variables import Variable
 from slopewise.formula.syntax import Name, Node
 from slopewise.formula.values import Coded
+from slopewise.mentions import Mention
 
 MOST_LEVELS = 6_000
 _ROWS_NAMED = 8
@@ -135,5 +136,6 @@ def _limit_levels(variable: Variable, count: int) -> None:
     if count > MOST_LEVELS:
         raise variable.node.span.refusal(
             f"{variable.name} has over {MOST_LEVELS:,} different values, the limit for a factor. "
-            "If it is an identifier, leave it out of the formula, or give it to --cluster."
+            "If it is an identifier, leave it out of the formula, or give it to "
+            f"{Mention('cluster')}."
         )

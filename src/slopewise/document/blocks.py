@@ -1,8 +1,13 @@
-"""The blocks that a document is made of. Every `str` in them is plain text, never markup."""
+"""The blocks that a document is made of. A `str` in them is plain text, never markup.
+
+It may hold mentions of options, which show as flags unless `rewording` changes them.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from slopewise.request.base import Request
 
 if TYPE_CHECKING:
     from slopewise.document.maths import Maths
@@ -48,8 +53,11 @@ Text: TypeAlias = Span | tuple[Span, ...]
 
 @dataclass(frozen=True)
 class Heading:
+    """`key` names the section for a shell, which must not go by its words."""
+
     text: str
     level: int = 1
+    key: str = ""
 
 
 @dataclass(frozen=True)
@@ -67,6 +75,17 @@ class Code:
     """Lines to be shown or copied exactly as they are."""
 
     text: str
+
+
+@dataclass(frozen=True)
+class Action(Code):
+    """A changed request for the reader to run. It shows as a command, unless a shell rewords it."""
+
+    request: Request
+
+    @staticmethod
+    def of(request: Request) -> "Action":
+        return Action(request.as_command(), request)
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from slopewise.formula.syntax import (
     spell,
     unwrapped,
 )
+from slopewise.mentions import Mention
 
 # A basis is several columns, such as poly(x, 2) makes.
 Kind: TypeAlias = Literal["number", "logical", "date", "text", "basis"]
@@ -181,4 +182,4 @@ def codes_advice(node: Node) -> str:
     """For a column that was read as text where a number is needed."""
     if not isinstance(node, Name):
         return ""
-    return f" If it has value labels, --as-number {spell(node)} uses its codes."
+    return f" If it has value labels, {Mention('as_number', spell(node))} uses its codes."

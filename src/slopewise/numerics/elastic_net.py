@@ -9,6 +9,7 @@ threshold to choose: every column's pull, c − Gb − ρb, is τ·sign(b), or i
 import numpy as np
 
 from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention
 from slopewise.numerics.active_set import Cholesky, Woodbury
 from slopewise.numerics.arrays import Floats, Indexes
 from slopewise.numerics.quadratics import Columns, Quadratic
@@ -136,5 +137,6 @@ def _settle(
         values = np.concatenate([values, np.zeros(count)])
         signs = np.concatenate([signs, np.sign(pull[joining[:count]])])
     raise SlopewiseError(
-        "The penalty is too weak to tell these columns apart. Give a larger --lambda.", "lambda_"
+        f"The penalty is too weak to tell these columns apart. Give a larger {Mention('lambda_')}.",
+        "lambda_",
     )

@@ -84,7 +84,7 @@ class Solution:
 
 
 @dataclass(frozen=True, eq=False)
-class Solved:
+class LeastSquares:
     """`coefficients` has a zero for each column that is not kept, and `root` a row of zeros.
 
     root · rootᵀ is (XᵀX)⁻¹. `effects` are y's coordinates along the orthonormal columns.
@@ -103,7 +103,7 @@ class Solved:
 
 def solve(
     summary: Summary, intercept: bool, rounding: Rounding, rows: float, rescan: Rescan
-) -> Solved:
+) -> LeastSquares:
     """`rescan` is called only when the summary holds too few digits for this model."""
     width = len(summary.origin)
     lengths = summary.products.diagonal() ** 0.5
@@ -120,10 +120,10 @@ def solve(
     tolerance = 3e-13 if rows * width <= 200_000 else 1e-10 if width <= 500 else 1e-9
     growth = 1.5 * squares(first.basis * lengths[:, None], axis=0) ** 0.5
     if _is_safe(first, growth, summary, intercept, rounding, rows, tolerance):
-        return _solved(first.basis, first, summary.products, summary.origin, intercept)
+        return _least_squares(first.basis, first, summary.products, summary.origin, intercept)
     products = rescan(None)
     basis, last = refine(products, summary.origin, order, intercept, rounding, rescan, tolerance)
-    return _solved(basis, last, products, summary.origin, intercept)
+    return _least_squares(basis, last, products, summary.origin, intercept)
 
 
 def _square(matrix: Floats, order: Indexes) -> Floats:
@@ -168,9 +168,9 @@ def _is_safe(
     return bool((errors <= tolerance * sizes).all())
 
 
-def _solved(
+def _least_squares(
     basis: Numbers, found: Orthonormalised, products: Numbers, origin: Floats, intercept: bool
-) -> Solved:
+) -> LeastSquares:
     kept, pivots = found.kept, found.pivots
     lengths = rounded(products).diagonal() ** 0.5
     aliased = 1 + np.flatnonzero(~kept[1:-1])
@@ -188,7 +188,7 @@ def _solved(
         growth = lengths @ abs(basis.high)
         if (growth * kept).max() < _DELICATE and growth[-1] ** 2 < _DELICATE**2 * pivots[-1]:
             maps = basis.high
-    return Solved(
+    return LeastSquares(
         Solution(origin, kept, aliased, maps[:, -1:], maps[:, kept], maps[:, aliased], lengths),
         coefficients,
         root,

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from slopewise.mentions import as_flag, has_mention, worded
+
 # Controls, the marks that reorder text, and what XML or UTF-8 cannot hold.
 _UNSAFE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -36,6 +38,8 @@ _SPELT = rf"(?P<word>[Ά-ώ]{{3,}})|{_SYMBOL}|(?P<power>[⁻⁰¹²³⁴-⁹]+)|
 
 def harmless(text: str) -> str:
     """One line of text, with invisible commands to the display written out as `\\x1b` is."""
+    if has_mention(text):  # one that no shell has worded
+        text = worded(text, as_flag)
     return _UNSAFE.sub(lambda found: " " if found[0] in "\t\n\r" else escaped(found[0]), text)
 
 

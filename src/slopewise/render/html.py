@@ -153,3 +153,8 @@ def _pictures(figure: b.Figure) -> str:
         f'src="data:image/svg+xml;base64,{b64encode(svg).decode()}">'
         for panel, svg in zip(plot.panels, pictures, strict=False)
     )
+
+
+def inline(text: b.Text) -> str:
+    """Words for an element of another page."""
+    return _text(text)

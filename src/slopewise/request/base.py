@@ -2,18 +2,22 @@
 
 import os
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from decimal import Decimal
-from typing import Any, ClassVar, Self
+from keyword import iskeyword
+from typing import Any, ClassVar, Self, TypeVar
 
 from slopewise.errors import SlopewiseError, suggestion
+from slopewise.mentions import Mention, flag
 from slopewise.request.options import (
+    Argument,
     Option,
     commas,
     each,
-    one_of,
+    items,
     option,
+    options_of,
     pair_name,
     pairs,
     text,
@@ -25,7 +29,10 @@ FILE = "Reading the file"
 LARGE = "Large data"
 NAMES = "Names in the output"
 
-_OPTIONS: dict[type, dict[str, Option | None]] = {}
+DATA = Argument("data", "[DATA]")
+REQUIRED_DATA = Argument("data", "DATA", required=True)
+
+Other = TypeVar("Other", bound="Request")
 
 
 def _definitions(value: object) -> object:
@@ -49,6 +56,10 @@ def _rows(value: object) -> tuple[int, ...]:
     return tuple(rows)
 
 
+def _all_of(conditions: Sequence[str]) -> str:
+    return " & ".join(f"({condition})" for condition in conditions)
+
+
 def _sheet(value: object) -> str:
     return str(value) if isinstance(value, int) else text(value)
 
@@ -59,83 +70,136 @@ class Request:
 
     command: ClassVar[str] = "describe"
     function: ClassVar[str] = "describe"
+    usage: ClassVar[tuple[Argument, ...]] = (DATA,)
+    # Options that it inherits and has no use for.
+    lacks: ClassVar[frozenset[str]] = frozenset()
+    # Options that users may expect of it, each with the rest of a sentence on why it has none.
+    refused: ClassVar[Mapping[str, str]] = {}
 
     # A path, a glob, "-" for standard input, "example:NAME", or a table in memory.
     data: Any = field(default=None, compare=False, repr=False)
 
-    where: str | None = option(ROWS, "EXPR", "Keep the rows where this is true: 'age >= 18'.")
+    where: str | None = option(
+        "Keep rows where", ROWS, "EXPR", "Keep the rows where this is true: 'age >= 18'.",
+        combine=_all_of, needs_rows=True, hint='Such as: age >= 18 & smoke == "no"',
+    )  # fmt: skip
     derive: tuple[str, ...] = option(
-        ROWS, "'NAME = EXPR'", "Add a column: 'bmi = kg / m^2'.", _definitions, default=(),
-        repeats=True,
+        "New column", ROWS, "'NAME = EXPR'", "Add a column: 'bmi = kg / m^2'.", _definitions,
+        default=(), repeats=True, needs_rows=True,
     )  # fmt: skip
     exclude: tuple[int, ...] = option(
-        ROWS, "ROWS", "Leave out these rows: 3,17-20. Row 1 is the first below the header.",
-        _rows, default=(),
+        "Leave out rows", ROWS, "ROWS",
+        "Leave out these rows: 3,17-20. Row 1 is the first below the header.", _rows, default=(),
+        combine=",".join, needs_rows=True,
+        hint="Such as: 3, 17. Row 1 is the first below the headings.",
     )  # fmt: skip
 
     na: tuple[str, ...] | None = option(
-        FILE, "TEXT", "What marks a missing value, in place of NA, N/A, #N/A, NaN and '.'.",
-        each(str), repeats=True,
+        "Missing-value marks", FILE, "TEXT",
+        "What marks a missing value, in place of NA, N/A, #N/A, NaN and '.'.", each(str),
+        repeats=True,
+        hint='In place of NA, N/A, #N/A, NaN and a dot. Put ; between several, or "" for none.',
     )  # fmt: skip
     case: str | None = option(
-        FILE, "merge|keep", "Whether 'Male' and 'male' are one level.", one_of("merge", "keep")
-    )
-    date_format: str | None = option(FILE, "FORMAT", "day-first, month-first, or like %d/%m/%Y.")
-    decimal: str | None = option(FILE, ".|,", "The decimal mark.", one_of(".", ","))
-    separator: str | None = option(FILE, "CHAR", "What separates columns: ; | tab space.")
-    encoding: str | None = option(FILE, "NAME", "A text file's encoding, such as cp1250.")
+        "Letter case", FILE, "merge|keep", "Whether 'Male' and 'male' are one level.",
+        choices={None: "Ask", "merge": "Merge: one level", "keep": "Keep: different levels"},
+    )  # fmt: skip
+    date_format: str | None = option(
+        "Date format", FILE, "FORMAT", "day-first, month-first, or like %d/%m/%Y.",
+        offers=("day-first", "month-first"),
+    )  # fmt: skip
+    decimal: str | None = option(
+        "Decimal mark", FILE, ".|,", "The decimal mark.",
+        choices={None: "Work it out", ".": "Point: 1,234.5", ",": "Comma: 1.234,5"},
+    )  # fmt: skip
+    separator: str | None = option(
+        "Separator", FILE, "CHAR", "What separates columns: ; | tab space.",
+        offers=(",", ";", "tab", "space"),
+    )  # fmt: skip
+    encoding: str | None = option(
+        "Encoding", FILE, "NAME", "A text file's encoding, such as cp1250.",
+        offers=("utf-8", "cp1252"),
+    )  # fmt: skip
     as_text: tuple[str, ...] = option(
-        FILE, "COLUMN", "Read a column as categories, whatever its values look like.", each(text),
-        default=(), repeats=True,
+        "the type “category” to", FILE, "COLUMN",
+        "Read a column as categories, whatever its values look like.", each(text), default=(),
+        repeats=True, column="any",
     )  # fmt: skip
     as_number: tuple[str, ...] = option(
-        FILE, "COLUMN", "Read a column as numbers: its codes, not their labels.", each(text),
-        default=(), repeats=True,
+        "the type “number” to", FILE, "COLUMN",
+        "Read a column as numbers: its codes, not their labels.", each(text), default=(),
+        repeats=True, column="any",
     )  # fmt: skip
-    header: int | None = option(FILE, "LINE", "The line that holds the column names.", whole)
-    sheet: str | None = option(FILE, "NAME", "The sheet to read, by name or number.", _sheet)
+    header: int | None = option(
+        "Header line", FILE, "LINE", "The line that holds the column names.", whole
+    )
+    sheet: str | None = option(
+        "Sheet", FILE, "NAME", "The sheet to read, by name or number.", _sheet, hint=""
+    )
 
     label: tuple[tuple[str, str], ...] = option(
-        NAMES, "COLUMN=TEXT", "What to call a column: bwt='birth weight'.", pairs(text),
+        "Label", NAMES, "COLUMN=TEXT", "What to call a column: bwt='birth weight'.", pairs(text),
         default=(), repeats=True,
     )  # fmt: skip
     unit: tuple[tuple[str, str], ...] = option(
-        NAMES, "COLUMN=TEXT", "A column's unit: bwt=g.", pairs(text), default=(), repeats=True
-    )
+        "Unit", NAMES, "COLUMN=TEXT", "A column's unit: bwt=g.", pairs(text), default=(),
+        repeats=True,
+    )  # fmt: skip
 
     scheduler: object = option(
-        LARGE, "ADDRESS|local", "Read files on a Dask cluster, or on workers started here.",
-        lambda given: given,
+        "Scheduler", LARGE, "ADDRESS|local",
+        "Read files on a Dask cluster, or on workers started here.", lambda given: given,
     )  # fmt: skip
 
     @classmethod
     def make(cls, **given: Any) -> Self:
         """A request from keywords or command-line text. `None` leaves an option at its default."""
-        specs = options_of(cls)
-        values = {}
+        specs, arguments = options_of(cls), {one.name: one for one in (DATA, *cls.usage)}
+        values: dict[str, Any] = {}
         for keyword, value in given.items():
-            name = keyword + "_" if keyword + "_" in specs else keyword
-            if name not in specs:
-                advice = suggestion(name, specs, "options")
+            name = field_name(keyword)
+            if name in arguments:
+                if value is not None:
+                    values[name] = tuple(items(value)) if arguments[name].many else value
+            elif name in specs:
+                if value is not None:
+                    values[name] = read_option(name, specs[name], value)
+            elif name not in cls.refused:
+                advice = suggestion(name, [*arguments, *specs], "options")
                 raise SlopewiseError(f"There is no option '{name}'. {advice}")
-            if value is None:
-                continue
-            spec = specs[name]
-            try:
-                values[name] = spec.read(value) if spec else value
-            except ValueError as wanted:
-                message = f"{flag(name)} takes {wanted}, not {_described(value)}."
-                raise SlopewiseError(message, name) from None
+            elif is_given(value):
+                raise SlopewiseError(f"{Mention(name)} {cls.refused[name]}", name)
         return cls(**values)
+
+    @classmethod
+    def from_command(cls, **given: Any) -> Self:
+        """As `make`, for a command line, whose positional arguments may be out of place."""
+        return cls.make(**given)
+
+    @classmethod
+    def options(cls) -> dict[str, Option]:
+        """Those that a user may give."""
+        return {name: spec for name, spec in options_of(cls).items() if name not in cls.lacks}
+
+    def as_kind(self, kind: type[Other], **changes: Any) -> Other:
+        """A request of another kind, with every field that the two share."""
+        shared = {item.name for item in fields(self)} & {item.name for item in fields(kind)}
+        return kind(**{name: getattr(self, name) for name in shared} | changes)
 
     @property
     def data_name(self) -> str | None:
         """The data as the user named it, or `None` for a table in memory."""
         return os.fspath(self.data) if isinstance(self.data, str | os.PathLike) else None
 
-    def arguments(self) -> list[str]:
-        """The command's arguments after the data."""
-        return []
+    @property
+    def inputs(self) -> list[object]:
+        """What it reads, which no output may replace."""
+        return [self.data]
+
+    def positional(self) -> dict[str, Any]:
+        """The arguments that were given."""
+        values = {one.name: getattr(self, one.name) for one in self.usage}
+        return {name: value for name, value in values.items() if is_given(value)}
 
     def python_arguments(self, data: str) -> list[str]:
         """The Python function's positional arguments, as source text."""
@@ -152,34 +216,74 @@ class Request:
             del chosen["scheduler"]
         return chosen
 
+    def questions(self) -> list[str]:
+        """The options given that ask for more than the fit itself."""
+        return [name for name in self.chosen() if options_of(type(self))[name].question]
+
+    def with_questions(self, **asked: Any) -> Self:
+        """The same model, with these questions in place of its own."""
+        specs = options_of(type(self))
+        none: dict[str, Any] = {name: spec.default for name, spec in specs.items() if spec.question}
+        read = {name: read_option(name, specs[name], value) for name, value in asked.items()}
+        return replace(self, **none | read)
+
+    def require_no_rows(self, given: str) -> None:
+        """Refuse any option that needs rows, when only something else was `given`."""
+        for name in self.chosen():
+            if options_of(type(self))[name].needs_rows:
+                message = f"{Mention(name)} needs the rows, and only {given} were given."
+                raise SlopewiseError(message, name)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values under the options' names. `registry.request_from` reads them back."""
+        values = {name.rstrip("_"): _plain(value) for name, value in self.chosen().items()}
+        arguments = {name: _plain(value) for name, value in self.positional().items()}
+        return {"command": self.command, **arguments, **values}
+
+    def uses(self, name: str) -> list[str]:
+        """An option's value as it would be typed, once for each use."""
+        spec, value = options_of(type(self))[name], getattr(self, name)
+        return [_typed(use, spec) for use in (value if spec.repeats else [value])]
+
     def as_command(self) -> str:
         """The command that makes this request."""
-        data = [] if self.data is None else [self.data_name or "DATA"]
-        words = ["slopewise", self.command, *data, *self.arguments()]
-        for name, value in self.chosen().items():
-            spec = options_of(type(self))[name]
-            assert spec is not None
-            for use in value if spec.repeats else [value]:
-                words += [flag(name), _typed(use, spec)] if spec.metavar else [flag(name)]
+        words = ["slopewise", self.command]
+        for name, value in self.positional().items():
+            words += [self.data_name or "DATA"] if name == "data" else map(str, items(value))
+        for name in self.chosen():
+            if options_of(type(self))[name].metavar is None:
+                words.append(flag(name))
+            else:
+                words += [word for use in self.uses(name) for word in (flag(name), use)]
         return " ".join(map(_quoted, words))
 
     def as_python(self) -> str:
         """The call that makes this request."""
         data = "None" if self.data is None else repr(self.data_name) if self.data_name else "data"
         keywords = [f"{name}={_plain(value)!r}" for name, value in self.chosen().items()]
-        return f"sw.{self.function}({', '.join([*self.python_arguments(data), *keywords])})"
+        return self.python_call(", ".join([*self.python_arguments(data), *keywords]))
+
+    def python_call(self, arguments: str) -> str:
+        return f"sw.{self.function}({arguments})"
 
 
-def options_of(kind: type[Request]) -> dict[str, Option | None]:
-    """Each field's option, or `None` for a positional argument."""
-    if kind not in _OPTIONS:
-        _OPTIONS[kind] = {item.name: item.metadata.get("option") for item in fields(kind)}
-    return _OPTIONS[kind]
+def field_name(keyword: str) -> str:
+    """`lambda` is a word of Python's, so its field is `lambda_`."""
+    return keyword + "_" if iskeyword(keyword) else keyword
 
 
-def flag(name: str) -> str:
-    """The command-line spelling of a field: `lambda_` is --lambda."""
-    return "--" + name.rstrip("_").replace("_", "-")
+def is_given(value: object) -> bool:
+    """Whether it says anything: it is not `None`, `False` or an empty list."""
+    is_empty = isinstance(value, tuple | list | dict) and not value
+    return value is not None and value is not False and not is_empty
+
+
+def read_option(name: str, spec: Option, value: object) -> Any:
+    try:
+        return spec.read(value)
+    except ValueError as wanted:
+        message = f"{Mention(name)} takes {wanted}, not {_described(value)}."
+        raise SlopewiseError(message, name) from None
 
 
 def _described(value: object) -> str:
@@ -202,7 +306,11 @@ def _typed(value: object, spec: Option) -> str:
 
 def _plain(value: object) -> object:
     if isinstance(value, Decimal):
-        return int(value) if value == int(value) else float(value)
+        if value == int(value):
+            return int(value)
+        return float(value) if Decimal(repr(float(value))) == value else str(value)
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if not isinstance(value, tuple):
         return value
     if value and isinstance(value[0], tuple):

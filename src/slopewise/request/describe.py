@@ -1,10 +1,9 @@
-"""A request to describe a table's columns."""
+"""A request to describe a table's columns. R scripts use one too, to have a file copied plainly."""
 
-from dataclasses import dataclass, field
-from typing import ClassVar
+from dataclasses import dataclass
 
-from slopewise.request.base import Request
-from slopewise.request.options import option
+from slopewise.request.base import REQUIRED_DATA, Request
+from slopewise.request.options import Argument, option
 
 TABLE_ONE = "Table 1"
 
@@ -13,14 +12,15 @@ TABLE_ONE = "Table 1"
 class DescribeRequest(Request):
     """With no `columns`, all of them are described."""
 
-    command: ClassVar[str] = "describe"
-    function: ClassVar[str] = "describe"
+    command = "describe"
+    function = "describe"
+    usage = (REQUIRED_DATA, Argument("columns", "[COLUMN...]", many=True))
 
-    columns: tuple[str, ...] = field(default=())
-    by: str | None = option(TABLE_ONE, "COLUMN", "Summarise each group of this column apart.")
+    columns: tuple[str, ...] = ()
 
-    def arguments(self) -> list[str]:
-        return list(self.columns)
+    by: str | None = option(
+        "By group", TABLE_ONE, "COLUMN", "Summarise each group of this column apart.", column="any"
+    )
 
     def python_arguments(self, data: str) -> list[str]:
         return [data, repr(list(self.columns))] if self.columns else [data]

@@ -2,11 +2,15 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+import secrets
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from decimal import Decimal, InvalidOperation
+from typing import Any, Literal, NamedTuple
 
 Reader = Callable[[Any], Any]
+# A "number" may be an expression too. "terms" are several columns, joined by +.
+ColumnKind = Literal["any", "number", "time", "predictor", "terms"]
 
 # As in a formula, a name in backticks may hold anything, commas and equals signs included.
 _QUOTED = r"(?:[^`\\]|\\.)+"
@@ -14,31 +18,54 @@ _PART = re.compile(rf"(?:^|,)((?:\s*`{_QUOTED}`(?=\s*=))?[^,]*)")
 _PAIR = re.compile(rf"(?:\s*`({_QUOTED})`\s*|([^=]*))=(.*)", re.DOTALL)
 
 
+class Argument(NamedTuple):
+    """A request's field that the command line takes by position."""
+
+    name: str
+    metavar: str
+    required: bool = False
+    many: bool = False
+
+
 @dataclass(frozen=True)
 class Option:
     """`read` takes command-line text or a Python value, and raises ValueError with what it wants.
 
-    An option with no `metavar` is a switch. A `repeats` option gives one item for each use.
+    An option with no `metavar` is a switch. A `repeats` option gives one item for each use, and
+    one that can `combine` its uses makes one value of them. A `question` asks something of a
+    result, and leaves the model as it is.
+
+    The rest is for forms. `choices` names each value, and under `None` the absence of one. `column`
+    is the kind that the option names. `hint` stands in for a `help` that speaks of the command
+    line, and `offers` are common values.
     """
 
+    title: str
     group: str
     metavar: str | None
     help: str
     read: Reader
-    repeats: bool
+    default: object = None
+    repeats: bool = False
+    combine: Callable[[Sequence[str]], str] | None = None
+    question: bool = False
+    needs_rows: bool = False
+    choices: Mapping[Any, str] | None = None
+    column: ColumnKind | None = None
+    hint: str | None = None
+    offers: tuple[str, ...] = ()
 
 
 def option(
-    group: str,
-    metavar: str | None,
-    help: str,
-    read: Reader | None = None,
-    *,
-    default: object = None,
-    repeats: bool = False,
+    title: str, group: str, metavar: str | None, help: str, read: Reader | None = None, **more: Any
 ) -> Any:
-    spec = Option(group, metavar, help, read or (text if metavar else switch), repeats)
-    return field(default=default, metadata={"option": spec})
+    """A request's field. Unless told how to `read`, it takes its choices, or text, or a switch."""
+    if read is None and "choices" in more:
+        read = one_of(*(choice for choice in more["choices"] if choice is not None))
+    if metavar is None:
+        more["default"] = False
+    spec = Option(title, group, metavar, help, read or (text if metavar else switch), **more)
+    return field(default=spec.default, metadata={"option": spec})
 
 
 def text(value: object) -> str:
@@ -138,3 +165,42 @@ def _split_pairs(typed: str) -> list[tuple[str, str]]:
         else:
             raise ValueError("name=value pairs, separated by commas")
     return [(name, value.strip()) for name, value in found]
+
+
+_OPTIONS: dict[type, dict[str, Option]] = {}
+
+
+def options_of(kind: type) -> dict[str, Option]:
+    """By field name. Positional arguments are not among them."""
+    if kind not in _OPTIONS:
+        declared = (item for item in fields(kind) if item.metadata)
+        _OPTIONS[kind] = {item.name: item.metadata["option"] for item in declared}
+    return _OPTIONS[kind]
+
+
+def decimal(value: Any) -> Decimal:
+    """Exactly the number typed: 0.1 is one tenth."""
+    try:
+        exact = Decimal(str(value).strip().replace("−", "-"))
+    except InvalidOperation:
+        raise ValueError("plain numbers, such as 1234.5") from None
+    if not exact.is_finite() or (exact and not -100 < exact.adjusted() < 100):
+        raise ValueError("numbers between 1e-99 and 1e99 in size")
+    return exact
+
+
+def decimals(value: Any) -> tuple[Decimal, ...]:
+    """Numbers separated by commas, or else by spaces or semicolons."""
+    if isinstance(value, str):
+        parts = (
+            value.strip().strip(",").split(",") if "," in value else value.replace(";", " ").split()
+        )
+        if any(len(part.split()) > 1 or ";" in part for part in parts):
+            raise ValueError("numbers with a decimal point and commas between them, like 1.5,2,3")
+        value = parts
+    return tuple(decimal(item) for item in items(value))
+
+
+def fresh_seed() -> int:
+    """Short enough to copy from a screen."""
+    return secrets.randbelow(1_000_000)

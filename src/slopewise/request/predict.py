@@ -1,10 +1,10 @@
-"""A request for predictions from a saved model."""
+"""A request for predictions from any model."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 from slopewise.request.base import Request
-from slopewise.request.options import option, pairs, proportion
+from slopewise.request.model import at_option
+from slopewise.request.options import option, proportion
 
 PREDICTION = "Prediction"
 
@@ -13,12 +13,11 @@ PREDICTION = "Prediction"
 class PredictRequest(Request):
     """`data` holds the new rows."""
 
-    command: ClassVar[str] = "predict"
-
-    at: tuple[tuple[str, str], ...] = option(
-        PREDICTION, "NAME=VALUE,...", "One new row, in place of NEW: age=30,smoke=yes.", pairs(str),
-        default=(),
-    )  # fmt: skip
+    at: tuple[tuple[str, str], ...] = at_option(PREDICTION)
     level: float | None = option(
-        PREDICTION, "0.95", "The intervals' level, if not the fit's.", proportion
+        "Confidence level",
+        PREDICTION,
+        "0.95",
+        "The intervals' level, if not the fit's.",
+        proportion,
     )

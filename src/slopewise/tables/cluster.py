@@ -19,6 +19,7 @@ from distributed import Client, Future, KilledWorker, LocalCluster
 from distributed.core import Status
 
 from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention
 from slopewise.tables.formats.content import Scratch, UnreadableError
 
 Item = TypeVar("Item")
@@ -50,7 +51,7 @@ class Cluster:
                 yield self._result(pending)
         except UnreadableError as error:
             advice = "Every Dask worker must see the data at that path, as on a shared drive."
-            raise SlopewiseError(f"{error} {advice}", "scheduler") from None
+            raise SlopewiseError(f"{error.text} {advice}", "scheduler") from None
         except ModuleNotFoundError as error:
             raise _refusal(
                 f"A Dask worker lacks {error.name}. Install slopewise on each."
@@ -115,7 +116,9 @@ def connected(scheduler: object, workers: int) -> Iterator[Cluster]:
         yield Cluster(scheduler)
         return
     if not isinstance(scheduler, str) or not scheduler.strip():
-        raise _refusal("--scheduler takes an address such as tcp://host:8786, or local.")
+        raise _refusal(
+            f"{Mention('scheduler')} takes an address such as tcp://host:8786, or local."
+        )
     with ExitStack() as stack:
         address = scheduler
         if scheduler == "local":
@@ -125,7 +128,7 @@ def connected(scheduler: object, workers: int) -> Iterator[Cluster]:
         except (OSError, ValueError, RuntimeError, AssertionError):
             raise _refusal(
                 f"No Dask scheduler answers at {scheduler}. Check the address, or give "
-                "--scheduler local."
+                f"{Mention('scheduler', 'local')}."
             ) from None
         stack.callback(client.close)
         yield Cluster(client)

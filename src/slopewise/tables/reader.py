@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
 from slopewise.tables.cells.columns import Choice, Reading, Role, choose, usable
 from slopewise.tables.cells.numbers import Numbers
@@ -160,5 +161,5 @@ def notes_on(choices: Iterable[tuple[str, Choice]]) -> list[Note]:
 
 def no_rows(title: str, reader: Reader) -> SlopewiseError:
     if reader.excluded:
-        return SlopewiseError(f"--exclude leaves no rows of {title}.", "exclude")
+        return SlopewiseError(f"{Mention('exclude')} leaves no rows of {title}.", "exclude")
     return SlopewiseError(f"There are column names but no rows in {title}.", "data")

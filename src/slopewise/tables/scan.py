@@ -10,6 +10,7 @@ from functools import partial, reduce
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention
 from slopewise.numerics.threads import one_blas_thread
 from slopewise.tables.source import Audit, Block, Piece, Source, StreamedPieces
 
@@ -112,6 +113,9 @@ def cluster_for(scheduler: object) -> "Cluster":
     try:
         from slopewise.tables.cluster import lasting
     except ImportError:
-        message = '--scheduler needs Dask, from the dask extra: pip install "dask[distributed]"'
+        message = (
+            f"{Mention('scheduler')} needs Dask, from the dask extra: pip install "
+            '"dask[distributed]"'
+        )
         raise SlopewiseError(message, "scheduler") from None
     return lasting(scheduler, WORKERS)

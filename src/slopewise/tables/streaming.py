@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from slopewise.mentions import Mention
 from slopewise.tables import limits
 from slopewise.tables.cells import levels
 from slopewise.tables.cells.columns import Choice, Reading, are_numbers
@@ -163,8 +164,8 @@ class _LevelAudit:
             raise CellError(
                 f"Column '{name}' has {quoted(word)} among its numbers",
                 rows[word],
-                f"Give --na {quoted(word)} if it means missing, or --as-text {quoted(name)} if "
-                "the column holds categories.",
+                f"Give {Mention('na', quoted(word))} if it means missing, or "
+                f"{Mention('as_text', quoted(name))} if the column holds categories.",
                 "na",
             )
         if conventions.case is None and (twins := levels.twins_among(words)):

@@ -8,6 +8,7 @@ from functools import cached_property
 import polars as pl
 
 from slopewise.errors import SlopewiseError, suggestion
+from slopewise.mentions import Mention
 from slopewise.notes import Note, counted, listing
 from slopewise.request.base import Request
 from slopewise.tables import limits
@@ -127,8 +128,8 @@ class StoredTable:
     def _check_excluded(self) -> None:
         if (excluded := self.request.exclude) and max(excluded) > (height := self.store.height()):
             raise SlopewiseError(
-                f"--exclude names row {max(excluded)}, but {self.heading.title} has only "
-                f"{counted(height, 'row')}.",
+                f"{Mention('exclude')} names row {max(excluded)}, but {self.heading.title} has "
+                f"only {counted(height, 'row')}.",
                 "exclude",
             )
 

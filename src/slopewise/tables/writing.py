@@ -24,22 +24,9 @@ def replacing(path: str | os.PathLike[str], inputs: Iterable[object] = ()) -> It
 
     `inputs` are the analysis's data and model files, as the user named them.
     """
-    shown = os.fspath(path)
-    # Writing to a link changes the file that it points to, as it does in any other program.
-    target = Path(os.path.realpath(os.path.expanduser(shown)))  # noqa: PTH111
-    temporary = target.parent / f".slopewise-{secrets.token_hex(6)}{Path(shown).suffix}"
-    try:
-        _check_target(shown, target, inputs)
-        temporary.touch(exist_ok=False)
-        if target.exists():
-            shutil.copymode(target, temporary)
+    with _beside(path, inputs) as (temporary, target):
         yield temporary
         temporary.replace(target)
-    except OSError as error:
-        raise SlopewiseError(f"Cannot write {shown}: {error.strerror or error}.") from None
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
 
 
 def _check_target(shown: str, target: Path, inputs: Iterable[object]) -> None:
@@ -101,3 +88,29 @@ def _write_parquet(path: Path, frames: Iterable[pl.DataFrame]) -> None:
             parts.append(Path(folder, f"{index}.arrow"))
             frame.write_ipc(parts[-1])
         (pl.scan_ipc(parts, glob=False) if parts else pl.LazyFrame()).sink_parquet(path)
+
+
+def require_writable(path: str | os.PathLike[str], inputs: Iterable[object] = ()) -> None:
+    """Refuse what `replacing` would, before there is anything to write."""
+    with _beside(path, inputs):
+        pass
+
+
+@contextmanager
+def _beside(path: str | os.PathLike[str], inputs: Iterable[object]) -> Iterator[tuple[Path, Path]]:
+    """An empty temporary file, and the file that it may replace."""
+    shown = os.fspath(path)
+    # Writing to a link changes the file that it points to, as it does in any other program.
+    target = Path(os.path.realpath(os.path.expanduser(shown)))  # noqa: PTH111
+    temporary = target.parent / f".slopewise-{secrets.token_hex(6)}{Path(shown).suffix}"
+    try:
+        _check_target(shown, target, inputs)
+        temporary.touch(exist_ok=False)
+        if target.exists():
+            shutil.copymode(target, temporary)
+        yield temporary, target
+    except OSError as error:
+        raise SlopewiseError(f"Cannot write {shown}: {error.strerror or error}.") from None
+    finally:
+        with suppress(OSError):
+            temporary.unlink()

@@ -1,12 +1,9 @@
 """The Analyse screen: the pickers, and beside them the result's document with its controls."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from htmltools import HTML, Tag, TagChild, tags
 
-from slopewise.api.linear import Fit
-from slopewise.app import figures
 from slopewise.app.refusals import attempt
 from slopewise.app.screens.controls import (
     Controls,
@@ -25,18 +22,26 @@ from slopewise.app.screens.pickers import formula_box, pickers
 from slopewise.app.state import Place, State
 from slopewise.app.study import Study
 from slopewise.design.design import Design
-from slopewise.document.blocks import Block, Bullets, Code, Document, Heading, Table, plain_text
+from slopewise.document.blocks import (
+    Action,
+    Block,
+    Bullets,
+    Document,
+    Heading,
+    Table,
+)
 from slopewise.document.numbers import brief
+from slopewise.document.rewording import options_in
 from slopewise.errors import SlopewiseError
-from slopewise.explain.predictions import prediction_blocks
 from slopewise.formula.syntax import names_in
+from slopewise.prose.predictions import prediction_blocks
 
 _MOST_PREDICTION_FIELDS = 40
 _FORMULAS = (("formula", ""), ("curve", ""))
-_SECTION_PLOTS = {"3. The fit": "checks", "The strength of the penalty": "cv"}
 _TO_BEGIN = {
-    "correlation": "Tick two or more variables.",
-    "curve": "Choose the outcome, the predictor and a curve.",
+    "terms": "Choose the outcome, then tick its predictors.",
+    "columns": "Tick two or more variables.",
+    "expression": "Choose the outcome, the predictor and a curve.",
 }
 
 
@@ -51,7 +56,7 @@ def screen(state: State, controls: Controls) -> Tag:
     place = _place(refusal, state.blamed, controls) if refusal else None
     if refusal and (place is None or result is None) and place not in _FORMULAS:
         shown = [_pointer(refusal, place), shown]
-    begin = _TO_BEGIN.get(study.analysis, "Choose the outcome, then tick its predictors.")
+    begin = _TO_BEGIN[study.form.asks_for]
     waiting = None if study.is_ready else prompt("What would you like to know?", begin)
     main = tags.div(formula, shown, waiting, id="results")
     return tags.div(side, main, class_="sided")
@@ -79,7 +84,7 @@ def _pointer(refusal: SlopewiseError, place: Place | None) -> Tag:
 def _results(state: State, document: Document, controls: Controls) -> list[TagChild]:
     study = state.studied
     with study.dataset.at_hand():
-        plots = list(figures.figures_of(study.result))
+        plots = study.result.gallery.menu
     titles = {"": "Results", "plots": "Plots", "steps": "Worked steps"}
     offered = {"": True, "plots": bool(plots), "steps": study.has_steps}
     titles = {name: title for name, title in titles.items() if offered[name]}
@@ -91,13 +96,12 @@ def _results(state: State, document: Document, controls: Controls) -> list[TagCh
     if view == "steps":
         content = _steps(state, controls)
     elif view == "plots":
-        plot = chosen if (chosen := state.view.get("plot", "")) in plots else plots[0]
-        names = {name: figures.TITLES[name] for name in plots}
+        plot = chosen if (chosen := state.view.get("plot", "")) in plots else next(iter(plots))
         content = card(
-            None, tabs(("view", "plot"), names, plot, "Plots", "pills"), figure(plot, study.stamp)
+            None, tabs(("view", "plot"), plots, plot, "Plots", "pills"), figure(plot, study.stamp)
         )
     else:
-        content = _cards(study, document, plots, controls)
+        content = _cards(study, document, list(plots), controls)
     return [
         bar,
         undo if state.undo else None,
@@ -113,8 +117,8 @@ def _steps(state: State, controls: Controls) -> TagChild:
     tick = controls.tick(("view", "derivation"), "Derive the normal equations too", derived)
     (_, lead), *sections = _sections(document.blocks)
     return [
-        card(document.title, blocks(lead), tick if study.analysis == "linear" else None),
-        *(card(title, blocks(content)) for title, content in sections),
+        card(document.title, blocks(lead), tick if "derivation" in study.kind.outputs else None),
+        *(card(heading.text, blocks(content)) for heading, content in sections),
         _prediction_card(study, controls),
     ]
 
@@ -122,62 +126,53 @@ def _steps(state: State, controls: Controls) -> TagChild:
 def _cards(
     study: Study, document: Document, plots: list[str], controls: Controls
 ) -> list[TagChild]:
-    """A card for each section. The main plot follows the first table, and the notes come last."""
-    sections, remedies = _sections(_without_prediction(study, document.blocks)), _remedies(study)
+    """A card for each section, with any plot that its key names.
+
+    The main plot follows the first table, and the notes come last.
+    """
+    sections = _sections(_without_prediction(document.blocks))
     with_table = (at for at, (_, content) in enumerate(sections) if Table in map(type, content))
     main, cards = next(with_table, 0), list[TagChild]()
-    for at, (title, content) in enumerate(sections):
-        parts = [
-            remedies.get(one, blocks([one])) if isinstance(one, Code) else blocks([one])
-            for one in content
-        ]
-        names = [*plots[: at == main], *{_SECTION_PLOTS.get(title, "")} & set(plots)]
+    for at, (heading, content) in enumerate(sections):
+        names = plots[:1] if at == main else []
+        names += [heading.key] if heading.key in plots else []
+        parts = [_shown(study, block) for block in content]
         parts += [figure(name, study.stamp) for name in names]
-        cards.append(
-            card(title, parts) if at else card(document.title, parts, id="finding", role="status")
-        )
-    cards.insert(len(cards) - (sections[-1][0] == "Notes"), _prediction_card(study, controls))
+        if at:
+            cards.append(card(heading.text, parts))
+        else:
+            cards.append(card(document.title, parts, id="finding", role="status"))
+    before_notes = -1 if sections[-1][0].key == "notes" else len(cards)
+    cards.insert(before_notes, _prediction_card(study, controls))
     return cards
 
 
-def _sections(content: Sequence[Block]) -> list[tuple[str, list[Block]]]:
+def _sections(content: Sequence[Block]) -> list[tuple[Heading, list[Block]]]:
     """The first has no title."""
-    sections: list[tuple[str, list[Block]]] = [("", [])]
+    sections: list[tuple[Heading, list[Block]]] = [(Heading(""), [])]
     for block in content:
         if isinstance(block, Heading) and block.level == 1:
-            sections.append((block.text, []))
+            sections.append((block, []))
         else:
             sections[-1][1].append(block)
     return sections
 
 
-def _without_prediction(study: Study, content: Sequence[Block]) -> list[Block]:
-    """The prediction is shown under its form, which also takes the place of advice on --at."""
-    own = [*_prediction(study), Heading("Prediction", 2)]
-    kept = [block for block in content if block not in own]
-    return [
-        replace(block, items=[item for item in block.items if "--at " not in plain_text(item)])
-        if isinstance(block, Bullets)
-        else block
-        for block in kept
-    ]
+def _without_prediction(content: Sequence[Block]) -> list[Block]:
+    """The prediction is shown under its form, which also takes the place of advice on asking."""
+    kept, key = list[Block](), ""
+    for block in content:
+        key = block.key if isinstance(block, Heading) else key
+        if isinstance(block, Bullets):
+            block = Bullets([item for item in block.items if "at" not in options_in(item)])
+        if key != "prediction":
+            kept.append(block)
+    return kept
 
 
 def _prediction(study: Study) -> list[Block]:
     found = study.prediction
     return list(prediction_blocks(found)) if found else []
-
-
-def _remedies(study: Study) -> dict[Code, TagChild]:
-    """A button in place of each remedy's command."""
-    if not isinstance(fit := study.result, Fit):
-        return {}
-    return {
-        Code(found.remedy.request.as_command()): tags.p(
-            button(("adopt", str(at)), "Adopt this remedy", class_="primary")
-        )
-        for at, found in enumerate(fit.check().checks.sensitivities)
-    }
 
 
 def _prediction_card(study: Study, controls: Controls) -> Tag | None:
@@ -203,3 +198,11 @@ def _prediction_field(study: Study, design: Design, name: str) -> Tag:
     return labelled(
         design.naming.titled(name), draft(name, id=field, placeholder=span, value=given)
     )
+
+
+def _shown(study: Study, block: Block) -> TagChild:
+    """A remedy is a button, in place of its command."""
+    if not isinstance(block, Action):
+        return blocks([block])
+    place = ("adopt", str(study.remedies.index(block)))
+    return tags.p(button(place, "Adopt this remedy", class_="primary"))

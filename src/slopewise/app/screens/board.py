@@ -8,8 +8,8 @@ from htmltools import HTML
 
 from slopewise.app.lessons import Play
 from slopewise.document.numbers import brief
-from slopewise.explain.game import Line
 from slopewise.numerics.arrays import Floats
+from slopewise.prose.game import StraightLine
 
 _WIDTH, _HEIGHT = 680, 420
 _LEFT, _RIGHT, _TOP, _BOTTOM = 70, 670, 10, 370
@@ -48,7 +48,7 @@ def board(play: Play) -> HTML:
     x, y, fitted = across.places(game.x), up.places(game.y), up.places(play.line.at(game.x))
     middle = (_LEFT + _RIGHT) / 2
 
-    def line(which: Line, style: str) -> str:
+    def line(which: StraightLine, style: str) -> str:
         left, right = up.places(which.at(np.array([across.low, across.high])))
         return f'<path class="{style}" d="M{_LEFT} {left} {_RIGHT} {right}"/>'
 

@@ -12,11 +12,11 @@ from zlib import crc32
 
 from htmltools import HTML, Tag, TagAttrValue, TagChild, tags
 
-from slopewise.app.options import HINTS, MENUS, SUGGESTIONS, TITLES
 from slopewise.app.screens.documents import message_html
 from slopewise.app.state import Place, Refused
 from slopewise.errors import SlopewiseError
-from slopewise.request.base import Request, flag, options_of
+from slopewise.request.base import Request
+from slopewise.request.options import Option, options_of
 
 _VERBATIM = {"autocomplete": "off", "autocapitalize": "off", "spellcheck": "false"}
 
@@ -82,6 +82,12 @@ def labelled(title: TagChild, control: Tag, *after: TagChild) -> Tag:
 def same(names: Iterable[str]) -> dict[str, str]:
     """A menu whose values are their own names."""
     return {name: name for name in names}
+
+
+def _menu_of(spec: Option) -> dict[str, str]:
+    """The empty value leaves the option at its default."""
+    choices = (spec.choices or {}).items()
+    return {"" if value == spec.default else str(value): title for value, title in choices}
 
 
 def _choices(choices: Mapping[str, str], chosen: str | None) -> HTML:
@@ -155,13 +161,12 @@ class Controls:
     ) -> Tag:
         """A request's option. With `names`, it is a menu of those columns."""
         spec, place, value = options_of(kind)[name], (control, name), typed.get(name, "")
-        assert spec is not None
-        title, help = TITLES.get(name, flag(name)), HINTS.get(name, spec.help)
+        title, help = spec.title, spec.help if spec.hint is None else spec.hint
         if spec.metavar is None:
             box = self.tick(place, title, bool(value), data_option=name)
             return tags.div(box, self.room(place), hint(help), class_="field")
         choices = (
-            MENUS.get(name)
+            _menu_of(spec)
             if names is None
             else {"": "Work it out" if name == "sheet" else "None", **same(names)}
         )
@@ -169,7 +174,7 @@ class Controls:
             menu = self.menu(place, choices, str(value), data_option=name)
             return self.field(title, menu, None if names is None else help)
         made = self.field(title, self.text(place, str(value), data_option=name), help)
-        offers = [button(place, offer, value=offer) for offer in SUGGESTIONS.get(name, ())]
+        offers = [button(place, offer, value=offer) for offer in spec.offers]
         made.append(tags.div(*offers, class_="offers") if offers else None)
         return made
 

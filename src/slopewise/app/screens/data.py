@@ -24,9 +24,9 @@ from slopewise.app.study import Study
 from slopewise.document.blocks import Bullets, Table
 from slopewise.document.numbers import ABSENT
 from slopewise.errors import SlopewiseError
-from slopewise.explain.description import REFUSED
 from slopewise.notes import counted
-from slopewise.request.describe import DescribeRequest
+from slopewise.prose.columns import REFUSED
+from slopewise.request.base import Request
 
 _MOST_LISTED = 50
 _MOST_PREVIEWED = 30
@@ -70,7 +70,7 @@ def reference_menu(study: Study, name: str, controls: Controls, chosen: str | No
 
 def row_fields(dataset: Dataset, controls: Controls) -> list[Tag]:
     names = ("where", "exclude")
-    return [controls.option("reading", DescribeRequest, name, dataset.options) for name in names]
+    return [controls.option("reading", Request, name, dataset.options) for name in names]
 
 
 def _welcome(sources: Tag, with_examples: bool) -> TagList:
@@ -113,7 +113,7 @@ def _columns_card(state: State, controls: Controls) -> Tag:
     names, finder = listed(state, controls, list(dataset.columns))
     size = (
         description
-        and f"{counted(description.n, 'row')}, {counted(len(dataset.columns), 'column')}"
+        and f"{counted(description.census.n, 'row')}, {counted(len(dataset.columns), 'column')}"
     )
     onward = button(("view", "screen"), "Analyse →", value="analyse", id="onward", class_="primary")
     titles = ("Column", "Type", "Reference level", "Label", "Unit")
@@ -122,10 +122,15 @@ def _columns_card(state: State, controls: Controls) -> Tag:
         *(_column_rows(study, name, dataset.columns[name], controls) for name in names),
         class_="columns",
     )
-    notes = [note.message for note in description.notes] if description else []
+    notes = [note.text for note in description.census.notes] if description else []
     return card(
         None,
-        tags.div(tags.h2(dataset.title), size and hint(size), onward, class_="heading"),
+        tags.div(
+            tags.h2(dataset.title),
+            hint(size) if isinstance(size, str) else None,
+            onward,
+            class_="heading",
+        ),
         finder,
         table,
         blocks([Bullets(notes)]) if notes else None,
@@ -179,7 +184,7 @@ def _type_menu(study: Study, name: str, column: Column, controls: Controls) -> T
 
 def _reading_field(dataset: Dataset, name: str, controls: Controls) -> Tag:
     sheets = dataset.sheets if name == "sheet" else None
-    return controls.option("reading", DescribeRequest, name, dataset.options, sheets)
+    return controls.option("reading", Request, name, dataset.options, sheets)
 
 
 def _derive_card(dataset: Dataset, controls: Controls) -> Tag:

@@ -77,7 +77,7 @@ def _header(state: State) -> Tag:
     about = None
     if state.study:
         dataset = state.study.dataset
-        size = f" · {counted(dataset.description.n, 'row')}" if dataset.description else ""
+        size = f" · {counted(dataset.description.census.n, 'row')}" if dataset.description else ""
         about = tags.span(dataset.title + size, id="about")
     return tags.header(
         tags.span(HTML(_LOGO), "slopewise", class_="brand"),

@@ -2,15 +2,14 @@
 
 from htmltools import Tag, TagAttrs, TagList, tags
 
-from slopewise.app.lessons import GAMES, Play, Sampling
+from slopewise.app.lessons import GAMES, SIMULATION, Play, Sampling
 from slopewise.app.screens.board import board
 from slopewise.app.screens.controls import Controls, button, card, hint, prompt, tabs, wired
 from slopewise.app.screens.documents import blocks, figure
 from slopewise.app.state import State
 from slopewise.document.blocks import Figure
 from slopewise.errors import SlopewiseError
-from slopewise.explain.game import RULES, Reach, residual_blocks, score_blocks
-from slopewise.request.teaching import SimulateRequest
+from slopewise.prose.game import RULES, Reach, residual_blocks, score_blocks
 
 _LESSONS = {"": "Beat least squares", "sampling": "Draw repeated samples"}
 
@@ -57,7 +56,10 @@ def _sampling(state: State, sampling: Sampling, controls: Controls) -> tuple[Tag
     names = ("x", "sd", "n", "repeats", "violate")
     side = TagList(
         controls.field("Population line", model, "The true mean, which a real study never knows."),
-        *(controls.option("population", SimulateRequest, name, sampling.typed) for name in names),
+        *(
+            controls.option("population", SIMULATION.request, name, sampling.typed)
+            for name in names
+        ),
         button(("population", ""), "Draw again", class_="primary"),
     )
     if isinstance(drawn := sampling.outcome, SlopewiseError):

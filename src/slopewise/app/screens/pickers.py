@@ -5,61 +5,44 @@ from collections.abc import Sequence
 from htmltools import Tag, TagChild, tags
 
 from slopewise.app import picking
-from slopewise.app.options import READING
+from slopewise.app.options import READING, form_options
 from slopewise.app.picking import CATEGORIES, OUTCOME_FORMS, PREDICTOR_FORMS, Coding, form_of
 from slopewise.app.screens.controls import Controls, button, draft_menu, folded, hint, same
 from slopewise.app.screens.data import listed, reference_menu, row_fields
 from slopewise.app.state import State
-from slopewise.app.study import ANALYSES, OF_A_PREDICTOR, Study
+from slopewise.app.study import ANALYSES, Study
+from slopewise.formula.kinds import Kind
 from slopewise.formula.syntax import Node, names_in
 from slopewise.formula.terms import Terms
-from slopewise.models.curve.catalogue import NAMED_CURVES
 
-_WEIGHTS = ("weights", "counts", "sampling_weights")
-_FOLDED: dict[str, dict[str, tuple[str, ...]]] = {
-    "linear": {
-        "Questions": (
-            *("exposure", "per", "anova", "means", "balanced", "slopes", "by", "test", "inverse"),
-            *("effect_sizes", "validate"),
-        ),
-        "Errors and weights": ("level", "se", "cluster", "order", *_WEIGHTS),
-    },
-    "correlation": {"Questions": ("by", "rho", "level")},
-    "penalised": {
-        "Tuning": ("lambda_", "mix", "folds", "unpenalised", "validate"),
-        "Weights and clusters": ("weights", "cluster"),
-    },
-    "curve": {
-        "Starting values and bounds": ("start", "lower", "upper"),
-        "Questions": ("inverse", "intervals", "level"),
-        "Weights": ("weights", "counts"),
-    },
-}
-_NEED_NO_ROWS = ("level", "anova", "test", "rho", "inverse")
+_KINDS: dict[str, tuple[Kind, ...]] = {"number": ("number",), "time": ("number", "date")}
 
 
 def pickers(state: State, controls: Controls) -> list[TagChild]:
     study = state.studied
-    dataset = study.dataset
-    offered = list(ANALYSES) if "data" in dataset.origin and dataset.has_rows else [*ANALYSES][:2]
-    titles = {name: ANALYSES[name].title for name in offered}
+    dataset, form = study.dataset, study.form
+    is_typed = "data" not in dataset.origin or not dataset.has_rows
+    titles = {
+        name: analysis.title
+        for name, analysis in ANALYSES.items()
+        if not is_typed or "sums" in analysis.request.options()
+    }
     found: list[TagChild] = [
         controls.field("Analysis", controls.menu(("analysis", ""), titles, study.analysis))
     ]
+    leading = [_option(study, name, controls) for name in form.leading if dataset.has_rows]
     if not dataset.has_rows:
         found.append(hint("Sums give the straight line of y on x, and their correlation."))
-    elif study.analysis == "correlation":
-        found += _correlation(state, controls)
-    elif study.analysis == "curve":
-        found += _curve(study, controls)
+    elif form.asks_for == "columns":
+        found += _columns(state, leading, controls)
+    elif form.asks_for == "expression":
+        found += [*leading, *_curve(study, controls)]
     else:
-        found += [_option(study, "penalty", controls)] if study.analysis == "penalised" else []
-        found += _regression(state, controls)
-    for title, names in _FOLDED[study.analysis].items():
-        names = tuple(name for name in names if dataset.has_rows or name in _NEED_NO_ROWS)
+        found += [*leading, *_regression(state, controls)]
+    for title, names in _folded_options(study).items():
         fields = [_option(study, name, controls) for name in names]
         in_use = sum(bool(study.typed.get(name)) for name in names)
-        found.append(fields and folded(title.split()[0].lower(), title, fields, in_use=in_use))
+        found.append(folded(title.split()[0].lower(), title, fields, in_use=in_use))
     if dataset.has_rows:
         in_use = sum(bool(text) for name, text in dataset.options.items() if name not in READING)
         found.append(folded("rows", "Rows", row_fields(dataset, controls), in_use=in_use))
@@ -67,26 +50,25 @@ def pickers(state: State, controls: Controls) -> list[TagChild]:
 
 
 def formula_box(study: Study, controls: Controls) -> Tag | None:
-    if study.analysis == "correlation" or not study.dataset.has_rows:
+    if study.form.asks_for == "columns" or not study.dataset.has_rows:
         return None
-    control, text = (
-        ("curve", study.curve) if study.analysis == "curve" else ("formula", study.formula)
-    )
+    control = "curve" if study.form.asks_for == "expression" else "formula"
     advice = "Your choices write it here. Or type it, and press Enter."
-    box = controls.text((control, ""), text, 1, class_="code", placeholder=advice)
+    box = controls.text((control, ""), study.stated, 1, class_="code", placeholder=advice)
     return tags.div(controls.field("Formula", box), id="formula-bar")
 
 
 def _option(study: Study, name: str, controls: Controls) -> Tag:
-    dataset, names, typed = study.dataset, None, study.typed
-    if name in OF_A_PREDICTOR and study.analysis == "linear":
+    column, typed = form_options(study.kind)[name].column, study.typed
+    names = None
+    if column == "predictor":
         names = study.predictors
         typed = typed if typed.get(name) in names else {}
-    elif name in ("cluster", "by"):
-        names = list(dataset.columns)
-    elif name in (*_WEIGHTS, "order"):
-        names = dataset.names("number", "date") if name == "order" else dataset.names("number")
-    return controls.option("option", ANALYSES[study.analysis].request, name, typed, names)
+    elif column == "any":
+        names = list(study.dataset.columns)
+    elif column:
+        names = study.dataset.names(*_KINDS[column])
+    return controls.option("option", study.kind.request, name, typed, names)
 
 
 def _regression(state: State, controls: Controls) -> list[TagChild]:
@@ -183,7 +165,7 @@ def _interactions(model: Terms, controls: Controls) -> Tag | None:
     return tags.fieldset(tags.legend("Interactions"), form, tags.ul(*chips, class_="chips"))
 
 
-def _correlation(state: State, controls: Controls) -> list[TagChild]:
+def _columns(state: State, leading: Sequence[Tag], controls: Controls) -> list[TagChild]:
     study = state.studied
     shown, finder = listed(state, controls, study.dataset.names())
     numbers = set(study.dataset.names("number", "logical", "date"))
@@ -203,18 +185,30 @@ def _correlation(state: State, controls: Controls) -> list[TagChild]:
     adjust = ticks("adjust", others, study.adjusted)
     return [
         tags.fieldset(tags.legend("Variables"), finder, variables),
-        _option(study, "method", controls),
+        *leading,
         folded("adjust", "Adjust for", adjust, in_use=len(study.adjusted)) if others else None,
     ]
 
 
 def _curve(study: Study, controls: Controls) -> list[TagChild]:
     numbers = same(study.dataset.names("number"))
-    titles = {curve.title: name for name, curve in reversed(list(NAMED_CURVES.items()))}
-    curves = {name: title for title, name in reversed(titles.items())}
+    first_names: dict[str, str] = {}  # some presets have a second name
+    for name, title in study.form.presets.items():
+        first_names.setdefault(title, name)
+    curves = {name: title for title, name in first_names.items()}
     menus = (("y", "Outcome", numbers), ("x", "Predictor", numbers), ("curve", "Curve", curves))
     fields = [
         controls.field(title, controls.menu(("shape", part), names, study.shape.get(part, "")))
         for part, title, names in menus
     ]
     return list(fields)
+
+
+def _folded_options(study: Study) -> dict[str, list[str]]:
+    """By group, those that have no place of their own and that the data allows."""
+    groups: dict[str, list[str]] = {}
+    for name, spec in form_options(study.kind).items():
+        is_placed = name in study.form.leading or spec.column == "terms"
+        if not is_placed and (study.dataset.has_rows or not (spec.needs_rows or spec.column)):
+            groups.setdefault(spec.group, []).append(name)
+    return groups

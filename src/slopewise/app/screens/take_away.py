@@ -2,13 +2,12 @@
 
 from htmltools import Tag, TagChild, tags
 
-from slopewise.api.curves import CurveFit
-from slopewise.api.linear import Fit
 from slopewise.app.screens.analyse import needs_data
 from slopewise.app.screens.controls import Controls, button, card, hint, prompt
 from slopewise.app.state import State
 from slopewise.app.study import Study
 from slopewise.app.uploads import PASTED
+from slopewise.results.result import is_checkable
 
 _FORMATS = {
     ".docx": ("Word", "To edit, with real tables and equations"),
@@ -45,7 +44,7 @@ def screen(state: State, controls: Controls) -> Tag:
 
 def python_for(study: Study) -> str:
     result = study.result
-    shown = "result.check()" if isinstance(result, Fit | CurveFit) else "result"
+    shown = "result.check()" if is_checkable(result) else "result"
     return f"import slopewise as sw\n\nresult = {result.request.as_python()}\nprint({shown})"
 
 

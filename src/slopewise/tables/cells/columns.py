@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention
 from slopewise.notes import Note
 from slopewise.tables.cells import dates, levels
 from slopewise.tables.cells.dates import Dates
@@ -117,8 +118,8 @@ def _choose_for_text(cells: pl.Series, conventions: Conventions, role: Role, who
         if conventions.typed and not (role or markers) and _are_numbered(words, distinct, cells):
             choice = _choose_for_text(cells, conventions, "text", whole)
             message = (
-                f"{cells.name} holds digits stored as text, which were read as categories. "
-                f"For numbers, give --as-number {quoted(cells.name)}."
+                f"{cells.name} holds digits stored as text, which were read as categories. For "
+                f"numbers, give {Mention('as_number', quoted(cells.name))}."
             )
             return Choice(choice.reading, [Note("digits_as_text", message), *choice.notes])
         if role == "number" or are_numbers(words):
@@ -157,8 +158,8 @@ def _refuse_measurements(cells: pl.Series, words: list[str]) -> None:
         raise CellError(
             f"Column '{cells.name}' has values like {quoted(cells[index])}",
             index,
-            "If they are measurements, leave only the number in each cell. "
-            f"If they are categories, give --as-text {quoted(cells.name)}.",
+            "If they are measurements, leave only the number in each cell. If they are "
+            f"categories, give {Mention('as_text', quoted(cells.name))}.",
             "as_text",
         )
 

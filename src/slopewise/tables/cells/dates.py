@@ -7,6 +7,7 @@ from datetime import date
 import polars as pl
 
 from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention
 from slopewise.tables.cells.text import (
     AmbiguousError,
     CellError,
@@ -76,8 +77,9 @@ class Dates:
                 raise AmbiguousError(
                     f"Column '{cells.name}' has {quoted(text[index])}",
                     index,
-                    "Its dates could be day-first or month-first. "
-                    "Give --date-format day-first or --date-format month-first.",
+                    "Its dates could be day-first or month-first. Give "
+                    f"{Mention('date_format', 'day-first')} or "
+                    f"{Mention('date_format', 'month-first')}.",
                     "date_format",
                 )
         values = text.replace_strict(distinct, moments, default=None, return_dtype=_MOMENT)
@@ -87,8 +89,9 @@ class Dates:
                 f"Column '{cells.name}' has {quoted(text[index])}, which is not a "
                 f"{self.format + ' ' if self.format else ''}date,",
                 index,
-                f"Correct the cell, give --na {quoted(text[index])} if it means missing, give "
-                "--date-format, or leave out the row with --exclude.",
+                f"Correct the cell, give {Mention('na', quoted(text[index]))} if it means "
+                f"missing, give {Mention('date_format')}, or leave out the row with "
+                f"{Mention('exclude')}.",
                 "date_format",
             )
         return values
@@ -136,8 +139,9 @@ def dates_reading(cells: pl.Series, distinct: pl.Series, conventions: Convention
         raise AmbiguousError(
             f"Column '{cells.name}' has {quoted(cells[index])}",
             index,
-            "Its dates could begin with the day or with the year. "
-            "Give --date-format day-first, or a format such as --date-format %y/%m/%d.",
+            "Its dates could begin with the day or with the year. Give "
+            f"{Mention('date_format', 'day-first')}, or a format such as "
+            f"{Mention('date_format', '%y/%m/%d')}.",
             "date_format",
         )
     return Dates(conventions, "day-first")
@@ -186,7 +190,7 @@ def _by_format(text: pl.Series, format: str) -> pl.Series:
     except pl.exceptions.PolarsError:
         pass
     raise SlopewiseError(
-        f"--date-format takes day-first, month-first or a format like %d/%m/%Y, not "
+        f"{Mention('date_format')} takes day-first, month-first or a format like %d/%m/%Y, not "
         f"{quoted(format)}.",
         "date_format",
     )

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
 from slopewise.tables.cells.text import (
+    NONE_MISSING,
     CellError,
     Conventions,
     first,
@@ -66,8 +68,8 @@ class Booleans:
             raise CellError(
                 f"Column '{cells.name}' has {cell} among TRUE and FALSE",
                 first(stray),
-                f"Correct the cell, give --na {cell} if it means missing, or give --as-text "
-                f"{quoted(cells.name)} if it is a third category.",
+                f"Correct the cell, give {Mention('na', cell)} if it means missing, or give "
+                f"{Mention('as_text', quoted(cells.name))} if it is a third category.",
                 "na",
             )
         return text == "true"
@@ -117,7 +119,8 @@ def twins_error(name: str, twins: list[str], odd: str, index: int) -> CellError:
     return CellError(
         f"Column '{name}' has {others}, and also {quoted(odd)}",
         index,
-        "Give --case merge if they are one level, or --case keep if they are different levels.",
+        f"Give {Mention('case', 'merge')} if they are one level, or {Mention('case', 'keep')} if "
+        "they are different levels.",
         "case",
     )
 
@@ -142,7 +145,8 @@ def _refuse_code_na(cells: pl.Series) -> None:
         raise CellError(
             f"Column '{cells.name}' has 'NA' among other two-letter codes",
             first(found),
-            'Give --na "" if NA is a category, or --na NA if it means missing.',
+            f"Give {NONE_MISSING} if NA is a category, or {Mention('na', 'NA')} if it means "
+            "missing.",
             "na",
         )
 

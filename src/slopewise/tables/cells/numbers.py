@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from slopewise.mentions import Mention
 from slopewise.tables.cells.text import (
     MISSING,
     AmbiguousError,
@@ -142,8 +143,8 @@ def _ambiguous(cells: pl.Series, index: int) -> AmbiguousError:
     return AmbiguousError(
         f"Column '{cells.name}' has {quoted(cells[index])}",
         index,
-        "Its mark could be for decimals or for thousands. "
-        "Say which is the decimal mark: --decimal . or --decimal ,",
+        "Its mark could be for decimals or for thousands. Say which is the decimal mark: "
+        f"{Mention('decimal', '.')} or {Mention('decimal', ',')}",
         "decimal",
     )
 
@@ -151,17 +152,19 @@ def _ambiguous(cells: pl.Series, index: int) -> AmbiguousError:
 def _stray(cells: pl.Series, index: int, cell: str) -> CellError:
     problem = f"Column '{cells.name}' has {quoted(cell)} among its numbers"
     if is_number(cell):
-        advice = "Its decimal mark is not the column's. Correct the cell, or give --decimal."
+        advice = (
+            f"Its decimal mark is not the column's. Correct the cell, or give {Mention('decimal')}."
+        )
         return CellError(problem, index, advice, "decimal")
     if re.match("[<>≤≥]", cell):
         advice = (
             "A value beyond a limit is not a measurement. Replace it with a number, or give "
-            f"--na {quoted(cell)} to count it as missing, which can bias the fit."
+            f"{Mention('na', quoted(cell))} to count it as missing, which can bias the fit."
         )
     else:
         advice = (
-            f"Correct the cell, give --na {quoted(cell)} if it means missing, or leave out the "
-            "row with --exclude if it is not data, such as a row of units."
+            f"Correct the cell, give {Mention('na', quoted(cell))} if it means missing, or leave "
+            f"out the row with {Mention('exclude')} if it is not data, such as a row of units."
         )
-    as_text = f" If the column holds categories, give --as-text {quoted(cells.name)}."
+    as_text = f" If the column holds categories, give {Mention('as_text', quoted(cells.name))}."
     return CellError(problem, index, advice + as_text, "na")

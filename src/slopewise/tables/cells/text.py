@@ -6,6 +6,9 @@ from unicodedata import normalize
 import polars as pl
 
 from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention
+
+NONE_MISSING = Mention("na", '""')
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "."})
 # White space, with the invisible characters that exports and web pages leave beside a value.

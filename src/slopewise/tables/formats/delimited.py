@@ -8,6 +8,7 @@ from threading import Lock
 from typing import Any
 
 from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention
 from slopewise.notes import Note
 from slopewise.request.base import Request
 from slopewise.tables import limits
@@ -45,7 +46,10 @@ class DelimitedStore:
         header = _header(title, head, rows, request.header, needs)
         notes = layout.header_notes(title, rows, header, request)
         if encoding not in (None, dialect.UTF8, request.encoding and encoding):
-            message = f"Read {title} as {encoding} text. If letters look wrong, give --encoding."
+            message = (
+                f"Read {title} as {encoding} text. If letters look wrong, give "
+                f"{Mention('encoding')}."
+            )
             notes.append(Note("encoding", message))
 
         names, body = rows[header.index], rows[header.index + 1 :]

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import islice, zip_longest
 
 from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention
 from slopewise.tables.cells.numbers import marks_shown
 from slopewise.tables.cells.text import Mark, quoted
 from slopewise.tables.formats.content import Content, spooled
@@ -74,8 +75,8 @@ def separator_given(typed: str) -> str:
     separator = _NAMED_SEPARATORS.get(typed.lower(), typed)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
         raise SlopewiseError(
-            f"--separator takes one character, such as ; or |, or the word tab or space, not "
-            f"{quoted(typed)}.",
+            f"{Mention('separator')} takes one character, such as ; or |, or the word tab or "
+            f"space, not {quoted(typed)}.",
             "separator",
         )
     return separator

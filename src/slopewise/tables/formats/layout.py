@@ -9,6 +9,7 @@ from itertools import zip_longest
 from typing import Literal
 
 from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention
 from slopewise.notes import Note, counted, listing
 from slopewise.request.base import Request
 from slopewise.tables.cells.dates import is_date
@@ -79,8 +80,8 @@ def header_notes(title: str, rows: Sequence[Row], header: Header, request: Reque
     names = [cell for cell in rows[header.index] if cell]
     if not header.matches and not request.header and all(map(is_number, names)):
         raise SlopewiseError(
-            f"{title} has no column names: its first row is numbers. Add a row of names above "
-            f"it, or give --header {header.index + 1} if those numbers are the names.",
+            f"{title} has no column names: its first row is numbers. Add a row of names above it, "
+            f"or give {Mention('header', header.index + 1)} if those numbers are the names.",
             "header",
         )
     if above := [row for row in rows[: header.index] if any(row)]:
@@ -162,8 +163,8 @@ def find_margins(
     others = frozenset(index + 1 for index in summaries if index < min(data[-1], len(head)))
     if tail is not None and (unsure := sorted(others - {1} - set(request.exclude))):
         raise SlopewiseError(
-            f"{title} has totals among its rows, the first in row {unsure[0]}. "
-            "Remove them all, or leave them out with --exclude.",
+            f"{title} has totals among its rows, the first in row {unsure[0]}. Remove them all, "
+            f"or leave them out with {Mention('exclude')}.",
             "exclude",
         )
     notes = []

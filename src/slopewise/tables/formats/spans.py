@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from slopewise.mentions import Mention
 from slopewise.notes import counted
 from slopewise.tables.cells.numbers import Numbers
 from slopewise.tables.cells.text import first
@@ -97,7 +98,7 @@ class SpanPart:
                     else "A value may hold the separator without quotes round it."
                 )
                 found = f"{'is' if counts[index] == 1 else 'are'} {counted(counts[index], 'field')}"
-                advice = f"{cause} Correct the row, or leave it out with --exclude."
+                advice = f"{cause} Correct the row, or leave it out with {Mention('exclude')}."
                 raise RowError(f"There {found}, not {widths[-1]},", row, None, advice, "exclude")
 
     def _as_utf8(self, data: bytes) -> tuple[bytes, bool]:
@@ -117,7 +118,8 @@ class SpanPart:
                     f"Column '{cells.name}' has text that is not {self.span.encoding}",
                     int(block.rows[first(garbled)]),
                     cells.name,
-                    "Give the file's --encoding, such as cp1252, or save it again as UTF-8.",
+                    f"Give the file's {Mention('encoding')}, such as cp1252, or save it again as "
+                    "UTF-8.",
                     "encoding",
                 )
 

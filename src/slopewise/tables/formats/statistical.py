@@ -10,10 +10,19 @@ import polars as pl
 import pyreadstat
 
 from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
 from slopewise.request.base import Request
 from slopewise.tables.cells.numbers import Numbers
-from slopewise.tables.cells.text import Conventions, Mark, first, name_key, quoted, tidy
+from slopewise.tables.cells.text import (
+    NONE_MISSING,
+    Conventions,
+    Mark,
+    first,
+    name_key,
+    quoted,
+    tidy,
+)
 from slopewise.tables.formats.content import Content, damaged
 from slopewise.tables.store import Columns, Extract, Heading, HeldPart, RowError, numbered
 
@@ -76,7 +85,7 @@ class StatisticalStore:
                 if isinstance(error, UnicodeError) or "encoding" in str(error):
                     message = (
                         f"The text in {self._content.title} is in another encoding than it says. "
-                        "Give --encoding, such as cp1252."
+                        f"Give {Mention('encoding')}, such as cp1252."
                     )
                     raise SlopewiseError(message, "encoding") from None
                 raise damaged(self._content, f"{_PROGRAMS[self._kind]} file") from None
@@ -128,7 +137,8 @@ def _without_gaps(
                 f"Column '{cells.name}' has {_code(code)}, labelled {quoted(labels[code])},",
                 first(cells == code) + 1,
                 None,
-                f'Give --na={_code(code)} if that means missing, or --na "" if it is a value.',
+                f"Give {Mention('na', _code(code))} if that means missing, or {NONE_MISSING} if "
+                "it is a value.",
                 "na",
             )
     if not (gaps := [code for code in labels if code not in meaningful]):

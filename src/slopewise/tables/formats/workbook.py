@@ -10,6 +10,7 @@ import fastexcel
 import polars as pl
 
 from slopewise.errors import SlopewiseError, suggestion
+from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
 from slopewise.request.base import Request
 from slopewise.tables.cells.numbers import Numbers, marks_shown
@@ -161,7 +162,7 @@ def _choose_sheet(
         which = "the columns" if max(ranks)[0] else "a table"
         raise SlopewiseError(
             f"Sheets {listing(quoted(sheet.name) for sheet, _ in best)} of {content.title} each "
-            f"have {which}. Choose one with --sheet.",
+            f"have {which}. Choose one with {Mention('sheet')}.",
             "sheet",
         )
     sheet, header = best[0]

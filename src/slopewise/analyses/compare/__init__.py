@@ -1,0 +1,22 @@
+"""Linear models compared on the same rows."""
+
+from slopewise.analyses.analysis import Analysis
+from slopewise.analyses.compare.request import CompareRequest
+
+_HELP = """Compare linear models of one outcome, on the rows that they can all use.
+
+\b
+slopewise compare example:birthwt "bwt ~ age" "bwt ~ age + smoke + race"
+"""
+
+ANALYSES = (
+    Analysis(
+        name="compare",
+        title="Comparison of models",
+        request=CompareRequest,
+        runner="slopewise.analyses.compare.result:run",
+        exports=("compare", "ComparedModels"),
+        outputs=dict.fromkeys(("json", "report")),
+        help=_HELP,
+    ),
+)

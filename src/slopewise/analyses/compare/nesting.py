@@ -1,0 +1,135 @@
+"""Compare models on the rows that they can all use."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from slopewise.analyses.compare.request import CompareRequest
+from slopewise.analyses.linear.axes import complement
+from slopewise.analyses.linear.estimator import Estimator
+from slopewise.analyses.linear.fit import LinearFit, fit_linear
+from slopewise.analyses.linear.residuals import Projection
+from slopewise.analyses.linear.robust import require_consistent
+from slopewise.design.binding import terms_of
+from slopewise.design.design import offset_of
+from slopewise.design.rows import Rows
+from slopewise.design.selection import table_for
+from slopewise.effects.estimates import FTest
+from slopewise.errors import SlopewiseError
+from slopewise.formula.syntax import spell
+from slopewise.formula.terms import DOT, mentioned
+from slopewise.notes import Note
+from slopewise.numerics.arrays import Floats
+from slopewise.numerics.distributions import f_upper
+from slopewise.tables.source import Table
+
+
+class Compared(NamedTuple):
+    """`test` is against the model before, if one of the two lies within the other."""
+
+    fit: LinearFit
+    test: FTest | None
+
+
+@dataclass(frozen=True, eq=False)
+class ComparedModels:
+    request: CompareRequest
+    models: Sequence[Compared]
+    notes: tuple[Note, ...]
+
+
+def compare_models(request: CompareRequest, table: Table | None = None) -> ComparedModels:
+    """As in R's anova(), each classical F divides by the largest model's residual variance."""
+    if len(request.formulas) < 2:
+        raise SlopewiseError("Give two or more formulas to compare.", "formulas")
+    requests = request.fits()
+    require_consistent(requests[0])
+    table = table or table_for(
+        request, [n for text in request.formulas for n in mentioned(text) if n != DOT]
+    )
+    every = [terms_of(one, table) for one in requests]
+    if len(outcomes := {spell(terms.outcome).casefold(): None for terms in every}) > 1:
+        raise SlopewiseError(
+            f"The models have different left sides ({' and '.join(outcomes)}), so neither their "
+            "sums of squares nor their AIC can be compared.",
+            "formulas",
+        )
+    needed = list(
+        {
+            node: None
+            for terms in every
+            for node in (terms.outcome, *terms.variables, *terms.offsets)
+        }
+    )
+    fits = [fit_linear(one, table, needed) for one in requests]
+    largest = min(fits, key=lambda fit: fit.df_residual)
+    models, notes = [Compared(fits[0], None)], [note for fit in fits for note in fit.notes]
+    for number, pair in enumerate(pairwise(fits), start=1):
+        small, large = sorted(pair, key=lambda fit: fit.solution.rank)
+        test = _nested_test(small, large, largest)
+        these = f"models {number} and {number + 1}"
+        if test is None:
+            why = f"Neither of {these} is a special case of the other"
+            notes.append(Note("not_nested", f"{why}, so there is no F test. Compare their AIC."))
+        elif not test.df:
+            notes.append(Note("same_model", f"The formulas of {these} give the same fit."))
+            test = None
+        models.append(Compared(pair[1], test))
+    return ComparedModels(request, models, tuple(dict.fromkeys(notes)))
+
+
+def _nested_test(small: LinearFit, large: LinearFit, largest: LinearFit) -> FTest | None:
+    """Nesting is judged by the columns, not their names: x lies within poly(x, 2) and ns(x, 3)."""
+    overlap, offset_size = _overlap(small, large)
+    within, offset = overlap[:, :-1], overlap[:, -1]
+    lacking = small.solution.rank - (within**2).sum()
+    if lacking > 1e-7 or offset_size - offset @ offset > 1e-9 * offset_size:
+        return None
+    estimator, axes = Estimator.of(large), complement(within.T)
+    values = axes @ (large.least_squares.effects - offset + _shift(large))
+    test = estimator.covariance.test(values, axes)
+    if estimator.covariance.meat is not None or not test.df or not largest.mean_square > 0:
+        return test
+    statistic = float(values @ values) / test.df / largest.mean_square
+    return FTest(
+        statistic, test.df, largest.df_residual, f_upper(statistic, test.df, largest.df_residual)
+    )
+
+
+def _shift(fit: LinearFit) -> Floats:
+    """What the outcome's origin took from its effects."""
+    shift = np.zeros(fit.solution.rank)
+    shift[0] = fit.solution.origin[-1] * math.sqrt(fit.summary.weight)
+    return shift
+
+
+def _overlap(small: LinearFit, large: LinearFit) -> tuple[Floats, float]:
+    """In the large model's axes: the small one's, then the difference between their offsets."""
+    designs = small.design, large.design
+    projections = [Projection(fit.design.layout, fit.solution) for fit in (small, large)]
+    shape = large.solution.rank, small.solution.rank + 1
+
+    def products(rows: Rows) -> tuple[Floats, float]:
+        total, size = np.zeros(shape), 0.0
+        step = max(1, 4_000_000 // shape[0])
+        for start in range(0, len(rows), step):
+            block = rows.block.slice(start, step)
+            parts = [design.mask.rows(block, known_complete=True) for design in designs]
+            inner, outer = (
+                np.concatenate([one.orthonormal() for one in projection.residuals(part)], axis=1)
+                for projection, part in zip(projections, parts, strict=True)
+            )
+            first, second = (
+                offset_of(d.terms, p.scope) for d, p in zip(designs, parts, strict=True)
+            )
+            offset = np.zeros(len(block.rows)) + first - second
+            weights = 1 if parts[0].weights is None else parts[0].weights
+            total += (outer * weights) @ np.vstack([inner, offset]).T
+            size += float(offset * weights @ offset)
+        return total, size
+
+    return large.rows_for("compare").scan(products, lambda a, b: (a[0] + b[0], a[1] + b[1]))

@@ -1,0 +1,80 @@
+"""`compare`, and the result that it gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from slopewise.analyses import registry
+from slopewise.analyses.compare.nesting import ComparedModels, compare_models
+from slopewise.analyses.compare.request import CompareRequest
+from slopewise.analyses.compare.screen import comparison_document, comparison_finding
+from slopewise.document.blocks import Document
+from slopewise.document.gallery import Gallery
+from slopewise.notes import Note
+from slopewise.results import output
+from slopewise.results.plain import plain
+from slopewise.results.report import Report
+from slopewise.tables.source import Table
+
+
+def compare(formulas: Sequence[str], data: Any, **options: Any) -> "Comparison":
+    """Compare models of one outcome, on the rows that they can all use."""
+    result: Comparison = registry.call("compare", formulas=formulas, data=data, **options)
+    return result
+
+
+def run(request: CompareRequest, table: Table | None = None) -> "Comparison":
+    return Comparison(compare_models(request, table))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    compared: ComparedModels
+
+    __repr__ = output.as_text
+    _repr_html_ = output.as_html
+    figures = property(output.figure_names)
+    plot = output.plot
+    report = output.report
+    gallery = Gallery()
+
+    @property
+    def request(self) -> CompareRequest:
+        return self.compared.request
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return self.compared.notes
+
+    @property
+    def finding(self) -> str:
+        return comparison_finding(self.compared)
+
+    @property
+    def models(self) -> pl.DataFrame:
+        return pl.DataFrame(self.to_dict()["models"], infer_schema_length=None)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `slopewise compare --json` prints."""
+        of_fits = ("df_residual", "rss", "adj_r_squared", "aic", "bic")
+        models = [
+            {
+                "formula": fit.request.formula,
+                **{name: getattr(fit, name) for name in of_fits},
+                **{name: test and getattr(test, name) for name in ("df", "statistic", "p_value")},
+            }
+            for fit, test in self.compared.models
+        ]
+        tally = self.compared.models[0].fit.tally
+        record = {"n": tally.n, "n_dropped": tally.dropped, "models": models, "notes": self.notes}
+        return dict(plain(record))
+
+    def document(self) -> Document:
+        return comparison_document(self.compared)
+
+    def sections(self) -> Report:
+        from slopewise.analyses.compare.report import comparison_report
+
+        return comparison_report(self.compared)

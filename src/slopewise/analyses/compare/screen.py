@@ -1,0 +1,80 @@
+"""A comparison of models as people read it."""
+
+import math
+from collections.abc import Iterator
+
+from slopewise.analyses.compare.nesting import ComparedModels
+from slopewise.document.blocks import Block, Document, Paragraph, Table
+from slopewise.document.numbers import brief, fixed, number, p_value
+from slopewise.effects.estimates import exists
+from slopewise.notes import listing
+from slopewise.prose.tables import notes_section
+
+
+def comparison_document(result: ComparedModels) -> Document:
+    blocks: list[Block] = [
+        formula_table(result),
+        fit_table(result),
+        Paragraph(comparison_finding(result)),
+    ]
+    return Document("Comparison of models", [*blocks, *notes_section(result.notes)])
+
+
+def comparison_finding(result: ComparedModels) -> str:
+    return " ".join(_comparison_findings(result))
+
+
+def formula_table(result: ComparedModels) -> Table:
+    formulas = enumerate(result.request.formulas, 1)
+    return Table([], [[f"Model {number}", formula] for number, formula in formulas], "ll")
+
+
+def fit_table(result: ComparedModels) -> Table:
+    rows = [
+        [
+            str(index),
+            f"{fit.df_residual:,}",
+            number(fit.rss),
+            fixed(fit.adj_r_squared, 3),
+            fixed(fit.aic, 1),
+        ]
+        + ([str(test.df), fixed(test.statistic, 2), p_value(test.p_value)] if test else [])
+        for index, (fit, test) in enumerate(result.models, start=1)
+    ]
+    return Table(
+        ["Model", "Residual df", "RSS", "Adjusted R²", "AIC", "df", "F", "p"],
+        rows,
+        "lrrrrrrr",
+        footnote=(
+            f"Every model uses the same {result.models[0].fit.n:,} rows. Each F test is against "
+            f"the model above.{_robust_tests(result)}"
+        ),
+    )
+
+
+def _robust_tests(result: ComparedModels) -> str:
+    request = result.request
+    dfs = listing(dict.fromkeys(brief(test.df_residual, 3) for _, test in result.models if test))
+    if not dfs or (
+        request.se in (None, "classical") and not request.cluster and not request.sampling_weights
+    ):
+        return ""
+    errors = f"errors clustered by {request.cluster}" if request.cluster else "robust errors"
+    return f" It is a Wald test with {errors}, on {dfs} degrees of freedom, and not from the RSS."
+
+
+def _comparison_findings(result: ComparedModels) -> Iterator[str]:
+    fits = [model.fit for model in result.models]
+    for index, (fit, test) in enumerate(result.models):
+        if test and exists(test.p_value):
+            grew = fit.df_residual < fits[index - 1].df_residual
+            larger, smaller = (index + 1, index) if grew else (index, index + 1)
+            evidence = (
+                "evidence" if test.p_value < 1 - result.request.level else "no clear evidence"
+            )
+            yield f"There is {evidence} that model {larger} fits better than model {smaller}."
+    ranked = sorted((fit.aic, index) for index, fit in enumerate(fits, 1) if math.isfinite(fit.aic))
+    if len(ranked) > 1:
+        close = ranked[1][0] - ranked[0][0] < 2
+        rival = f", though model {ranked[1][1]} is within 2 of it" if close else ""
+        yield f"Model {ranked[0][1]} has the lowest (best) AIC{rival}."

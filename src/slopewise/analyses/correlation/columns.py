@@ -1,0 +1,283 @@
+"""The variables to correlate, bound to their table, and the ways of reading them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial, reduce
+from operator import add
+
+import numpy as np
+import polars as pl
+
+from slopewise.analyses.correlation.request import CorrRequest
+from slopewise.design.accounting import require_some_rows
+from slopewise.design.learning import learn
+from slopewise.design.naming import Naming
+from slopewise.design.rows import Mask
+from slopewise.design.selection import (
+    Selection,
+    column_or_expression,
+    definitions,
+    select,
+    table_for,
+)
+from slopewise.design.tally import Tally
+from slopewise.design.variables import Variable
+from slopewise.errors import SlopewiseError, suggestion
+from slopewise.formula.kinds import kind_of, kind_of_column
+from slopewise.formula.parser import parse_expression
+from slopewise.formula.syntax import Call, Name, Node, Quoted, names_in, spell
+from slopewise.formula.terms import DOT, Terms, expand, mentioned
+from slopewise.mentions import Mention
+from slopewise.notes import Note, listing
+from slopewise.numerics.arrays import Floats
+from slopewise.numerics.pairwise import Pairwise
+from slopewise.tables.holding import Need, hold
+from slopewise.tables.scan import each_block, scan
+from slopewise.tables.source import Block, Source, Table
+
+WHOLE_COLUMNS = Need(
+    "Working with whole columns, for ranks or worked steps,",
+    f"Name fewer columns, keep fewer rows with {Mention('where')}, or use Pearson's r alone, "
+    "which works at any size.",
+    "method",
+)
+
+MOST_VARIABLES = 3_000
+MOST_GROUPS = 100
+_LARGEST = 1e290
+_FEW_ROWS = 5_000
+_GROUP = "(group)"
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """`mask` keeps the rows that have their group and adjustments. `nodes` may still have gaps."""
+
+    table: Table
+    source: Source
+    mask: Mask
+    nodes: tuple[Node, ...]
+    adjustment: Terms | None
+    by: Node | None
+    naming: Naming
+    notes: tuple[Note, ...]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [name_of(node) for node in self.nodes]
+
+    def summed(self) -> tuple[Tally, Pairwise]:
+        """One scan, at any size."""
+        read = partial(_read, self.mask, self.nodes)
+
+        def of_block(block: Block) -> tuple[Tally, Pairwise]:
+            tally, values = read(block)
+            return tally, Pairwise.of(values)
+
+        return scan(self.source, of_block, lambda a, b: (a[0] + b[0], a[1] + b[1]))
+
+    def held(self) -> tuple[Tally, Floats]:
+        """The variables whole, as ranks need them."""
+        tallies = [Tally(0, 0)]
+
+        def blocks() -> Iterator[list[Floats]]:
+            for tally, values in each_block(self.source, partial(_read, self.mask, self.nodes)):
+                tallies.append(tally)
+                yield [values]
+
+        (whole,) = hold(blocks(), WHOLE_COLUMNS)
+        return reduce(add, tallies), whole
+
+    def sampled(self, count: int, share: float) -> Floats:
+        """The first `count` variables on about this share of the rows, the same each time."""
+        read = partial(_read, self.mask, self.nodes[:count])
+
+        def few(block: Block) -> Floats:
+            values = read(block)[1]
+            return values[:, np.random.default_rng(0).random(values.shape[1]) < share]
+
+        return np.concatenate(list(each_block(self.source, few)), axis=1)
+
+    def grouped(self) -> tuple[Tally, dict[str, "Columns"]]:
+        """The same variables within each level of --by."""
+        assert self.by is not None
+        mask, factor = self.mask, Variable(self.by, "factor")
+        tally = scan(self.source, lambda block: Tally.of(mask.rows(block), [factor], None), add)
+        require_some_rows(tally)
+        found = tally.levels[factor]
+        if not 2 <= len(found.counts) <= MOST_GROUPS:
+            raise SlopewiseError(
+                f"{Mention('by')} needs from 2 to {MOST_GROUPS} groups, and {factor.name} has "
+                f"{len(found.counts):,} in the rows used. Choose another column, or split a "
+                "number with a condition such as 'age >= 50'.",
+                "by",
+            )
+        levels = factor.ordered(found.ranks, self.mask.selection)
+        return tally, {level: self._within(level) for level in levels if level in found.counts}
+
+    def _within(self, level: str) -> "Columns":
+        assert self.by is not None
+        whole = self.mask.selection
+        member: Node = Call("==", (Name(_GROUP), Quoted(level)))
+        condition, learned = whole.where or (None, {})
+        selection = Selection(
+            {**whole.kinds, _GROUP: "text"},
+            {**whole.derived, _GROUP: (Call("factor", (self.by,)), self.mask.learned)},
+            (Call("&", (condition, member)) if condition else member, learned),
+        )
+        return replace(self, mask=replace(self.mask, selection=selection))
+
+
+def _read(mask: Mask, nodes: Sequence[Node], block: Block) -> tuple[Tally, Floats]:
+    """A row of values for each variable, with NaN where it is missing."""
+    if block.frame.height > _FEW_ROWS:  # polars does this faster than it hands numpy a null
+        block = Block(block.frame.with_columns(pl.col(pl.Float64).fill_null(np.nan)), block.rows)
+    rows = mask.rows(block)
+    values = np.empty((len(nodes), len(rows)))
+    for at, node in enumerate(nodes):
+        values[at] = rows.scope.numbers(node)
+    vast = np.any(values > _LARGEST, axis=1) | np.any(values < -_LARGEST, axis=1)
+    for at, node in enumerate(nodes):
+        if vast[at] or not isinstance(mask.selection.resolved(node), Name):
+            # A mask tells a missing value from the log of −1, and refuses that by its row.
+            replace(mask, needed=(node,)).rows(rows.block)
+    return Tally.of(rows, (), None), values
+
+
+def name_of(node: Node) -> str:
+    return node.name if isinstance(node, Name) else spell(node)
+
+
+def bind_columns(request: CorrRequest, table: Table | None = None) -> Columns:
+    adjustment = _adjustment(request.adjust) if request.adjust is not None else None
+    covariates = adjustment.variables if adjustment else ()
+    typed = [*request.columns, *([request.by] if request.by else [])]
+    table = table or table_for(request, [*_mentioned(typed), *names_in(*covariates)])
+    by = _node(request.by, request, table) if request.by else None
+    needed = (*covariates, *([by] if by else []))
+    nodes = [_node(column, request, table) for column in request.columns]
+    left_out: list[Note] = []
+    if not nodes:
+        nodes, left_out = _numeric_columns(request, table, names_in(*needed))
+    _require_distinct(nodes, table)
+    if adjusted := [name_of(node) for node in nodes if node in covariates]:
+        raise SlopewiseError(
+            f"{adjusted[0]} is also in {Mention('adjust')}, which determines it and leaves "
+            "nothing to correlate. Leave it out of one or the other.",
+            "adjust",
+        )
+    source, selection, naming = select(request, table, [*nodes, *needed])
+    for node in nodes:
+        _require_number(node, selection)
+    if by is not None and (kind_of(by, selection.kinds) == "basis" or not names_in(by)):
+        raise by.span.refusal(f"{Mention('by')} needs one column of groups.")
+    for node in covariates:
+        kind_of(node, selection.kinds)  # refuses a term that makes no sense
+    mask = Mask(selection, {}, needed)
+    mask = replace(mask, learned=learn([*nodes, *needed], source, mask.lessons))
+    notes = (*source.notes, *left_out, *_coding_notes(nodes, selection))
+    notes += adjustment.notes if adjustment else ()
+    return Columns(table, source, mask, tuple(nodes), adjustment, by, naming, notes)
+
+
+def _adjustment(text: str) -> Terms:
+    formula = f"{DOT} ~ {text}"
+    if text.strip() and "~" not in text:
+        terms = expand(formula)
+        dotted = DOT in mentioned(f"x ~ {text}")
+        if terms.terms and terms.intercept and not terms.offsets and not dotted:
+            return terms
+    raise SlopewiseError(
+        f"{Mention('adjust')} takes the terms to hold fixed, such as 'age + sex'.", "adjust"
+    )
+
+
+def _mentioned(texts: Iterable[str]) -> Iterator[str]:
+    """Until the table is open, there is no telling a column's name from an expression."""
+    for text in texts:
+        yield text
+        with suppress(SlopewiseError):
+            yield from names_in(parse_expression(text))
+
+
+def _node(text: str, request: CorrRequest, table: Table) -> Node:
+    try:
+        return column_or_expression(text, table)
+    except SlopewiseError:
+        if any(mark in text for mark in "()+*/^<>=`"):
+            raise
+    advice = suggestion(text, [*table.names, *definitions(request)], "columns")
+    raise SlopewiseError(f"There is no column '{text}'. {advice}", "columns")
+
+
+def _numeric_columns(
+    request: CorrRequest, table: Table, spoken_for: Iterable[str]
+) -> tuple[list[Node], list[Note]]:
+    """Every column of numbers, derived ones too, but for those that group or adjust."""
+    apart = {table.find(name) or name for name in spoken_for}
+    own = [name for name in table.names if name not in apart]
+    numeric = list(_numbers_among(own, table))
+    if derived := [name for name in definitions(request) if name not in apart]:
+        kinds = select(request, table, []).selection.kinds
+        numeric += [name for name in derived if kinds[name] == "number"]
+    if len(numeric) < 2:
+        found = f"only {numeric[0]} is" if numeric else "none is"
+        raise SlopewiseError(
+            f"Correlation needs two columns of numbers, and {found} numeric. "
+            "slopewise describe shows how each column was read.",
+            "columns",
+        )
+    kept = set(numeric)
+    others = [name for name in (*own, *derived) if name not in kept]
+    notes = [Note("not_numeric", f"Left out as not numeric: {listing(others)}.")] if others else []
+    return list(map(Name, numeric)), notes
+
+
+def _numbers_among(names: Sequence[str], table: Table) -> Iterator[str]:
+    """Doubt over a column's dates or letter case shows that it is no number, and stops nothing."""
+    try:
+        schema = table.select(names).schema if names else {}
+    except SlopewiseError as error:
+        if error.option not in ("case", "date_format"):
+            raise
+        for half in (names[: len(names) // 2], names[len(names) // 2 :]) if len(names) > 1 else ():
+            yield from _numbers_among(half, table)
+    else:
+        yield from (name for name in names if kind_of_column(schema[name]) == "number")
+
+
+def _require_distinct(nodes: Sequence[Node], table: Table) -> None:
+    if len(nodes) < 2:
+        message = "Name two or more columns, or none for every numeric column."
+        raise SlopewiseError(message, "columns")
+    if len(nodes) > MOST_VARIABLES:
+        message = f"There are {len(nodes):,} columns, and the limit is {MOST_VARIABLES:,}."
+        raise SlopewiseError(f"{message} Name the ones that you want.", "columns")
+    seen = set()
+    for name in map(name_of, nodes):
+        if (column := table.find(name) or name) in seen:
+            raise SlopewiseError(f"{name} is named twice. Name each column once.", "columns")
+        seen.add(column)
+
+
+def _require_number(node: Node, selection: Selection) -> None:
+    kind, name = kind_of(node, selection.kinds), spell(node)
+    if kind == "text":
+        raise SlopewiseError(
+            f"{name} is text, and correlation needs numbers. To compare its groups, give it to "
+            f"{Mention('by')}. If it has two values, correlate '{name} == \"...\"', which counts "
+            "as 1 or 0.",
+            "columns",
+        )
+    if kind == "basis" or not names_in(node):
+        raise node.span.refusal(f"{name} must be one column of numbers.")
+
+
+def _coding_notes(nodes: Iterable[Node], selection: Selection) -> Iterator[Note]:
+    for node in nodes:
+        if (kind := kind_of(node, selection.kinds)) == "logical":
+            yield Note("boolean_as_number", f"{name_of(node)} counts TRUE as 1 and FALSE as 0.")
+        elif kind == "date":
+            message = f"{name_of(node)} is a date, counted as days since 1970-01-01."
+            yield Note("dates_as_days", message)

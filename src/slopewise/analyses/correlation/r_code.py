@@ -1,0 +1,116 @@
+"""Correlations as an R script, which leaves in `results` a row for each pair in each group."""
+
+from collections.abc import Iterator
+
+from slopewise.analyses.correlation.columns import Columns, name_of
+from slopewise.analyses.correlation.correlating import Correlated
+from slopewise.formula.kinds import Kinds, kind_of
+from slopewise.formula.syntax import Name
+from slopewise.formula.terms import Terms
+from slopewise.prose.r.data import r_data
+from slopewise.prose.r.syntax import r_expression, r_name, r_preamble, r_script, r_string, r_strings
+
+_Z_ERRORS = {
+    "pearson": "1 / sqrt(df - 1)",
+    "spearman": "sqrt((1 + r^2 / 2) / (df - 1))",
+    "kendall": "sqrt(0.437 / (n - 4))",
+}
+_EACH_PAIR = """pairs <- combn(names(variables), 2, simplify = FALSE)
+each_pair <- function(chosen) do.call(rbind, lapply(pairs, function(pair) {
+  x <- variables[[pair[1]]]; y <- variables[[pair[2]]]
+  rows <- which(chosen & !is.na(x) & !is.na(y))
+  x <- x[rows]; y <- y[rows]; n <- length(rows); df <- r <- p <- NA
+  if (n >= 3 && any(x != x[1]) && any(y != y[1])) {"""
+_PAIR_FOUND = "  }\n  data.frame(x = pair[1], y = pair[2], n, df, r, p)\n}))"
+_T_TEST = "2 * pt(-abs(r) * sqrt(df / (1 - r^2)), df)"
+
+
+def correlation_script(correlated: Correlated) -> str:
+    """Where one call of cor.test gives the whole answer, the script is that call."""
+    request, columns = correlated.request, correlated.columns
+    if columns is None:
+        return r_script([*_from_r(correlated), *_fisher(correlated)])
+    if not correlated.line or request.rho:
+        return r_script(
+            [*_variables(correlated, columns), *_pairs(correlated), *_fisher(correlated)]
+        )
+    test = f"test <- cor.test(variables[[1]], variables[[2]], conf.level = {request.level!r})"
+    return r_script([*_variables(correlated, columns), test, "test"])
+
+
+def _from_r(correlated: Correlated) -> Iterator[str]:
+    request = correlated.request
+    given = {name.casefold(): str(value) for name, value in request.sums or ()}
+    if request.r and request.n:
+        given = {"n": f"c({str(list(request.n))[1:-1]})", "r": f"c({str(list(request.r))[1:-1]})"}
+    yield from (f"{name} <- {value}" for name, value in given.items())
+    if "r" not in given:
+        yield "r <- (xy - x * y / n) / sqrt((xx - x^2 / n) * (yy - y^2 / n))"
+    yield f"df <- n - 2\nresults <- data.frame(n, df, r, p = {_T_TEST})"
+
+
+def _variables(correlated: Correlated, columns: Columns) -> Iterator[str]:
+    """Statements that leave the `variables`, and any `terms` and `group`."""
+    selection, terms, by = columns.mask.selection, columns.adjustment, columns.by
+    kinds, covariates = selection.kinds, terms.variables if terms else ()
+    yield from r_preamble(covariates, with_gaps=correlated.dropped > 0)
+    yield from r_data(correlated.request, columns.table, columns.source, selection)
+    if all(isinstance(node, Name) and kinds[node.name] != "logical" for node in columns.nodes):
+        yield f"variables <- data[{r_strings(columns.names)}]"
+    else:
+        listed = (f"{r_name(name_of(v))} = {r_expression(v, kinds)}" for v in columns.nodes)
+        yield f"variables <- lapply(with(data, list({', '.join(listed)})), as.numeric)"
+    if covariates:
+        values = (f"v{at + 1} = I({r_expression(v, kinds)})" for at, v in enumerate(covariates))
+        yield f"terms <- with(data, data.frame({', '.join(values)}))"
+    if by is not None:
+        group = f"with(data, {r_expression(by, kinds)})"
+        yield f"group <- {f'as.Date({group})' if kind_of(by, kinds) == 'date' else group}"
+
+
+def _pairs(correlated: Correlated) -> Iterator[str]:
+    request, columns = correlated.request, correlated.columns
+    yield _EACH_PAIR
+    if columns and columns.adjustment:
+        ranked = request.method == "spearman"
+        yield f"    model <- {_model(columns.adjustment, columns.mask.selection.kinds, ranked)}"
+        yield "    fit <- lm(model, data = terms[rows, , drop = FALSE])"
+        yield "    r <- cor(resid(fit))[1, 2]; df <- fit$df.residual - 1"
+        yield f"    p <- {_T_TEST}"
+    else:
+        yield f"    test <- suppressWarnings(cor.test(x, y, method = {r_string(request.method)}))"
+        yield "    r <- unname(test$estimate); df <- n - 2; p <- test$p.value"
+    yield _PAIR_FOUND
+    complete = ["complete.cases(terms)"] if request.adjust else []
+    if not correlated.groups:
+        yield f"results <- each_pair({''.join(complete) or 'TRUE'})"
+        return
+    yield f"results <- do.call(rbind, lapply({r_strings(correlated.groups)}, function(level)"
+    yield f"  cbind(group = level, each_pair({' & '.join([*complete, 'group == level'])}))))"
+
+
+def _model(terms: Terms, kinds: Kinds, ranked: bool) -> str:
+    names = [
+        f"rank(v{at + 1})" if ranked and kind_of(v, kinds) in ("number", "date") else f"v{at + 1}"
+        for at, v in enumerate(terms.variables)
+    ]
+    right = " + ".join(":".join(names[at] for at in term) for term in terms.terms)
+    return f"{'cbind(rank(x), rank(y))' if ranked else 'cbind(x, y)'} ~ {right}"
+
+
+def _fisher(correlated: Correlated) -> Iterator[str]:
+    request = correlated.request
+    yield f"z <- atanh(results$r); se <- with(results, {_Z_ERRORS[request.method]})"
+    yield f"reach <- qnorm((1 + {request.level!r}) / 2) * se"
+    yield "results$low <- tanh(z - reach); results$high <- tanh(z + reach)"
+    if request.rho:
+        yield f"results$p <- 2 * pnorm(-abs(z - atanh({request.rho!r})) / se)"
+    if len(correlated.pairs.n) > 1:
+        yield 'results$p_holm <- p.adjust(results$p, "holm")'
+    yield "results"
+    if count := len(correlated.groups):
+        yield "# The test that the groups have the same correlation, for each pair."
+        yield f"z <- matrix(z, ncol = {count}); w <- matrix(1 / se^2, ncol = {count})"
+        yield "unusable <- !is.finite(z * w) | w == 0; z[unusable] <- 0; w[unusable] <- 0"
+        yield "squares <- rowSums(w * (z - rowSums(w * z) / rowSums(w))^2)"
+        yield "p_equal <- pchisq(squares, rowSums(!unusable) - 1, lower.tail = FALSE)\np_equal"

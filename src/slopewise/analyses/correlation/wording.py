@@ -1,0 +1,209 @@
+"""What correlations say, in plain English: association, never cause."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from slopewise.analyses.correlation.correlating import Correlated
+from slopewise.document.numbers import ABSENT, brief, fixed, p_equals
+from slopewise.mentions import Mention
+from slopewise.notes import counted, listing
+from slopewise.numerics.arrays import Indexes
+from slopewise.prose.labels import label
+from slopewise.prose.tables import level_name, sentence
+
+SYMBOLS = {"pearson": "r", "spearman": "ρ", "kendall": "τ"}
+
+
+def coefficient(value: float, decimals: int = 3) -> str:
+    """With more places where rounding would pass 0.9996 off as 1."""
+    if 0 < (short := 1 - abs(value)) < 10**-decimals:
+        decimals = math.ceil(-math.log10(short))
+    return fixed(value, decimals)
+
+
+def limits(low: float, high: float, decimals: int = 3) -> str:
+    if math.isnan(low):
+        return ABSENT
+    if min(abs(low), abs(high)) < 0.005:  # or a limit of 0.00 would hide which side it is on
+        decimals = 3
+    return f"{coefficient(low, decimals)} to {coefficient(high, decimals)}"
+
+
+def kind(correlated: Correlated) -> str:
+    """'partial Spearman correlation'"""
+    request = correlated.request
+    plural = "s" if len(correlated.pairs.n) > 1 else ""
+    return f"{'partial ' if request.adjust else ''}{request.method.title()} correlation{plural}"
+
+
+def labels(correlated: Correlated) -> list[str]:
+    return [label(node, correlated.naming) for node in correlated.nodes]
+
+
+def group_label(correlated: Correlated) -> str:
+    by = correlated.columns.by if correlated.columns else None
+    return label(by, correlated.naming) if by else "group"
+
+
+def group_phrase(correlated: Correlated, group: int) -> str:
+    """'smoking = yes'"""
+    level = correlated.groups[group]
+    return f"{group_label(correlated)} = {level}" if correlated.columns else level
+
+
+def adjustments(correlated: Correlated) -> str:
+    terms = correlated.columns.adjustment if correlated.columns else None
+    nodes = terms.variables if terms else ()
+    return listing({label(node, correlated.naming): None for node in nodes}, most=30)
+
+
+def pair_phrase(correlated: Correlated, at: int) -> str:
+    pairs, nodes = correlated.pairs, correlated.nodes
+    return " and ".join(label(nodes[v], correlated.naming) for v in (pairs.x[at], pairs.y[at]))
+
+
+def strongest(correlated: Correlated) -> Indexes:
+    """The pairs, from the largest correlation in size down to those that have none."""
+    return np.argsort(-abs(correlated.pairs.estimate), kind="stable")
+
+
+def figures(correlated: Correlated, at: int, *, holm: bool = False, with_n: bool = False) -> str:
+    """r = 0.90 (95% CI 0.11 to 0.99; p = 0.035)"""
+    pairs, request = correlated.pairs, correlated.request
+    if math.isnan(pairs.estimate[at]):
+        return "no correlation can be worked out"
+    details = []
+    if not math.isnan(low := pairs.conf_low[at]):
+        details.append(f"{level_name(request.level)} {limits(low, pairs.conf_high[at], 2)}")
+    if not math.isnan(p := (pairs.p_holm if holm else pairs.p_value)[at]):
+        against = f" against {brief(request.rho)}" if request.rho and correlated.groups else ""
+        details.append(("Holm-adjusted " if holm else "") + p_equals(p) + against)
+    details += [f"n = {pairs.n[at]:,.0f}"] if with_n else []
+    estimate = f"{SYMBOLS[request.method]} = {coefficient(pairs.estimate[at], 2)}"
+    return f"{estimate} ({'; '.join(details)})" if details else estimate
+
+
+def finding(correlated: Correlated, most: int = 1, with_n: bool = False) -> str:
+    """The answer in a few sentences. Of many pairs, it spells out the `most` strongest."""
+    if len(correlated.pairs.n) == 1:
+        sentences = [_one_pair(correlated, with_n)]
+    elif len(correlated.nodes) == 2:
+        sentences = list(_one_pair_in_groups(correlated, with_n))
+    else:
+        sentences = list(_many_pairs(correlated, most, with_n))
+    lead = f"Adjusted for {held}, " if (held := adjustments(correlated)) else ""
+    return " ".join(map(sentence, [lead + sentences[0], *sentences[1:]]))
+
+
+def _one_pair(correlated: Correlated, with_n: bool) -> str:
+    request, (x, y) = correlated.request, labels(correlated)
+    r, p = correlated.pairs.estimate[0], correlated.pairs.p_value[0]
+    numbers = figures(correlated, 0, with_n=with_n)
+    if math.isnan(p):
+        return f"for {x} and {y}, {numbers}."
+    if request.rho:
+        return (
+            f"there is {_evidence(correlated, p)} that the correlation of {x} and {y} differs from "
+            f"{brief(request.rho)}: {numbers}."
+        )
+    if p >= 1 - request.level:
+        return f"there is no clear evidence that {x} and {y} are correlated: {numbers}."
+    return f"higher {x} goes with {'higher' if r > 0 else 'lower'} {y}: {numbers}."
+
+
+def _one_pair_in_groups(correlated: Correlated, with_n: bool) -> Iterator[str]:
+    found, count = correlated.differences, len(correlated.groups)
+    assert found is not None
+    subject = f"the correlation of {pair_phrase(correlated, 0)}"
+    if math.isnan(p := found.p_value[0]):
+        yield f"{subject} cannot be compared between the groups, since too few have an interval."
+    else:
+        by = f"by {group_label(correlated)}" if correlated.columns else "between the groups"
+        yield f"there is {_evidence(correlated, p)} that {subject} differs {by} ({p_equals(p)})."
+    for at in range(count if count <= 4 else 0):
+        yield f"For {group_phrase(correlated, at)}, {figures(correlated, at, with_n=with_n)}."
+
+
+def _many_pairs(correlated: Correlated, most: int, with_n: bool) -> Iterator[str]:
+    pairs, request, alpha = correlated.pairs, correlated.request, 1 - correlated.request.level
+    tests, clear = int((pairs.p_holm >= 0).sum()), int((pairs.p_holm < alpha).sum())
+    if tests:
+        claim = f"differing from {brief(request.rho)}" if request.rho else "an association"
+        yield (
+            f"there is {'evidence' if clear else 'no clear evidence'} of {claim} for "
+            f"{f'{clear:,}' if clear else 'any'} of the {counted(tests, 'correlation')} tested, "
+            "after Holm's adjustment."
+        )
+    best = [
+        at for at in strongest(correlated)[:most].tolist() if not math.isnan(pairs.estimate[at])
+    ]
+    phrases = [
+        pair_phrase(correlated, at)
+        + (f" for {group_phrase(correlated, pairs.group[at])}" if correlated.groups else "")
+        + f", {figures(correlated, at, holm=True, with_n=with_n)}"
+        for at in best
+    ]
+    yield f"the strongest {'are' if len(best) > 1 else 'is'} between {'; between '.join(phrases)}."
+    if (found := correlated.differences) and (compared := int((found.p_holm >= 0).sum())):
+        differing = int((found.p_holm < alpha).sum())
+        yield (
+            f"There is {'evidence' if differing else 'no clear evidence'} of a difference by "
+            f"{group_label(correlated)} for {f'{differing:,}' if differing else 'any'} of the "
+            f"{counted(compared, 'pair')}."
+        )
+
+
+def _evidence(correlated: Correlated, p: float) -> str:
+    return "evidence" if p < 1 - correlated.request.level else "no clear evidence"
+
+
+def disagreement(correlated: Correlated) -> str | None:
+    """Why one pair's test and interval fall on different sides of the line, if they do."""
+    pairs, request = correlated.pairs, correlated.request
+    p, low, high = pairs.p_value[0], pairs.conf_low[0], pairs.conf_high[0]
+    covers = low <= 0 <= high
+    if len(pairs.n) > 1 or request.rho or math.isnan(p + low) or covers != (p < 1 - request.level):
+        return None
+    if request.method == "pearson":
+        test = "The t test is exact for normal data"
+    else:
+        test = "The test uses how ranks behave when there is no association"
+    return (
+        f"The test gives {p_equals(p)}, yet the interval {'includes' if covers else 'excludes'} 0. "
+        f"{test}, but the interval rests on Fisher's z, an approximation that is rough with few "
+        f"pairs (here {pairs.n[0]:,.0f}). So near the boundary they can disagree. Go by the test "
+        "for whether there is an association, and by the interval for how uncertain its size is."
+    )
+
+
+def remarks(correlated: Correlated, hints: bool) -> Iterator[str]:
+    """What to keep in mind of this kind of coefficient. `hints` may mention options."""
+    request, (x, y, *others) = correlated.request, labels(correlated)
+    if reason := disagreement(correlated):
+        yield reason
+    if request.adjust:
+        what = "each variable's ranks" if request.method == "spearman" else "each variable"
+        yield (
+            f"A partial correlation uses what is left of {what} after a regression on "
+            f"{adjustments(correlated)}."
+        )
+    elif request.method != "pearson":
+        yield (
+            f"{SYMBOLS[request.method]} uses only the order of the values. It measures any steady "
+            "rise or fall, straight or curved, and an outlier has little pull on it."
+        )
+    if request.method == "pearson":
+        yield (
+            "r measures only straight-line association, and a curve or one outlier can give a high "
+            "r. Look at the scatter plot"
+            + (f", which {Mention('report')} draws." if hints else ".")
+        )
+    if correlated.line and not others:
+        yield (
+            f"Correlation takes both variables as random. If {x} was set by design, as doses are, "
+            "r depends on the range chosen: report the slope."
+        )
+    if not others:
+        yield f"None of this shows that {x} affects {y}, or the reverse."

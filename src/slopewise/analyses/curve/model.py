@@ -1,0 +1,130 @@
+"""Read a curve's formula: expand its named curves, and tell its parameters from its columns."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from slopewise.analyses.curve.catalogue import NAMED_CURVES, NamedCurve, Parameter
+from slopewise.analyses.curve.function import Function, function_of
+from slopewise.errors import SlopewiseError, suggestion
+from slopewise.formula.derivatives import substituted
+from slopewise.formula.functions import SIGNATURES
+from slopewise.formula.parser import parse_expression, parse_formula
+from slopewise.formula.syntax import CONSTANTS, Call, Name, Node, Sum, names_in, unwrapped
+from slopewise.mentions import Mention
+
+MOST_PARAMETERS = 100
+_MOST_NAMED_CURVES = 20
+
+
+class Use(NamedTuple):
+    """One call of a named curve. `slots` has what stands for each of its parameters."""
+
+    curve: NamedCurve
+    x: Node
+    slots: Mapping[str, Node]
+
+    @property
+    def own(self) -> dict[str, Parameter]:
+        """The slots that hold a bare name, by that name."""
+        pairs = ((self.slots[parameter.name], parameter) for parameter in self.curve.parameters)
+        return {node.name: parameter for node, parameter in pairs if isinstance(node, Name)}
+
+
+@dataclass(frozen=True)
+class Model:
+    """`whole` is the named curve that makes up all of the right side, if one does."""
+
+    outcome: Node
+    function: Function
+    uses: tuple[Use, ...]
+    whole: Use | None
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return self.function.parameters
+
+    @property
+    def columns(self) -> list[str]:
+        return names_in(*self.function.inputs)
+
+
+@lru_cache(maxsize=64)
+def model_of(text: str, started: tuple[str, ...]) -> Model:
+    """A parameter is a name with a starting value, or one in a named curve's slot."""
+    formula, uses = parse_formula(text), list[Use]()
+    expression = _expanded(formula.predictors, uses)
+    own = [name for use in uses for name in use.own]
+    slotted = names_in(*(slot for use in uses for slot in use.slots.values()))
+    in_order = [name for name in slotted if name in own or name in started]
+    parameters = tuple(
+        dict.fromkeys(started if set(started) >= set(own) else (*in_order, *started))
+    )
+    require_parameters("start", started, names_in(expression))
+    if len(parameters) > MOST_PARAMETERS:
+        message = f"There are {len(parameters):,} parameters, and the limit is {MOST_PARAMETERS}."
+        raise SlopewiseError(message, "start")
+    for name in names_in(formula.outcome, *(use.x for use in uses if isinstance(use.x, Name))):
+        if name in parameters:
+            message = f"{name} is used as a column and as a parameter. Rename the parameter."
+            raise SlopewiseError(message, "formula")
+    right = unwrapped(formula.predictors)
+    whole = uses[-1] if isinstance(right, Call) and right.function in NAMED_CURVES else None
+    return Model(formula.outcome, function_of(expression, parameters), tuple(uses), whole)
+
+
+def require_parameters(option: str, names: Iterable[str], known: Iterable[str]) -> None:
+    for name in names:
+        if name not in known:
+            advice = suggestion(name, known, "names there")
+            message = f"{Mention(option)} names '{name}', which is no parameter of the formula."
+            raise SlopewiseError(f"{message} {advice}", option)
+
+
+def _expanded(node: Node, uses: list[Use], inside: bool = False) -> Node:
+    """With each named curve written out, and added to `uses`."""
+    if isinstance(node, Sum):
+        return replace(node, parts=tuple(_expanded(part, uses, inside) for part in node.parts))
+    if not isinstance(node, Call):
+        return node
+    named = node.function in NAMED_CURVES
+    if node.function[0].isalpha() and node.function not in _FUNCTIONS:
+        advice = suggestion(node.function, _FUNCTIONS, "curves and functions")
+        raise node.span.refusal(f"There is no curve or function '{node.function}'. {advice}")
+    if named and (inside or len(uses) == _MOST_NAMED_CURVES):
+        raise node.span.refusal(
+            f"A formula takes up to {_MOST_NAMED_CURVES} named curves, and none inside another."
+        )
+    node = replace(
+        node,
+        arguments=tuple(_expanded(one, uses, inside or named) for one in node.arguments),
+        keywords=tuple((key, _expanded(one, uses, inside or named)) for key, one in node.keywords),
+    )
+    if not named:
+        return node
+    uses.append(use := _use(node))
+    given = {name: _bracketed(value) for name, value in {"x": use.x, **use.slots}.items()}
+    return Call("(", (substituted(parse_expression(use.curve.expression), given),), (), node.span)
+
+
+_FUNCTIONS = (*NAMED_CURVES, *SIGNATURES, *CONSTANTS, "c")
+
+
+def _use(call: Call) -> Use:
+    """Arguments are matched as in R. A slot that is left out holds its own name."""
+    curve, given = NAMED_CURVES[call.function], dict(call.keywords)
+    names = [parameter.name for parameter in curve.parameters]
+    free = [name for name in ("x", *names) if name not in given]
+    given.update(zip(free, call.arguments, strict=False))
+    all_matched = len(given) == len(call.arguments) + len(call.keywords)
+    if not all_matched or "x" not in given or given.keys() - {"x", *names}:
+        raise call.span.refusal(
+            f"{curve.name}() takes the predictor, and then, optionally, {', '.join(names)}."
+        )
+    return Use(curve, given["x"], {name: given.get(name, Name(name, call.span)) for name in names})
+
+
+def _bracketed(node: Node) -> Node:
+    is_operator = isinstance(node, Call) and not node.function[0].isalpha()
+    return Call("(", (node,)) if is_operator or isinstance(node, Sum) else node

@@ -1,0 +1,72 @@
+"""A curve's report: the finding first, then the evidence, text for a paper, and the code."""
+
+from collections.abc import Iterator
+
+from slopewise.analyses.curve import screen
+from slopewise.analyses.curve.answers import CurveAnswers
+from slopewise.analyses.curve.check_wording import check_blocks
+from slopewise.analyses.curve.checks import CurveChecks
+from slopewise.analyses.curve.figures import curve_figure
+from slopewise.analyses.curve.r_code import curve_script
+from slopewise.analyses.linear.figures.residuals import check_figure
+from slopewise.document.blocks import Block, Bullets, Heading, Paragraph
+from slopewise.document.numbers import brief
+from slopewise.formula.syntax import spell, unwrapped
+from slopewise.notes import listing
+from slopewise.prose.labels import label
+from slopewise.prose.methods import SOFTWARE, data_sentences
+from slopewise.prose.paper_results import sample_sentence
+from slopewise.prose.phrases import level_percent
+from slopewise.results.report import Report
+
+
+def curve_report(answers: CurveAnswers, checks: CurveChecks | None) -> Report:
+    fit = answers.fit
+    blocks: list[Block] = [
+        screen.lead_block(answers, checks),
+        curve_figure(answers),
+        Heading("The curve"),
+        *screen.equation_blocks(answers),
+        screen.parameter_table(answers),
+        *([Bullets(items)] if (items := screen.meanings(fit)) else []),
+        Paragraph(screen.error_text(fit)),
+        *screen.asked_blocks(answers),
+    ]
+    if checks:
+        blocks += [Heading("Checks of the model"), *check_blocks(answers, checks)]
+        blocks += [check_figure(checks.tangent.fit)] if checks.tangent else []
+    methods, results = list(_methods(answers, checks)), list(_results(answers, checks))
+    return Report(screen.title(fit), blocks, methods, results, curve_script(fit))
+
+
+def _methods(answers: CurveAnswers, checks: CurveChecks | None) -> Iterator[str]:
+    fit, request, design = answers.fit, answers.fit.request, answers.fit.design
+    outcome = label(fit.model.outcome, design.naming)
+    predictors = [design.naming.label(name) for name in design.predictors]
+    yield f"Mean {outcome} was modelled as a function of {listing(predictors)},"
+    yield f"{spell(unwrapped(fit.model.function.expression))},"
+    yield "by non-linear least squares."
+    bounds = [f"{name} ≥ {brief(value, 7)}" for name, value in request.lower]
+    bounds += [f"{name} ≤ {brief(value, 7)}" for name, value in request.upper]
+    if bounds:
+        yield f"The fit was constrained by {listing(bounds, most=len(bounds))}."
+    yield from data_sentences(fit)
+    method = "the profile likelihood" if request.intervals == "profile" else "Wald's method"
+    yield (
+        f"{level_percent(request.level)} confidence intervals were by {method} for the "
+        "parameters, and by the delta method for the curve."
+    )
+    if answers.inverse:
+        yield f"Values of {predictors[0]} were read off the curve by inverting its bands."
+    if checks and checks.tangent:
+        yield "Lack of fit, normality, equal variance and outliers were assessed from residuals."
+    yield SOFTWARE
+
+
+def _results(answers: CurveAnswers, checks: CurveChecks | None) -> Iterator[str]:
+    fit = answers.fit
+    yield sample_sentence(fit)
+    yield screen.finding(answers)
+    yield screen.error_text(fit)
+    if checks and (problems := [k for k, found in checks.verdicts.items() if found == "problem"]):
+        yield f"The checks found a problem with {listing(problems).replace('_', ' ')}."

@@ -1,0 +1,1 @@
+"""Pictures of a linear fit, as data."""

@@ -1,0 +1,96 @@
+"""Linear models as R scripts."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from slopewise.analyses.linear.estimator import Estimator
+from slopewise.analyses.linear.fit import LinearFit
+from slopewise.analyses.linear.robust import newey_west_lags
+from slopewise.formula.syntax import Name, Node
+from slopewise.prose.r.data import r_sample, r_weights
+from slopewise.prose.r.syntax import r_expression, r_formula, r_name, r_script
+
+
+def fit_script(estimator: Estimator) -> str:
+    """It leaves the model in `fit`, and prints its coefficients with the same standard errors."""
+    fit = estimator.fit
+    if fit.sample is None:
+        return r_script(_from_sums(fit))
+    return r_script([*r_rows(fit), f"fit <- {r_lm(fit)}", *_inference(estimator)])
+
+
+def r_rows(fit: LinearFit) -> Iterator[str]:
+    """Among compared models any one will do, since each needs all their variables."""
+    request = fit.request
+    assert fit.table is not None
+    yield from r_sample(request, fit.table, fit.rows_for("R code"))
+    if request.se == "HAC" and request.order:
+        yield f"data <- data[order(data${r_name(request.order)}), ]"
+
+
+def r_lm(fit: LinearFit) -> str:
+    request, mask, terms = fit.request, fit.design.mask, fit.design.terms
+    kinds = mask.selection.kinds
+    parts = [r_formula(request.formula or "", terms, kinds), "data = data"]
+    own: list[Node] = [terms.outcome, *terms.variables, *terms.offsets]
+    if mask.weighting:
+        own.append(mask.weighting.node)
+    if weights := r_weights(mask):
+        parts.append(f"weights = {weights}")
+    others = [node for node in (*mask.needed, *map(Name, mask.labels)) if node not in own]
+    if others and fit.tally.dropped_rows:
+        needed = ", ".join(r_expression(node, kinds) for node in dict.fromkeys(others))
+        parts.append(f"subset = complete.cases({needed})")
+    if (share := _least_share(fit)) < 1e-6:
+        parts.append(f"tol = 1e{math.floor(math.log10(share)) - 1}")
+    return f"lm({', '.join(parts)})"
+
+
+def _least_share(fit: LinearFit) -> float:
+    """The least part of a column's length that the others leave. Below 1e-7, R would drop it."""
+    solution, shown = fit.solution, fit.design.shown
+    lengths = np.hypot(solution.lengths, solution.origin * math.sqrt(fit.summary.weight))
+    return float(1 / (lengths[shown] * np.linalg.norm(fit.least_squares.root[shown], axis=1)).max())
+
+
+def _inference(estimator: Estimator) -> Iterator[str]:
+    request, covariance = estimator.request, estimator.covariance
+    level = "" if request.level == 0.95 else f", level = {request.level!r}"
+    if covariance.meat is None:
+        yield f"summary(fit)\nconfint(fit{level})"
+        return
+    if request.cluster:
+        yield f"cluster <- data[rownames(model.frame(fit)), ]${r_name(request.cluster)}"
+    if covariance.kind == "CR2":
+        yield 'tests <- clubSandwich::coef_test(fit, "CR2", cluster = cluster)\ntests'
+        return
+    if covariance.kind == "CR1":
+        errors = 'vcovCL(fit, cluster = cluster, type = "HC1"), df = length(unique(cluster)) - 1'
+    elif covariance.kind == "HAC":
+        errors = f"NeweyWest(fit, lag = {newey_west_lags(estimator.fit.n)}, prewhite = FALSE)"
+    else:
+        errors = f'vcovHC(fit, type = "{covariance.kind}")'
+    yield f"tests <- lmtest::coeftest(fit, sandwich::{errors})\ntests\nconfint(tests{level})"
+
+
+def _from_sums(fit: LinearFit) -> Iterator[str]:
+    sums = {name.casefold(): value for name, value in fit.request.sums or ()}
+    yield "; ".join(f"{name} <- {value}" for name, value in sums.items())
+    if "r" in sums:
+        yield "ss_xx <- (n - 1) * sd_x^2; ss_yy <- (n - 1) * sd_y^2"
+        yield "ss_xy <- (n - 1) * r * sd_x * sd_y"
+    else:
+        yield "mean_x <- x / n; mean_y <- y / n"
+        yield "ss_xx <- xx - x^2 / n; ss_xy <- xy - x * y / n"
+        if fit.error_known:
+            yield "ss_yy <- yy - y^2 / n"
+    yield "slope <- ss_xy / ss_xx"
+    yield "estimate <- c(intercept = mean_y - slope * mean_x, slope = slope)"
+    if not fit.error_known:
+        yield "estimate"
+        return
+    yield "s <- sqrt((ss_yy - slope * ss_xy) / (n - 2))"
+    yield "std_error <- s * sqrt(c(1 / n + mean_x^2 / ss_xx, 1 / ss_xx))"
+    yield "cbind(estimate, std_error, p = 2 * pt(-abs(estimate / std_error), n - 2))"

@@ -1,0 +1,1 @@
+"""Worked solutions: each formula, the numbers put into it, and the result."""

@@ -1,0 +1,1 @@
+"""A fit in another program's layout."""

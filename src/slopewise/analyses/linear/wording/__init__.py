@@ -1,0 +1,1 @@
+"""A linear fit as people read it."""

@@ -1,0 +1,25 @@
+"""Predictions from a saved model."""
+
+from slopewise.analyses.analysis import Analysis
+from slopewise.analyses.predict.request import SavedModelRequest
+
+_HELP = """Predict, with intervals for the mean and for an individual.
+
+MODEL is the file that --save wrote. NEW is a table with the model's predictors.
+
+\b
+slopewise fit example:birthwt "bwt ~ age + smoke" --save model.json
+slopewise predict model.json --at age=30,smoke=yes
+"""
+
+ANALYSES = (
+    Analysis(
+        name="predict",
+        title="Prediction",
+        request=SavedModelRequest,
+        runner="slopewise.analyses.predict.result:run",
+        exports=("load", "SavedModel"),
+        outputs={"rows": "Write every prediction to a file.", "json": None},
+        help=_HELP,
+    ),
+)

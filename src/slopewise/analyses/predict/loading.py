@@ -1,0 +1,57 @@
+"""Open a saved model of any kind."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import polars as pl
+
+from slopewise.analyses import registry
+from slopewise.design.design import Design
+from slopewise.design.saved import design_from_json
+from slopewise.effects.prediction import Predictor
+from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention
+from slopewise.results.output import PathLike
+from slopewise.results.saving import FORMAT, VERSION, predictions_from
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """What `load` gives: a model that can predict."""
+
+    predictor: Predictor
+
+    def predict(self, new: Any = None, **options: Any) -> pl.DataFrame:
+        """As `Fit.predict`."""
+        return predictions_from(self.predictor, new, options)
+
+    def __repr__(self) -> str:
+        return f"<saved slopewise model: {self.predictor.design.terms.spelt()[:200]}>"
+
+
+def load(path: PathLike) -> SavedModel:
+    """Open a model that `save` or --save wrote."""
+    try:
+        saved = json.loads(Path(path).expanduser().read_bytes())
+    except OSError as error:
+        raise SlopewiseError(f"Cannot read the model {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError):
+        saved = None
+    if not isinstance(saved, dict) or saved.get("format") != FORMAT:
+        raise SlopewiseError(
+            f"{path} is not a whole saved model. Make one with {Mention('save', 'FILE.json')}."
+        )
+    analysis = registry.named(str(saved.get("kind")))
+    if saved.get("version") != VERSION or analysis is None or analysis.reader is None:
+        raise SlopewiseError(f"{path} was saved by a later slopewise. Upgrade to open it.")
+    reader: Callable[[Design, Any], Predictor] = resolve_name(analysis.reader)
+    try:
+        return SavedModel(reader(design_from_json(saved["design"]), saved["model"]))
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise SlopewiseError(
+            f"The model {path} is damaged ({error}). Fit and save it again."
+        ) from None

@@ -1,0 +1,123 @@
+"""Read every column that can be read, and keep the refusal of each that cannot."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from slopewise.design.accounting import row_notes
+from slopewise.design.census import Census, Count
+from slopewise.design.selection import (
+    Selected,
+    definitions,
+    require_columns,
+    select,
+    table_for,
+)
+from slopewise.design.tally import Tally
+from slopewise.errors import SlopewiseError
+from slopewise.formula.scope import Scope
+from slopewise.formula.syntax import Name
+from slopewise.formula.values import Coded
+from slopewise.notes import Note
+from slopewise.request.base import Request
+from slopewise.tables.scan import each_block, scan
+from slopewise.tables.source import Block, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Described:
+    """`names` are all the columns in order. Each is in the census or among the `refusals`."""
+
+    request: Request
+    table: Table
+    selected: Selected
+    names: Sequence[str]
+    census: Census
+    refusals: Mapping[str, SlopewiseError]
+    notes: tuple[Note, ...]
+
+
+def describe(
+    request: Request, columns: Sequence[str] = (), by: str | None = None, table: Table | None = None
+) -> Described:
+    """With no `columns`, all of them. `by` groups the rows."""
+    if request.data is None:
+        raise SlopewiseError("Give the data to describe: a file, or a table in memory.", "data")
+    table, derived = table or table_for(request, columns), definitions(request)
+    require_columns(map(Name, columns), table, derived)
+    names = list(dict.fromkeys([*(columns or table.names), *derived]))
+    try:
+        return _described(request, table, names, by, {})
+    except SlopewiseError:
+        own = [name for name in names if name not in derived]
+        refusals = _refusals(table, own)
+        whole_file = len(refusals) == len(own) > 1 and len(set(map(str, refusals.values()))) == 1
+        if whole_file or not refusals:
+            raise
+    return _described(request, table, names, by, refusals)
+
+
+def tables_of(described: Described) -> Iterator[pl.DataFrame]:
+    """The chosen rows with their derived columns. A refused column stays as its text."""
+    request, table, names = described.request, described.table, described.names
+    source, selection, _ = select(request, table, list(map(Name, names)), described.refusals)
+
+    def frame(block: Block) -> pl.DataFrame:
+        scope = selection.scope(selection.chosen(block), {})
+        return pl.DataFrame([_series(scope, name) for name in names])
+
+    return each_block(source, frame)
+
+
+def _described(
+    request: Request,
+    table: Table,
+    names: Sequence[str],
+    grouping: str | None,
+    refusals: Mapping[str, SlopewiseError],
+) -> Described:
+    nodes = [Name(name) for name in names if name not in refusals]
+    by = None
+    if grouping:  # under the name that it has among the others, if it is one of them
+        spelt = {table.find(node.name): node for node in nodes}
+        by = spelt.get(table.find(grouping) or "", Name(grouping))
+    needed = [*nodes, *([by] if by else [])]
+    # With no column to read, one is still needed to count the rows.
+    as_labels = () if needed else names[:1]
+    selected = select(request, table, needed or [Name(names[0])], as_labels)
+    source, selection, _ = selected
+
+    def count(block: Block) -> tuple[Count, int]:
+        chosen = selection.chosen(block)
+        return Count.of(selection.scope(chosen, {}), nodes, by), len(block.rows) - len(chosen.rows)
+
+    total, unchosen = scan(source, count, lambda a, b: (a[0] + b[0], a[1] + b[1]))
+    census = total.census(nodes, selection)
+    notes = (*source.notes, *row_notes(Tally(0, 0, unchosen=unchosen)), *census.notes)
+    return Described(request, table, selected, names, census, refusals, notes)
+
+
+def _refusals(table: Table, names: Sequence[str]) -> dict[str, SlopewiseError]:
+    """By halving, so that a wide table with one bad column is read only a few times."""
+    try:
+        for _ in each_block(table.select(names), lambda _: None):
+            pass
+    except SlopewiseError as refusal:
+        if len(names) == 1:
+            return {names[0]: refusal}
+        half = len(names) // 2
+        return _refusals(table, names[:half]) | _refusals(table, names[half:]) if half else {}
+    return {}
+
+
+def _series(scope: Scope, name: str) -> pl.Series:
+    if name not in scope.derived:
+        return scope.frame.get_column(name)
+    value = scope.value(Name(name))
+    if isinstance(value, Coded):
+        return pl.Series(name, [*value.labels, None], pl.String).gather(value.codes)
+    numbers = pl.Series(name, value, nan_to_null=True)
+    if scope.kinds[name] == "date":
+        return (numbers * 86_400e6).round().cast(pl.Int64, strict=False).cast(pl.Datetime("us"))
+    return numbers.cast(pl.Boolean) if scope.kinds[name] == "logical" else numbers

@@ -1,0 +1,1 @@
+"""Questions for any model of a mean: effects, means, slopes, tests and predictions."""

@@ -1,0 +1,80 @@
+"""The answers to the questions that a request asks of a model of a mean."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from slopewise.effects.associations import (
+    Association,
+    Exposure,
+    associations,
+    exposure,
+    require_known,
+)
+from slopewise.effects.hypotheses import Hypothesis, hypothesis
+from slopewise.effects.inverse import Inverse, invert
+from slopewise.effects.means import Means, Slopes, adjusted_means, simple_slopes
+from slopewise.effects.model import MeanModel
+from slopewise.effects.prediction import Predicted, predicted
+from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention
+from slopewise.notes import Note, distinct
+from slopewise.request.model import MeanRequest
+from slopewise.request.predict import PredictRequest
+
+Model = TypeVar("Model", bound=MeanModel, covariant=True)
+Asked = TypeVar("Asked", bound=MeanModel)
+
+
+@dataclass(frozen=True, eq=False)
+class Answers(Generic[Model]):
+    """A field is `None` if its question was not asked. The properties need no asking."""
+
+    model: Model
+    means: Means | None = None
+    slopes: Slopes | None = None
+    hypothesis: Hypothesis | None = None
+    exposure: Exposure | None = None
+    prediction: Predicted | None = None
+    inverse: Inverse | None = None
+
+    @property
+    def request(self) -> MeanRequest:
+        return self.model.request
+
+    @cached_property
+    def associations(self) -> list[Association]:
+        return associations(self.model)
+
+    @property
+    def own_notes(self) -> tuple[Note, ...]:
+        """On the answers, and not on the model."""
+        parts = (self.means, self.prediction, self.inverse)
+        return distinct(*(part.notes for part in parts if part))
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return distinct(self.model.notes, self.own_notes)
+
+
+def answer(model: Asked) -> Answers[Asked]:
+    request = model.request
+    if request.by and not request.slopes:
+        raise SlopewiseError(f"{Mention('by')} goes with {Mention('slopes', 'COLUMN')}.", "slopes")
+    if request.balanced and not (request.means or request.slopes):
+        message = f"{Mention('balanced')} goes with {Mention('means')} or {Mention('slopes')}."
+        raise SlopewiseError(message, "means")
+    if request.per or request.expect:
+        require_known(model)
+    means, slopes, balanced = request.means, request.slopes, request.balanced
+    return Answers(
+        model,
+        means=adjusted_means(model, means, balanced) if means else None,
+        slopes=simple_slopes(model, slopes, request.by, balanced) if slopes else None,
+        hypothesis=hypothesis(model, request.test) if request.test else None,
+        exposure=exposure(model, request.exposure) if request.exposure else None,
+        prediction=predicted(model.predictor, PredictRequest(at=request.at))
+        if request.at
+        else None,
+        inverse=invert(model.predictor, request.inverse) if request.inverse else None,
+    )

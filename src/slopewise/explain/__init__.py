@@ -1,1 +1,0 @@
-"""Results to documents: all the wording that explains a result lives here."""

@@ -1,1 +1,0 @@
-"""A fitted curve as people read it."""

@@ -1,1 +1,0 @@
-"""A penalised fit as people read it."""

@@ -1,1 +1,0 @@
-"""Fitting: from a request to a frozen result."""

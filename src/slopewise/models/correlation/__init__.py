@@ -1,1 +1,0 @@
-"""Pearson, Spearman, Kendall and partial correlations. `analysis.correlate` is the way in."""

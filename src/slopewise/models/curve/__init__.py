@@ -1,1 +1,0 @@
-"""Curves that are not linear in their parameters, fitted by least squares."""

@@ -1,1 +1,0 @@
-"""Ridge, lasso and the elastic net, and the folds that cross-validate them."""

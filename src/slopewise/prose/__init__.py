@@ -1,0 +1,1 @@
+"""The words, tables and figures that several analyses share."""

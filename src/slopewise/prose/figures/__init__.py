@@ -1,0 +1,1 @@
+"""Pictures for any model of a mean, as data."""

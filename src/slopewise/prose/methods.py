@@ -1,0 +1,121 @@
+"""A paper's Methods, in the past tense, as far as models share them."""
+
+from collections.abc import Iterator
+
+from slopewise.effects.answers import Answers
+from slopewise.effects.associations import predictors_of
+from slopewise.effects.model import Fitted, MeanModel, Sampled
+from slopewise.formula.functions import arguments
+from slopewise.formula.logarithms import before_log, logarithm
+from slopewise.formula.syntax import Call, Name, spell, unwrapped
+from slopewise.notes import listing, rows_named
+from slopewise.prose.labels import label, term_label, titled
+from slopewise.prose.phrases import MOST_LISTED, capitalised, level_percent
+from slopewise.prose.tables import sentence
+from slopewise.prose.wording import Wording
+from slopewise.version import VERSION
+
+SOFTWARE = f"The analysis used slopewise {VERSION}."
+
+_SHAPES = {
+    "ns": "a natural cubic spline with {} degrees of freedom",
+    "bs": "a B-spline with {} degrees of freedom",
+    "poly": "a polynomial of degree {}",
+}
+_WEIGHTS = {
+    "weights": "Observations were weighted by {}, taken as the inverse of their variance.",
+    "counts": "Each row of the data stood for the number of observations in {}.",
+    "sampling_weights": "Observations were weighted by the sampling weights in {}.",
+}
+
+
+def closing_sentence(level: float) -> str:
+    intervals = f"{level_percent(level)} confidence intervals (CI)"
+    return f"Tests were two-sided, with {intervals}. {SOFTWARE}"
+
+
+def data_sentences(fit: Sampled) -> Iterator[str]:
+    """How the columns were made and the rows chosen."""
+    request, mask = fit.request, fit.design.mask
+    if fit.sample is None:
+        yield "The line was computed from summary statistics."
+    for name, (node, _) in mask.selection.derived.items():
+        yield f"{capitalised(fit.design.naming.label(name))} was computed as {spell(node)}."
+    if mask.selection.where:
+        yield f"The analysis was restricted to observations with {spell(mask.selection.where[0])}."
+    if rows := sorted(set(request.exclude)):
+        yield f"{sentence(rows_named(rows))} of the data {'were' if rows[1:] else 'was'} excluded."
+    if fit.tally.dropped:
+        yield "Observations with a missing value were left out (a complete-case analysis)."
+    if mask.weighting:
+        yield _WEIGHTS[mask.weighting.kind].format(label(mask.weighting.node, fit.design.naming))
+
+
+def model_sentences(answers: Answers[MeanModel]) -> Iterator[str]:
+    fit = answers.model.fit
+    design, words = fit.design, Wording(fit.design, answers.request.level)
+    log, naming = logarithm(design.terms.outcome), design.naming
+    outcome = titled(before_log(design.terms.outcome), naming)
+    outcome = f"The logarithm of {outcome}" if log else capitalised(outcome)
+    nodes = [predictor.node for predictor in predictors_of(fit)]
+    names = listing((titled(node, naming) for node in nodes), most=MOST_LISTED)
+    kind = "multiple" if nodes[1:] else "simple" if fit.rank == 2 else "least-squares"
+    if exposure := answers.exposure:
+        others = listing((titled(node, naming) for node in exposure.adjustments), most=MOST_LISTED)
+        names = titled(exposure.adjusted.predictor.node, naming)
+        names += f", with adjustment for {others}" if others else ""
+    if nodes:
+        yield f"{outcome} was modelled by {kind} linear regression on {names}."
+    else:
+        yield f"{outcome} was modelled by its mean alone."
+    if log:
+        yield "Estimates were transformed back, and compare geometric means."
+    if words.is_probability:
+        yield "The outcome was coded 0 or 1, which makes this a linear probability model."
+    if not design.terms.intercept and not fit.spans_constant:
+        yield "The model had no intercept."
+    for offset in design.terms.offsets:
+        yield f"The model had {label(offset, naming)} as an offset."
+
+
+def coding_sentences(fit: Fitted) -> Iterator[str]:
+    design, layout, shapes = fit.design, fit.design.layout, []
+    for variable in layout.variables:
+        node = unwrapped(variable.node)
+        if variable.role == "basis" and isinstance(node, Call):
+            name = label(arguments(node)["x"], design.naming)
+            shapes.append(f"{name} as {_SHAPES[node.function].format(variable.width)}")
+        elif log := logarithm(node):
+            shapes.append(f"{label(log.inner, design.naming)} as its logarithm")
+        elif (
+            variable.role == "number" and not isinstance(node, Name) and len(variable.columns) == 1
+        ):
+            shapes.append(f"{design.naming.label(variable.columns[0])} as {spell(node)}")
+    if shapes:
+        yield f"The model took {listing(shapes, most=MOST_LISTED)}."
+    crossed = [term_label(design, k) for k, term in enumerate(design.terms.terms) if term[1:]]
+    if crossed := list(dict.fromkeys(crossed)):
+        noun = "interaction" if len(crossed) == 1 else "interactions"
+        yield f"It included the {noun} {listing(crossed)}."
+    references = [
+        f"“{levels[0]}” for {label(variable.node, design.naming)}"
+        for variable, levels in zip(layout.variables, layout.levels, strict=True)
+        if levels
+    ]
+    if references:
+        were = "categories were" if references[1:] else "category was"
+        yield f"The reference {were} {listing(references, most=MOST_LISTED)}."
+
+
+def fitting_sentences(answers: Answers[MeanModel], with_crude: bool) -> Iterator[str]:
+    """The model, its rows and errors, and the comparisons that were made."""
+    yield from model_sentences(answers)
+    yield from coding_sentences(answers.model.fit)
+    yield from data_sentences(answers.model.fit)
+    yield from answers.model.method_sentences()
+    if with_crude:
+        yield "Crude estimates came from each predictor alone, in the same observations."
+    if answers.means:
+        how = "with other factors' levels weighted equally" if answers.means.balanced else ""
+        tukey = ", and compared by Tukey's method" if len(answers.means.levels) > 2 else ""
+        yield f"Adjusted means were estimated {how or 'by averaging over the sample'}{tukey}."

@@ -1,0 +1,99 @@
+"""Table 1: who was studied. It has no p-values, which reporting guidelines advise against."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from slopewise.design.census import Categories, Census, Column, Numbers
+from slopewise.design.naming import Naming
+from slopewise.document.blocks import Table
+from slopewise.document.numbers import ABSENT, brief, fixed, percent
+from slopewise.prose.labels import label, titled
+from slopewise.prose.phrases import capitalised
+
+MOST_LEVELS = 12
+
+
+def table_one(census: Census, naming: Naming, caption: str, remarks: Sequence[str] = ()) -> Table:
+    sizes = [*census.groups.values(), census.n]
+    names = ["Missing" if name is None else name for name in census.groups]
+    header = [f"{name} (n = {n:,})" for name, n in zip([*names, "All"], sizes, strict=True)]
+    columns = [column for column in census.columns if column.node != census.by]
+    rows = [row for column in columns for row in _rows(column, naming)]
+    notes = list(remarks)
+    if any(_is_skewed(column) for column in columns):
+        notes.append("Skewed measurements have a median and interquartile range (IQR).")
+    if any(column.overall.missing for column in columns):
+        notes.append("Percentages are of the rows with a value.")
+    by = f", by {label(census.by, naming)}" if census.by else ""
+    align = "l" + "r" * len(header)
+    return Table(
+        ["Characteristic", *header], rows, align, caption + by, None, " ".join(notes) or None
+    )
+
+
+def day(days: float) -> str:
+    return ABSENT if math.isnan(days) else str(np.datetime64(math.floor(days), "D"))
+
+
+def mean_and_sd(found: Numbers, scale: float) -> list[str]:
+    """To two figures of `scale`, an SD, or to three if it starts with 1 or 2."""
+    if not 1e-4 < scale < 1e10:
+        return [brief(found.mean), brief(found.sd)]
+    decimals = max(0, 1 - math.floor(math.log10(scale / 3)))
+    return [fixed(found.mean, decimals), fixed(found.sd, decimals)]
+
+
+def _rows(column: Column, naming: Naming) -> Iterator[list[str]]:
+    parts = [*column.groups, column.overall]
+    if isinstance(column.overall, Numbers):
+        numbers = [part for part in parts if isinstance(part, Numbers)]
+        measure, cells = _numbers(column, numbers)
+        yield [f"{capitalised(titled(column.node, naming))}{measure}", *cells]
+    else:
+        name = capitalised(label(column.node, naming))
+        yield from _levels(name, column.levels, [p for p in parts if isinstance(p, Categories)])
+    if column.overall.missing:
+        yield ["  Missing", *(f"{part.missing:,}" for part in parts)]
+
+
+def _numbers(column: Column, parts: Sequence[Numbers]) -> tuple[str, list[str]]:
+    overall = parts[-1]
+    if column.kind == "date":
+        return ", range", [f"{day(p.low)} to {day(p.high)}" if p.n else ABSENT for p in parts]
+    if _is_indicator(overall):
+        return ", n (%)", [_share(round(p.mean * p.n) if p.n else 0, p.n) for p in parts]
+    if _is_skewed(column):
+        each = ([brief(value, 3) for value in part.quartiles] for part in parts)
+        cells = [f"{median} ({low} to {high})" for low, median, high in each]
+        return ", median (IQR)", [c if p.n else ABSENT for c, p in zip(cells, parts, strict=True)]
+    cells = ["{} ({})".format(*mean_and_sd(p, overall.sd)) if p.n else ABSENT for p in parts]
+    return ", mean (SD)", cells
+
+
+def _levels(name: str, levels: Sequence[str], parts: Sequence[Categories]) -> Iterator[list[str]]:
+    counts = [part.counts for part in parts if part.counts is not None]
+    if len(counts) < len(parts) or len(levels) > MOST_LEVELS:
+        sizes = ("many" if part.counts is None else f"{len(part.counts):,}" for part in parts)
+        yield [f"{name}, different values", *sizes]
+        return
+    yield [f"{name}, n (%)", *[""] * len(parts)]
+    for level in levels:
+        yield [f"  {level}", *(_share(found[level], found.total()) for found in counts)]
+
+
+def _share(count: int, total: int) -> str:
+    return f"{count:,} ({percent(count / total, int(total >= 1000))})" if total else ABSENT
+
+
+def _is_indicator(found: Numbers) -> bool:
+    return found.whole and (found.low, found.high) == (0, 1)
+
+
+def _is_skewed(column: Column) -> bool:
+    """Hildebrand's rule: the mean and the median differ by more than a fifth of an SD."""
+    found = column.overall
+    if not isinstance(found, Numbers) or column.kind == "date" or _is_indicator(found):
+        return False
+    return found.n >= 10 and abs(found.mean - found.quartiles[1]) > found.sd / 5

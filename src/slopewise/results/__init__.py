@@ -1,0 +1,1 @@
+"""What every result has, and how it is shown, reported and saved."""

@@ -1,0 +1,44 @@
+"""The saved model: versioned JSON that predicts without the data."""
+
+import json
+from collections.abc import Mapping, Sized
+from typing import Any
+
+import polars as pl
+
+from slopewise.design.saved import design_to_json
+from slopewise.effects.prediction import Predictor, predicted
+from slopewise.request.predict import PredictRequest
+from slopewise.results.output import PathLike
+from slopewise.results.result import Predicting
+from slopewise.tables.writing import replacing
+
+FORMAT = "slopewise-model"
+VERSION = 1
+
+
+def predict(result: Predicting, new: Any = None, **options: Any) -> pl.DataFrame:
+    """Predictions with their intervals, for a table or for one row such as {"age": 30}."""
+    return predictions_from(result.predictor, new, options)
+
+
+def save(result: Predicting, path: PathLike) -> None:
+    """Write the model as JSON, for `load` and `slopewise predict`."""
+    kind, model = result.saved_parts()
+    design = design_to_json(result.predictor.design)
+    saved = {"format": FORMAT, "version": VERSION, "kind": kind, "design": design, "model": model}
+    text = json.dumps(saved, allow_nan=False)
+    with replacing(path, result.request.inputs) as temporary:
+        temporary.write_text(text + "\n", encoding="utf-8")
+
+
+def predictions_from(predictor: Predictor, new: Any, options: Mapping[str, Any]) -> pl.DataFrame:
+    if getattr(new, "ndim", 0) == 1 and hasattr(new, "index"):  # one row of a pandas frame
+        new = dict(new.items())
+    if isinstance(new, Mapping):
+        lone = {
+            k for k, value in new.items() if isinstance(value, str) or not isinstance(value, Sized)
+        }
+        height = max((len(value) for name, value in new.items() if name not in lone), default=1)
+        new = {name: [value] * height if name in lone else value for name, value in new.items()}
+    return predicted(predictor, PredictRequest.make(data=new, **options)).table
