@@ -165,3 +165,8 @@ def test_latex_prints_users_text_and_any_character(awkward, awkward_texts, tmp_p
 
 def test_latex_spells_accents_greek_and_scripts():
     assert as_tex("é R² β̂") == r"\'{e} R\textsuperscript{2} \ensuremath{{\hat{\beta}}}"
+
+
+def test_latex_prints_a_controls_name():
+    document = b.Document("", [b.Paragraph(b.Control("Rows & columns", "where"))])
+    assert rb"Rows \& columns" in contents(document, "a.tex")

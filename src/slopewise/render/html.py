@@ -16,6 +16,8 @@ from slopewise.render.spans import plain, spans
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _WIDEST_TERM = 66  # digits
 _PIXELS_PER_POINT = 1.6  # figures are a fifth larger than in print, to match the text
+_SPANNER_CELL = "border-bottom: 0; padding-bottom: 0"
+_SPANNER_TITLE = "text-align: center; padding-bottom: 0.3em; border-bottom: 1px solid var(--rule)"
 
 
 def page(document: b.Document) -> str:
@@ -121,15 +123,24 @@ def _equation(maths: Maths) -> str:
 
 
 def _table(part: Part) -> str:
-    def section(name: str, tag: str, rows: Sequence[Sequence[Cell]]) -> str:
-        cells = ("".join(map(_cell, row, part.align, [tag] * len(row))) for row in rows if row)
-        inside = "\n".join(f"<tr>{row}</tr>" for row in cells)
+    def section(name: str, tag: str, rows: Sequence[Sequence[Cell]], above: str = "") -> str:
+        cells = ("".join(map(_cell, row, part.align, [tag] * len(row))) for row in rows)
+        inside = "\n".join(f"<tr>{row}</tr>" for row in (above, *cells) if row)
         return inside and f"<{name}>{inside}</{name}>"
 
-    head, foot = section("thead", "th", [part.header]), section("tfoot", "td", [part.totals])
+    head = section("thead", "th", [part.header], above="".join(map(_spanner, part.spanners)))
+    foot = section("tfoot", "td", [part.totals])
     return (
         f'<div class="scroll"><table>{head}{section("tbody", "td", part.rows)}{foot}</table></div>'
     )
+
+
+def _spanner(cell: b.Spanner) -> str:
+    """The rule is an inner box's, since the borders of neighbouring cells would join up."""
+    if not cell.text:
+        return "<td></td>"
+    title = f'<div style="{_SPANNER_TITLE}">{_text(cell.text)}</div>'
+    return f'<th colspan="{cell.count}" style="{_SPANNER_CELL}">{title}</th>'
 
 
 def _cell(cell: Cell, align: str, tag: str) -> str:

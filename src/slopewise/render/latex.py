@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 from slopewise.document import blocks as b
 from slopewise.document.maths import Maths
 from slopewise.render.characters import harmless_lines
+from slopewise.render.columns import spanned_width
 from slopewise.render.maths.latex import as_latex
 from slopewise.render.pages import (
+    COLUMN_GAP,
     DIGIT_POINTS,
     SHORT_TABLE,
     TONE_COLOURS,
@@ -97,6 +99,8 @@ def _span(span: b.Span) -> str:
             return rf"\textbf{{\textcolor{{{tone}}}{{{_breakable(text)}}}}}"
         case b.InlineMaths(maths):
             return rf"\({as_latex(maths)}\)"
+        case b.Control(text):
+            return _breakable(text)
     return _breakable(span)
 
 
@@ -143,11 +147,27 @@ def _table_part(part: Part) -> str:
     """A short table stays on one page; a long one repeats its header on each."""
     sizes = zip(part.align.upper(), part.widths, strict=True)
     columns = "{" + "".join(f"{a}{{{width * DIGIT_POINTS:.0f}pt}}" for a, width in sizes) + "}"
-    head = [r"\toprule", *([_row(part.header), r"\midrule"] if part.header else [])]
+    head = [r"\toprule", *(_spanner_lines(part) if part.spanners else [])]
+    head += [_row(part.header), r"\midrule"] if part.header else []
     body = [*map(_row, part.rows), *([r"\midrule", _row(part.totals)] if part.totals else [])]
     if len(part.rows) > SHORT_TABLE:
         return _within("longtable", [*head, r"\endhead", *body, r"\bottomrule"], columns)
     return _within("tabular", [*head, *body, r"\bottomrule"], columns) + r"\par\smallskip"
+
+
+def _spanner_lines(part: Part) -> list[str]:
+    """Each title is a paragraph as wide as its columns, so that a long one wraps."""
+    points = [round(width * DIGIT_POINTS) for width in part.widths]
+    cells, rules = [], []
+    for cell in part.spanners:
+        if not cell.text:
+            cells.append("")
+            continue
+        width = spanned_width(cell, points, COLUMN_GAP * DIGIT_POINTS)
+        shape = rf">{{\centering\arraybackslash}}b{{{width:.0f}pt}}"
+        cells.append(rf"\multicolumn{{{cell.count}}}{{{shape}}}{{{_text(cell.text)}}}")
+        rules.append(rf"\cmidrule(lr){{{cell.first + 1}-{cell.first + cell.count}}}")
+    return [" & ".join(cells) + r" \\", "".join(rules)]
 
 
 def _row(cells: Sequence[Cell]) -> str:

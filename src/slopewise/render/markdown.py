@@ -7,7 +7,7 @@ from urllib.parse import quote
 from slopewise.document import blocks as b
 from slopewise.document.maths import Maths
 from slopewise.render.characters import harmless_lines
-from slopewise.render.columns import body_rows
+from slopewise.render.columns import body_rows, spanner_over
 from slopewise.render.maths.latex import as_latex
 from slopewise.render.maths.text import as_picture
 from slopewise.render.pages import equation_lines, numbered
@@ -105,13 +105,23 @@ def _equation(maths: Maths) -> str:
     return "\n".join(["$$", *lines, "$$"])
 
 
+def _headers(table: b.Table) -> list[b.Text]:
+    """A cell cannot span columns here, so each header takes its spanner's title: "Model 1: p"."""
+    headers = list(table.header or [""] * len(table.align))
+    for i, header in enumerate(headers):
+        if spanner := spanner_over(table.spanners, i):
+            title = spanner.text.strip()
+            headers[i] = (
+                (f"{title.removesuffix(':')}: ", *spans(header)) if plain(header) else title
+            )
+    return headers
+
+
 def _table(table: b.Table) -> Iterator[str]:
     def cell(text: b.Text) -> str:
         return re.sub("^ +", lambda indent: "&ensp;" * len(indent[0]), _text(text, in_table=True))
 
-    rows = [
-        list(map(cell, row)) for row in [table.header or [""] * len(table.align), *body_rows(table)]
-    ]
+    rows = [list(map(cell, row)) for row in [_headers(table), *body_rows(table)]]
     widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
     shape = list(zip(table.align, widths, strict=True))
     rows.insert(1, [":".ljust(w, "-") if a == "l" else ":".rjust(w, "-") for a, w in shape])

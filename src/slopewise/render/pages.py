@@ -29,13 +29,14 @@ class Cell:
 
 @dataclass(frozen=True)
 class Part:
-    """As many of a table's columns as fit the page."""
+    """As many of a table's columns as fit the page. `spanners` is a whole row, or empty."""
 
     align: str
     widths: Sequence[float]
     header: Sequence[Cell]
     rows: Sequence[Sequence[Cell]]
     totals: Sequence[Cell]
+    spanners: Sequence[b.Spanner]
 
 
 def numbered(blocks: Sequence[b.Block]) -> list[tuple[b.Block, int | None]]:
@@ -57,7 +58,8 @@ def table_parts(table: b.Table) -> Iterator[Part]:
         columns.need(_word_widths(Cell(header)), list(map(_word_widths, column)), align == "l")
         for header, column, align in zip(headers, cells, table.align, strict=True)
     ]
-    for widths in columns.fit(needs, TABLE_WIDTH - COLUMN_GAP, COLUMN_GAP):
+    titles = {s: columns.title_need(_word_widths(Cell(b.Strong(s.text)))) for s in table.spanners}
+    for widths in columns.fit(needs, TABLE_WIDTH - COLUMN_GAP, COLUMN_GAP, titles):
         shown = list(zip(*(cells[i] for i in widths), strict=True))
         spare = TABLE_WIDTH - sum(widths.values()) - COLUMN_GAP * len(widths)
         slack = min(2, max(0, spare) / len(widths))  # widths are estimates, so be generous
@@ -67,6 +69,7 @@ def table_parts(table: b.Table) -> Iterator[Part]:
             header=[Cell(table.header[i]) for i in widths] if table.header else [],
             rows=shown[: len(table.rows)],
             totals=shown[-1] if table.totals else [],
+            spanners=columns.spanner_row(table.spanners, widths),
         )
 
 

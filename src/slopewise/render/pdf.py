@@ -86,12 +86,17 @@ def _table(part: pages.Part) -> str:
     widths = (f"{(width + pages.COLUMN_GAP) * pages.DIGIT_POINTS:.0f}pt" for width in part.widths)
     aligns = ("left" if align == "l" else "right" for align in part.align)
     titles = _listed(f"align(bottom, strong({_cell(cell)}))" for cell in part.header)
-    head = f"table.header({heavy}{titles}{light}), " if part.header else heavy
+    headers = _listed(map(_spanner, part.spanners)) + (titles + light if part.header else "")
+    head = f"table.header({heavy}{headers}), " if headers else heavy
     body = "\n".join(_listed(map(_cell, row)) for row in part.rows)
     foot = light + _listed(map(_cell, part.totals)) if part.totals else ""
     breakable = str(len(part.rows) > pages.SHORT_TABLE).lower()
     shape = f"columns: ({_listed(widths)}), align: ({_listed(aligns)})"
     return f"ruled({breakable}, {shape}, {head}{body}{foot}{heavy})"
+
+
+def _spanner(cell: b.Spanner) -> str:
+    return f"spanner({cell.count}, {_text(cell.text)})" if cell.text else '""'
 
 
 def _cell(cell: pages.Cell) -> str:

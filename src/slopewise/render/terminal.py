@@ -144,18 +144,32 @@ class _Screen:
                 cells[i] = _on_the_point(cells[i])
             sizes = [_word_widths(cell) for cell in cells[i]]
             needs.append(layout.need(_word_widths(headers[i]), sizes, wraps=align == "l"))
+        titles = {s: layout.title_need(_word_widths(self.styled(s.text))) for s in table.spanners}
 
         lines = self.wrap(table.caption) if table.caption else []
-        for number, part in enumerate(layout.fit(needs, self.width, _GAP)):
+        for number, part in enumerate(layout.fit(needs, self.width, _GAP, titles)):
             shape = [(int(width), table.align[i]) for i, width in part.items()]
             rule = self.rule(sum(width + _GAP for width, _ in shape) - _GAP)
             lines += [""] * (number > 0)
+            if spanners := layout.spanner_row(table.spanners, part):
+                lines += self.spanners(spanners, [width for width, _ in shape])
             if table.header:
                 lines += [*_table_row([headers[i] for i in part], shape, sink=True), rule]
             for r in range(len(rows)):
                 lines += [rule] * (r == len(table.rows))
                 lines += _table_row([cells[i][r] for i in part], shape, sink=False)
         return lines + (self.wrap(table.footnote) if table.footnote else [])
+
+    def spanners(self, row: Sequence[b.Spanner], widths: Sequence[int]) -> list[str]:
+        """The titles, each centred over a rule as wide as its columns."""
+        sizes = [int(layout.spanned_width(cell, widths, _GAP)) for cell in row]
+        titles = [self.styled(cell.text) for cell in row]
+        rules = (
+            self.rule(size) if cell.text else " " * size
+            for cell, size in zip(row, sizes, strict=True)
+        )
+        shape = [(size, "c") for size in sizes]
+        return [*_table_row(titles, shape, sink=True), (" " * _GAP).join(rules)]
 
 
 def _colour_code(span: b.Span) -> str:
@@ -198,13 +212,15 @@ def _on_the_point(cells: list[Styled]) -> list[Styled]:
     ]
 
 
+def _padded(line: str, spare: int, align: str) -> str:
+    before = 0 if align == "l" else spare // 2 if align == "c" else spare
+    return " " * before + line + " " * (spare - before)
+
+
 def _table_row(cells: Sequence[Styled], shape: Sequence[tuple[int, str]], sink: bool) -> list[str]:
     """The lines of one row. A header's cells `sink` to its last line."""
     stacks = [
-        [
-            line + " " * (width - filled) if align == "l" else " " * (width - filled) + line
-            for line, filled in cell.wrapped(width)
-        ]
+        [_padded(line, width - filled, align) for line, filled in cell.wrapped(width)]
         for cell, (width, align) in zip(cells, shape, strict=True)
     ]
     height = max(map(len, stacks))

@@ -22,6 +22,7 @@ from slopewise.document import blocks as b
 from slopewise.document.maths import Maths
 from slopewise.render import pages
 from slopewise.render.characters import harmless, harmless_lines, printed_width
+from slopewise.render.columns import spanned_width
 from slopewise.render.maths.breaks import typeset_width
 from slopewise.render.maths.omml import as_omml
 from slopewise.render.spans import plain, spans
@@ -149,8 +150,8 @@ def _equation(maths: Maths) -> Iterator[str]:
         yield _paragraph("Equation", display, f'<w:ind w:left="{indent:.0f}"/>')
 
 
-def _rule(side: str, eighths: int) -> str:
-    return f'<w:{side} w:val="single" w:sz="{eighths}" w:space="0" w:color="000000"/>'
+def _rule(side: str, eighths: int, space: int = 0) -> str:
+    return f'<w:{side} w:val="single" w:sz="{eighths}" w:space="{space}" w:color="000000"/>'
 
 
 def _table(part: pages.Part) -> str:
@@ -173,6 +174,8 @@ def _table(part: pages.Part) -> str:
     if part.header:
         edge = f'<w:tcBorders>{_rule("bottom", 4)}</w:tcBorders><w:vAlign w:val="bottom"/>'
         rows.insert(0, row(part.header, "TableHeading", True, edge))
+    if part.spanners:
+        rows.insert(0, _spanner_row(part.spanners, widths))
     if part.totals:
         edge = f"<w:tcBorders>{_rule('top', 4)}</w:tcBorders>"
         rows.append(row(part.totals, "TableText", False, edge))
@@ -183,6 +186,20 @@ def _table(part: pages.Part) -> str:
         f"<w:tblCellMar><w:left {margin}/><w:right {margin}/></w:tblCellMar></w:tblPr>"
         f"<w:tblGrid>{grid}</w:tblGrid>{''.join(rows)}</w:tbl>"
     ) if rows else ""  # fmt: skip
+
+
+def _spanner_row(cells: Sequence[b.Spanner], widths: Sequence[int]) -> str:
+    """The rule is the paragraph's, since the borders of neighbouring cells would join up."""
+    contents = ""
+    for cell in cells:
+        ruled = f'<w:pBdr>{_rule("bottom", 4, space=2)}</w:pBdr><w:jc w:val="center"/>'
+        properties = _KEEP_WITH_NEXT + (ruled if cell.text else "")
+        contents += (
+            f'<w:tc><w:tcPr><w:tcW w:w="{spanned_width(cell, widths, 0):.0f}" w:type="dxa"/>'
+            f'<w:gridSpan w:val="{cell.count}"/><w:vAlign w:val="bottom"/></w:tcPr>'
+            f"{_paragraph('TableHeading', _runs(cell.text), properties)}</w:tc>"
+        )
+    return f"<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>{contents}</w:tr>"
 
 
 def _placing(cell: pages.Cell, align: str) -> str:

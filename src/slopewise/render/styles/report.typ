@@ -39,6 +39,14 @@
   table(stroke: none, inset: (x: 5pt, y: 4pt), ..contents)
 })
 
+// The rule is an inner block's, since the lines under neighbouring cells would join up.
+#let spanner(count, words) = table.cell(
+  colspan: count,
+  align: center + bottom,
+  inset: (bottom: 0pt),
+  block(width: 100%, inset: (bottom: 4pt), stroke: (bottom: 0.4pt), strong(words)),
+)
+
 #let plot(svg, caption) = block(breakable: false, above: 1.4em, below: 1.4em, width: 100%, {
   align(center, image(bytes(svg), format: "svg"))
   block(above: 0.5em, caption)
