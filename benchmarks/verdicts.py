@@ -77,7 +77,7 @@ def problem_rate(cell):
     fits = (
         sw.lm(formula, data_set(rng, n, design, scenario), weights=weights) for _ in range(sets)
     )
-    return np.mean([bool(assess(fit.answers.estimator).problems) for fit in fits])
+    return np.mean([bool(assess(fit.estimator).problems) for fit in fits])
 
 
 def meets_target(scenario, n, rate):

@@ -11,7 +11,6 @@ import numpy as np
 import polars as pl
 import pytest
 from click.testing import CliRunner
-from slopewise.app.figures import figures_of
 
 import slopewise as sw
 from slopewise.app import downloads
@@ -112,7 +111,7 @@ def test_the_code_gives_the_same_result_on_the_users_own_file(
 ):
     state = after(births, *JOURNEYS[journey], ("view", "screen", "take_away"))
     assert str(tmp_path) not in page(state, 1)
-    assert all(state.figure(name).plot.panels for name in figures_of(state.study.result))
+    assert all(state.figure(name).plot.panels for name in state.study.result.gallery.menu)
     (elsewhere := tmp_path / "elsewhere").mkdir()
     shutil.move(tmp_path / "my data.csv", elsewhere)
     monkeypatch.chdir(elsewhere)

@@ -41,7 +41,7 @@ def test_stored_answers(case):
 )
 def test_the_reports_r_code_gives_the_same_numbers(arguments, options, tmp_path):
     result = sw.corr(*arguments, **options)
-    script = correlation_script(result.analysis)
+    script = correlation_script(result.correlated)
     if "results" not in script:
         script += "\nresults <- with(test, data.frame(n = parameter + 2, r = estimate, p = p.value,"
         script += "low = conf.int[1], high = conf.int[2]))"

@@ -71,8 +71,8 @@ def test_merged_sums_match_exact_arithmetic(rows, cut, scale, origin):
     ids=str,
 )
 def test_any_block_size_gives_the_same_answer(options, size, monkeypatch):
-    def in_pieces(request):
-        columns = bind_columns(request)
+    def in_pieces(*given):
+        columns = bind_columns(*given)
         (whole,) = (piece() for piece in columns.source.pieces)
         blocks = [Block.slice(whole, start, size) for start in range(0, len(whole.rows), size)]
         pieces = [lambda block=block: block for block in blocks]

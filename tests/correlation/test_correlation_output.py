@@ -11,7 +11,6 @@ import pytest
 from click.testing import CliRunner
 
 import slopewise as sw
-from slopewise.analyses.correlation.figures import correlation_figure
 from slopewise.cli import slopewise
 from slopewise.render.figures import picture
 
@@ -41,11 +40,11 @@ def note(result, code):
         ([DATA, "dose", "level"], {"where": "id < 0", "method": "spearman"}, "No rows are left"),
         ([DATA, "dose", "level"], {"where": "id < 3"}, "Too few rows"),
         ([DATA, "dose", "level"], {"by": "id"}, "from 2 to 100 groups"),
-        ([DATA, "dose", "level"], {"adjust": "age", "method": "kendall"}, "--method spearman"),
+        ([DATA, "dose", "level"], {"adjust": "age", "method": "kendall"}, "method='spearman'"),
         ([DATA, "dose", "level"], {"adjust": "ns(age, 3)", "method": "spearman"}, "any rising"),
         ([DATA, "dose", "level"], {"adjust": "0 + age"}, "terms to hold fixed"),
         ([DATA, "dose", "level"], {"adjust": "age + noise", "where": "id < 5"}, "5 or more"),
-        ([DATA, "dose", "age"], {"adjust": "sex + age"}, "age is also in --adjust"),
+        ([DATA, "dose", "age"], {"adjust": "sex + age"}, "age is also in adjust="),
         ([DATA, "dose", "id + age / 3"], {"adjust": "age + sex + id"}, "by age and id,"),
         ([DATA, "dose", "log(age)"], {"adjust": "age", "method": "spearman"}, "determined by age"),
         ([{"x": X, "y": [0.3, 0.1 + 0.2] * 3}], {}, "y is constant"),
@@ -55,7 +54,7 @@ def note(result, code):
         ([], {}, "Give just one of"),
         ([], {"x": X, "y": Y[1:]}, "one y for each x"),
         ([], {"r": 1.2, "n": 9}, "from -1 to 1"),
-        ([], {"r": 0.2}, "one --n for each --r"),
+        ([], {"r": 0.2}, "one n= for each r="),
         ([], {"r": 0.2, "n": 2}, "3 or more"),
         ([], {"sums": "n=4,x=32,y=24,xx=296,xy=218"}, "needs yy"),
         (["example:calories"], {"method": "kendall"}, "needs the rows"),
@@ -136,7 +135,7 @@ def test_steps_reach_the_same_r(arguments):
 
 
 def test_steps_are_only_for_a_plain_pair():
-    with pytest.raises(sw.SlopewiseError, match="Leave out --adjust"):
+    with pytest.raises(sw.SlopewiseError, match="Leave out adjust="):
         sw.corr(DATA, "dose", "level", adjust="age").steps()
 
 
@@ -144,7 +143,7 @@ def test_steps_are_only_for_a_plain_pair():
 @pytest.mark.parametrize("columns", [["x", "y"], ["x", "y", "flat"]])
 def test_figures_bear_empty_groups_and_constant_columns(name, columns):
     data = {"x": X, "y": [*Y[:4], None, None], "flat": [2] * 6, "g": list("aaaabb")}
-    plot = correlation_figure(sw.corr(data, columns, by="g").analysis, name).plot
+    plot = sw.corr(data, columns, by="g").gallery.figure(name).plot
     assert picture(plot, "png", 30).startswith(b"\x89PNG")
 
 

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 import slopewise as sw
 from slopewise.cli import slopewise
+from slopewise.mentions import as_flag, worded
 
 TIME = np.linspace(0.5, 8, 120)
 DECAY = pl.DataFrame(
@@ -42,7 +43,7 @@ def test_a_rate_of_the_wrong_sign_is_noted():
 def test_a_linear_fits_options_are_refused_with_a_reason(data, option):
     command = ["curve", str(data / "puromycin.csv"), "rate ~ michaelis_menten(conc)"]
     result = CliRunner().invoke(slopewise, [*command, option, "state"])
-    assert f"{option} does not apply to a curve." in str(result.exception)
+    assert f"{option} does not apply to a curve." in worded(result.exception.text, as_flag)
 
 
 @pytest.mark.parametrize("formula", ["y ~ a * t + b * T^2", "Y ~ a * t + b * y"])

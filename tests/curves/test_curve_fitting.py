@@ -3,7 +3,6 @@ import polars as pl
 import pytest
 
 import slopewise as sw
-from slopewise.analyses.curve import observations
 from slopewise.analyses.curve.function import function_of
 from slopewise.formula.parser import parse_expression
 from slopewise.formula.scope import Scope
@@ -121,16 +120,16 @@ def test_an_exact_fit_is_called_exact():
 @pytest.mark.parametrize(
     ("formula", "options", "says"),
     [
-        ("rate ~ a * b * conc + d", {"start": "a=1,b=2,d=0"}, "cannot tell a and b apart.*--start"),
+        ("rate ~ a * b * conc + d", {"start": "a=1,b=2,d=0"}, "cannot tell a and b apart.*start="),
         ("rate ~ a + b * (conc > 9)", {"start": "a=1,b=2"}, "cannot estimate b"),
         ("rate ~ a * log(conc - b)", {"start": "a=1,b=1"}, "no finite value in row 1, where conc"),
-        ("rate ~ a * conc^b", {}, "starting value for a and b.*--start a=1,b=1"),
+        ("rate ~ a * conc^b", {}, "starting value for a and b.*start='a=1,b=1'"),
         ("rate ~ michaelis_menten(cnoc)", {}, "Did you mean 'conc'"),
         ("rate ~ michaelis_mentem(conc)", {}, "Did you mean 'michaelis_menten'"),
         ("rate ~ michaelis_menten(conc, a, b, d)", {}, "takes the predictor"),
         ("rate ~ michaelis_menten(state)", {}, "state is text"),
         ("rate ~ michaelis_menten(conc, conc)", {}, "as a column and as a parameter"),
-        ("rate ~ log(michaelis_menten(conc))", {}, "--start Vmax="),
+        ("rate ~ log(michaelis_menten(conc))", {}, "start='Vmax="),
         ("rate ~ a * floor(conc * b)", {"start": "a=1,b=2"}, "b cannot go inside floor"),
         ("rate ~ a * (state == 'treatd')", {"start": "a=1"}, "Did you mean 'treated'"),
         ("rate ~ conc", {}, "no parameters"),
@@ -149,12 +148,12 @@ def test_refusals(puromycin, formula, options, says):
 
 def test_a_curve_that_runs_off_to_infinity_is_refused():
     x = np.arange(1.0, 12)
-    with pytest.raises(sw.SlopewiseError, match=r"Asym.*--start"):
+    with pytest.raises(sw.SlopewiseError, match=r"Asym.*start="):
         sw.curve("y ~ SSasymp(x)", {"x": x, "y": x + 0.02 * x**2})
 
 
 def test_too_many_rows_for_memory_are_refused(puromycin, monkeypatch):
-    monkeypatch.setattr(observations, "MOST_NUMBERS", 100)
+    monkeypatch.setattr("slopewise.tables.limits.HELD_SHARE", 1e-8)
     with pytest.raises(sw.SlopewiseError, match="in memory"):
         sw.curve(MM, puromycin)
 

@@ -82,7 +82,7 @@ def test_an_unknown_weight_leaves_only_the_interval_for_the_mean(dnase):
 
 @pytest.mark.parametrize("formula", ["bwt ~ age + lwt", "bwt ~ race", "bwt ~ cut(age, 3)"])
 def test_it_needs_one_numeric_predictor(formula):
-    with pytest.raises(sw.SlopewiseError, match="--inverse"):
+    with pytest.raises(sw.SlopewiseError, match="inverse="):
         sw.lm(formula, "example:birthwt", inverse=3000)
 
 

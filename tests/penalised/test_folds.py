@@ -8,6 +8,7 @@ import slopewise as sw
 from slopewise.analyses.linear.folds import folds_for
 from slopewise.analyses.linear.request import FitRequest
 from slopewise.design.binding import bind, open_for
+from slopewise.formula.terms import expand
 
 
 def cohort(rows, clusters=40):
@@ -24,7 +25,7 @@ def cohort(rows, clusters=40):
 def shares(frame, **options):
     """A table of each row's position, fold and weight in that fold."""
     request = FitRequest.make(formula="y ~ x", data=frame, **options)
-    binding = bind(request, open_for(request))
+    binding = bind(request, open_for(request), expand(request.formula))
     folds, found = folds_for(request, binding.source, binding.mask), []
     for rows in (binding.mask.rows(piece()) for piece in binding.source.pieces):
         for fold, (at, weights) in folds.split(rows).items():
@@ -88,8 +89,8 @@ def test_pieces_change_nothing(rows, options, small_pieces):
 def test_tall_data_is_read_once_after_a_look_at_its_start(monkeypatch):
     reads = []
 
-    def counting(request, table):
-        binding = bind(request, table)
+    def counting(*given):
+        binding = bind(*given)
         pieces = [lambda p=p: reads.append(p) or p() for p in binding.source.pieces]
         return replace(binding, source=replace(binding.source, pieces=pieces))
 

@@ -1,18 +1,16 @@
 import numpy as np
 import polars as pl
 import pytest
-from slopewise.explain.figures import best_figure, fit_figure
 
 import slopewise as sw
 from slopewise.document import plots as p
 from slopewise.effects import scatters
 from slopewise.effects.binning import Binned
 from slopewise.prose.figures.layers import cloud
-from slopewise.results.output import figure_names
 
 
 def layers(fit, name, kind, panel=0):
-    found = fit_figure(fit.answers, name).plot.panels[panel].layers
+    found = fit.gallery.figure(name).plot.panels[panel].layers
     return [layer for layer in found if isinstance(layer, kind)]
 
 
@@ -107,7 +105,7 @@ def test_the_envelope_holds_each_point_of_normal_errors_95_times_in_100():
 
 def test_the_forest_shows_reference_levels_and_slopes_per_visible_step():
     fit = sw.lm(data="example:birthwt", per={"lwt": 10})
-    panel = fit_figure(fit.answers).plot.panels[0]
+    panel = fit.gallery.figure().plot.panels[0]
     shown = dict(zip(panel.y.categories, panel.notes, strict=True))
     assert shown["Mother's age: per 10 years"] == "−19 (−213 to 174)"
     assert shown["Mother's weight: per 10 lb"] == "40 (6 to 74)"
@@ -115,7 +113,7 @@ def test_the_forest_shows_reference_levels_and_slopes_per_visible_step():
 
 
 def test_a_large_factors_forest_is_cut_short_and_says_so(study):
-    figure = fit_figure(sw.lm("y ~ factor(floor(t / 3))", study).answers)
+    figure = sw.lm("y ~ factor(floor(t / 3))", study).gallery.figure()
     assert len(figure.plot.panels[0].y.categories) == 60
     assert "first 60 of 99" in figure.caption
 
@@ -134,9 +132,9 @@ def test_a_large_factors_forest_is_cut_short_and_says_so(study):
     ],
 )
 def test_every_listed_figure_can_be_made(study, formula, options, best):
-    answers = sw.lm(formula, study, **options).answers
-    assert best_figure(answers) == best
-    assert all(fit_figure(answers, name).plot.panels for name in figure_names(answers))
+    gallery = sw.lm(formula, study, **options).gallery
+    assert gallery.leads_with(best)
+    assert all(gallery.figure(name).plot.panels for name in gallery.pictures)
 
 
 def test_a_figure_that_does_not_apply_is_refused_with_those_that_do():

@@ -81,8 +81,8 @@ def in_r(folder):
     wanted = "stopifnot(sapply(c('clubSandwich', 'haven', 'lmtest', 'readxl'), requireNamespace))"
     if not shutil.which("Rscript"):
         pytest.skip("R is not installed")
-    scripts = {case: fit_script(fitted(folder, case).answers.estimator) + PRINT for case in CASES}
-    result = sw.compare(["y ~ x", "y ~ x + m + g"], folder / "study.csv").result
+    scripts = {case: fit_script(fitted(folder, case).estimator) + PRINT for case in CASES}
+    result = sw.compare(["y ~ x", "y ~ x + m + g"], folder / "study.csv").compared
     compared = comparison_script(result, Estimator.of(result.models[0].fit))
     scripts["compare"] = compared + "\nfound <- anova(model1, model2)$F[2]"
     lines = [f"tryCatch({wanted}, error = function(e) quit(status = 7))"]
@@ -123,7 +123,7 @@ def test_r_compares_models_on_the_same_rows(folder, in_r):
     ],
 )
 def test_r_reads_the_file_itself_unless_it_would_read_it_differently(folder, case, reader):
-    script = fit_script(fitted(folder, case).answers.estimator)
+    script = fit_script(fitted(folder, case).estimator)
     assert reader in script
     assert ("system2" in script) == ("system2" in reader)
 
@@ -141,5 +141,5 @@ def test_text_cannot_leave_its_quotes():
 
 
 def test_a_table_in_memory_is_written_out_first(study):
-    script = fit_script(sw.lm("Y ~ x", study, exclude=[3]).answers.estimator)
+    script = fit_script(sw.lm("Y ~ x", study, exclude=[3]).estimator)
     assert "# sw.describe(data, ['Y', 'x'], exclude=[3]).write_rows('data.csv')" in script

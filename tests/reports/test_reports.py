@@ -8,16 +8,15 @@ import polars as pl
 import pytest
 
 import slopewise as sw
-from slopewise.analyses.compare.report import comparison_report
-from slopewise.analyses.linear.report.sections import fit_report
 from slopewise.document.blocks import Figure, Heading, Paragraph, Table, plain_text
 from slopewise.document.plots import Line
+from slopewise.results.output import report_document
 from slopewise.tables import limits
 
 
 def report(formula=None, data=None, **options):
     fit = sw.lm(formula, data, **options)
-    return fit_report(fit.answers, fit.check().checks)
+    return report_document(fit.check())
 
 
 def table(document, caption):
@@ -112,7 +111,7 @@ def test_sums_give_a_report_that_claims_no_rows():
 def test_a_long_table_of_coefficients_and_the_appendices_come_last(study):
     fit = sw.lm("y ~ x + site", study)
     extra = sw.describe(study, ["x"]).document()
-    document = fit_report(fit.answers, None, [extra])
+    document = report_document(fit, [extra])
     headings = [block.text for block in document.blocks if isinstance(block, Heading)]
     assert headings[-2:] == ["Appendix: Coefficients", f"Appendix: {extra.title}"]
     assert "Site (50 levels)" in table(document, "Difference")
@@ -120,8 +119,8 @@ def test_a_long_table_of_coefficients_and_the_appendices_come_last(study):
 
 
 def test_a_comparison_has_each_models_coefficients_and_test():
-    result = sw.compare(["bwt ~ age", "bwt ~ age + smoke + race"], "example:birthwt").result
-    document = comparison_report(result)
+    result = sw.compare(["bwt ~ age", "bwt ~ age + smoke + race"], "example:birthwt")
+    document = report_document(result)
     assert isinstance(document.blocks[0], Paragraph)
     assert table(document, "Coefficients")["Smoking: yes vs no"][0] == ""
     assert "F(3, 184) = 8.08" in section(document, "Results")

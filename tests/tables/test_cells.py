@@ -46,7 +46,7 @@ def test_numbers(read, column, cells, values):
     ],
 )
 def test_a_mark_that_could_be_either_is_refused(refusal, column, cells, separator):
-    assert "--decimal" in refusal(column(*cells, separator=separator), "x")
+    assert "decimal=" in refusal(column(*cells, separator=separator), "x")
 
 
 def test_the_option_or_another_column_settles_the_mark(read, column, file):
@@ -75,7 +75,7 @@ def test_ways_out_of_a_word_among_numbers(read, column):
 
 
 def test_measurements_with_units_are_not_categories_but_doses_are(read, refusal, column):
-    assert "--as-text" in refusal(column(*(f"{kg} kg" for kg in range(60, 80))), "x")
+    assert "as_text=" in refusal(column(*(f"{kg} kg" for kg in range(60, 80))), "x")
     assert "'72.5 kg' in row 1" in refusal(column("72.5 kg", "81 kg", "64 kg", "90 kg"), "x")
     assert read(column("5 mg", "10 mg", "5 mg"), "x").levels("x") == ["10 mg", "5 mg"]
     assert read(column("0", "1-2", "3+", "0"), "x").levels("x") == ["0", "1-2", "3+"]
@@ -130,7 +130,7 @@ def test_dates_in_doubt_are_refused_until_the_format_is_given(read, refusal, col
     assert read(path, "x", date_format="day-first")["x"][1] == date(2024, 2, 1)
     assert read(path, "x", date_format="month-first")["x"][1] == date(2024, 1, 2)
     assert read(path, "x", date_format="%d/%m/%Y")["x"][1] == date(2024, 2, 1)
-    assert "--date-format takes" in refusal(path, "x", date_format="european")
+    assert "date_format= takes" in refusal(path, "x", date_format="european")
     assert "the year" in refusal(column("24/01/05", "24/02/17", "24/03/09"), "x")
     assert read(column("20240201"), "x", date_format="%Y%m%d")["x"] == [date(2024, 2, 1)]
 
@@ -158,8 +158,8 @@ def test_levels_that_may_be_one(read, refusal, column, twin):
 
 def test_na_among_two_capital_codes(read, refusal, column):
     path = column("EU", "NA", "SA")
-    assert "--na" in refusal(path, "x")
-    assert "--na" in refusal(path, "x", as_labels=["x"])
+    assert "na=" in refusal(path, "x")
+    assert "na=" in refusal(path, "x", as_labels=["x"])
     assert read(path, "x", na="")["x"] == ["EU", "NA", "SA"]
     assert read(path, "x", na="NA")["x"] == ["EU", None, "SA"]
 

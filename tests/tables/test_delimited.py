@@ -163,7 +163,7 @@ def test_text_that_is_not_in_the_given_encoding(read, refusal, file):
     path = file("x,city\n1,Łódź\n".encode("cp1250"))
     assert read(path, "city", encoding="cp1250")["city"] == ["Łódź"]
     assert read(path, "x", encoding="utf-8")["x"] == [1]
-    assert "--encoding" in refusal(path, "city", encoding="utf-8")
+    assert "encoding=" in refusal(path, "city", encoding="utf-8")
     assert "no encoding" in refusal(path, "city", encoding="latin-99")
 
 

@@ -114,8 +114,8 @@ def test_single_precision_is_kept_only_where_it_limits_the_values(read):
 def test_text_in_memory_meets_the_same_checks(read, refusal):
     assert "'?' among its numbers in row 2." in refusal({"x": [1.5, "?", 3]})
     assert read({"x": [70, "?", 70, 70], "y": range(4)}, na="?")["x"] == [70, None, 70, 70]
-    assert "--case" in refusal({"g": ["Male", "male"]})
-    assert "--na" in refusal({"g": ["EU", "NA"]})
+    assert "case=" in refusal({"g": ["Male", "male"]})
+    assert "na=" in refusal({"g": ["EU", "NA"]})
 
 
 def test_digits_that_the_author_made_text_number_groups(read):

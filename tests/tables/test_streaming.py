@@ -86,7 +86,7 @@ def test_what_only_the_last_piece_shows(read, file, cells, last, first_value, la
     [
         (["1", "2"], "<0.5", "'<0.5' among its numbers in row 101 (data.csv, line 102)"),
         (["1", "2"], "3,4", "3 fields, not 2, in row 101"),
-        (["1", "2"], '"1,234"', "--decimal"),
+        (["1", "2"], '"1,234"', "decimal="),
         (["Male", "Female"], "male", "'Male', and also 'male' in row 101"),
         (["EU", "SA"], "NA", "two-letter codes in row 101"),
         (["TRUE", "FALSE"], "maybe", "'maybe' among TRUE and FALSE in row 101"),

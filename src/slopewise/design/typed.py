@@ -50,7 +50,7 @@ def opened(request: Model, x: Typed, y: Typed, table: Table | None = None) -> tu
     An example brings its own formula, and typed numbers have y ~ x.
     """
     if x is not None or y is not None:
-        table = table or open_table(replace(request, data=typed_frame(x, y)))
+        table = table or open_table(request.as_kind(Request, data=typed_frame(x, y)))
         return replace(request, formula=request.formula or "y ~ x"), table
     if not request.formula and (example := example_named(request.data)):
         request = replace(request, formula=example.formula)
