@@ -70,7 +70,7 @@ def test_only_ranks_need_room(monkeypatch):
     expected = sw.corr(DATA).pairs
     monkeypatch.setattr(os, "sysconf", lambda name: 100)
     assert sw.corr(DATA).pairs.equals(expected)
-    with pytest.raises(sw.SlopewiseError, match="do not fit"):
+    with pytest.raises(sw.SlopewiseError, match="in memory"):
         sw.corr(DATA, method="spearman")
 
 

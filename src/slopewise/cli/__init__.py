@@ -13,6 +13,8 @@ from slopewise.version import VERSION
 COMMANDS = (*registry.COMMANDS, "app")
 
 REFUSED = 2
+# Loaded first, since Python runs them markedly slower from deep in a chain of imports.
+_LIBRARIES = ("numpy", "scipy.special", "polars")
 
 
 class _Commands(click.Group):
@@ -49,8 +51,12 @@ def main() -> None:
     # Imports make many objects and no garbage. The collector would only slow them down.
     if sys.argv[1:2] and sys.argv[1] in registry.COMMANDS:
         gc.disable()
-        import_module("slopewise.cli.command")
-        import_module(registry.serving(sys.argv[1])[0].module)
+        for module in (
+            *_LIBRARIES,
+            "slopewise.cli.command",
+            registry.serving(sys.argv[1])[0].module,
+        ):
+            import_module(module)
         gc.freeze()
         gc.enable()
     try:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from slopewise.design.design import Design
 from slopewise.effects.estimates import Estimates, FTest, exists
 from slopewise.effects.model import MeanModel
 from slopewise.errors import SlopewiseError, suggestion
@@ -31,7 +32,7 @@ class Hypothesis:
 def hypothesis(model: MeanModel, equations: Sequence[str]) -> Hypothesis:
     """The F test that all the equations hold."""
     design, origin = model.fit.design, model.fit.coordinates.origin
-    columns = dict(zip(model.terms, range(design.layout.width)[design.shown], strict=True))
+    columns = _columns_by_name(design)
     for name, times in Counter(model.terms).items():
         if times > 1 and any(name in text for text in equations):
             message = (
@@ -47,6 +48,19 @@ def hypothesis(model: MeanModel, equations: Sequence[str]) -> Hypothesis:
             message = f"'{text}' cannot be tested: the data cannot tell its terms from others."
             raise SlopewiseError(message, "test")
     return Hypothesis(equations, differences, model.test(rows))
+
+
+def columns_tested(design: Design, equation: str) -> set[str]:
+    """The data's columns behind the coefficients that an equation names."""
+    layout = design.layout
+    weights = _equation(equation, _columns_by_name(design), layout.width)
+    terms = {layout.columns[column].term for column in 1 + np.flatnonzero(weights[1:-1])}
+    return {name for term in terms for one in layout.variables_of(term) for name in one.columns}
+
+
+def _columns_by_name(design: Design) -> dict[str, int]:
+    names, columns = design.layout.names[design.shown], range(design.layout.width)[design.shown]
+    return dict(zip(names, columns, strict=True))
 
 
 def _equation(text: str, columns: Mapping[str, int], width: int) -> Floats:

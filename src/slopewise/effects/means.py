@@ -115,10 +115,10 @@ def simple_slopes(model: MeanModel, of: str, by: str | None, balanced: bool) -> 
             "age=20,30,40.",
             "by",
         )
-    name, _, given = by.rpartition("=") if "=" in by and "(" not in by else (by, "", "")
+    name, given = moderator_in(by)
     node, moderator = (
         predictor_named(fit.design, of, "slopes"),
-        predictor_named(fit.design, name.strip(), "by"),
+        predictor_named(fit.design, name, "by"),
     )
     if node not in fit.tally.extents or levels_of(fit.design, node):
         raise SlopewiseError(
@@ -142,6 +142,12 @@ def simple_slopes(model: MeanModel, of: str, by: str | None, balanced: bool) -> 
     )
     labels = tuple(value if isinstance(value, str) else number_label(value) for value in values)
     return Slopes(node, moderator, labels, slopes, None if straight else middle)
+
+
+def moderator_in(by: str) -> tuple[str, str]:
+    """The predictor's name in "age=20,30", and any values after it."""
+    name, _, given = by.rpartition("=") if "=" in by and "(" not in by else (by, "", "")
+    return name.strip(), given
 
 
 def _values(model: MeanModel, moderator: Node, given: str) -> list[str] | list[float]:

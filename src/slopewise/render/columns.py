@@ -85,9 +85,7 @@ def fit(
     groups = layout.groups(width)
     parts = layout.parts(groups, width)
     while len(parts) > 1:  # even out the parts, so that no stray column is alone in the last
-        widest = max(map(layout.span, parts))
-        if titles:  # a title that asks for more than the page will be cut to fit
-            widest = min(widest, width)
+        widest = min(max(map(layout.span, parts)), width)  # what asks for more is cut to fit
         narrower = layout.parts(groups, widest - 1)
         if len(narrower) > len(parts) or narrower == parts:
             break

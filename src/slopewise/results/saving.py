@@ -4,11 +4,10 @@ import json
 from collections.abc import Mapping, Sized
 from typing import Any
 
-import polars as pl
-
 from slopewise.design.saved import design_to_json
 from slopewise.effects.prediction import Predictor, predicted
 from slopewise.request.predict import PredictRequest
+from slopewise.results.noted import NotedFrame, noted
 from slopewise.results.output import PathLike
 from slopewise.results.result import Predicting
 from slopewise.tables.writing import replacing
@@ -17,7 +16,7 @@ FORMAT = "slopewise-model"
 VERSION = 1
 
 
-def predict(result: Predicting, new: Any = None, **options: Any) -> pl.DataFrame:
+def predict(result: Predicting, new: Any = None, **options: Any) -> NotedFrame:
     """Predictions with their intervals, for a table or for one row such as {"age": 30}."""
     return predictions_from(result.predictor, new, options)
 
@@ -32,7 +31,7 @@ def save(result: Predicting, path: PathLike) -> None:
         temporary.write_text(text + "\n", encoding="utf-8")
 
 
-def predictions_from(predictor: Predictor, new: Any, options: Mapping[str, Any]) -> pl.DataFrame:
+def predictions_from(predictor: Predictor, new: Any, options: Mapping[str, Any]) -> NotedFrame:
     if getattr(new, "ndim", 0) == 1 and hasattr(new, "index"):  # one row of a pandas frame
         new = dict(new.items())
     if isinstance(new, Mapping):
@@ -41,4 +40,5 @@ def predictions_from(predictor: Predictor, new: Any, options: Mapping[str, Any])
         }
         height = max((len(value) for name, value in new.items() if name not in lone), default=1)
         new = {name: [value] * height if name in lone else value for name, value in new.items()}
-    return predicted(predictor, PredictRequest.make(data=new, **options)).table
+    found = predicted(predictor, PredictRequest.make(data=new, **options))
+    return noted(found.table, found.notes)

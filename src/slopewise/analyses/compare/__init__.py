@@ -15,7 +15,7 @@ ANALYSES = (
         title="Comparison of models",
         request=CompareRequest,
         runner="slopewise.analyses.compare.result:run",
-        exports=("compare", "ComparedModels"),
+        exports=("compare", "Comparison"),
         outputs=dict.fromkeys(("json", "report")),
         help=_HELP,
     ),

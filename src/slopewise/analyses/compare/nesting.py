@@ -20,9 +20,10 @@ from slopewise.design.rows import Rows
 from slopewise.design.selection import table_for
 from slopewise.effects.estimates import FTest
 from slopewise.errors import SlopewiseError
-from slopewise.formula.syntax import spell
+from slopewise.formula.derivatives import substituted
+from slopewise.formula.syntax import Name, Node, names_in, spell
 from slopewise.formula.terms import DOT, mentioned
-from slopewise.notes import Note
+from slopewise.notes import Note, distinct
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.distributions import f_upper
 from slopewise.tables.source import Table
@@ -52,7 +53,7 @@ def compare_models(request: CompareRequest, table: Table | None = None) -> Compa
         request, [n for text in request.formulas for n in mentioned(text) if n != DOT]
     )
     every = [terms_of(one, table) for one in requests]
-    if len(outcomes := {spell(terms.outcome).casefold(): None for terms in every}) > 1:
+    if len(outcomes := {_spelt(terms.outcome, table): None for terms in every}) > 1:
         raise SlopewiseError(
             f"The models have different left sides ({' and '.join(outcomes)}), so neither their "
             "sums of squares nor their AIC can be compared.",
@@ -79,7 +80,13 @@ def compare_models(request: CompareRequest, table: Table | None = None) -> Compa
             notes.append(Note("same_model", f"The formulas of {these} give the same fit."))
             test = None
         models.append(Compared(pair[1], test))
-    return ComparedModels(request, models, tuple(dict.fromkeys(notes)))
+    return ComparedModels(request, models, distinct(notes))
+
+
+def _spelt(outcome: Node, table: Table) -> str:
+    """With each column as the data spells it: v and V may be one column, or two."""
+    own = {name: Name(table.find(name) or name) for name in names_in(outcome)}
+    return spell(substituted(outcome, own))
 
 
 def _nested_test(small: LinearFit, large: LinearFit, largest: LinearFit) -> FTest | None:

@@ -15,7 +15,7 @@ from slopewise.effects.inverse import Inverse, invert
 from slopewise.effects.prediction import Predicted, predicted
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
-from slopewise.notes import Note, listing
+from slopewise.notes import Note, distinct, listing
 from slopewise.request.predict import PredictRequest
 
 _MOST_RESTARTS = 10
@@ -55,8 +55,8 @@ class CurveAnswers:
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        asked = (note for part in (self.prediction, self.inverse) if part for note in part.notes)
-        return tuple(dict.fromkeys([*self.fit.notes, *self._open_limits(), *asked]))
+        asked = (part.notes for part in (self.prediction, self.inverse) if part)
+        return distinct(self.fit.notes, self._open_limits(), *asked)
 
     def _open_limits(self) -> Iterator[Note]:
         names, found = np.array(self.fit.model.parameters), self.coefficients

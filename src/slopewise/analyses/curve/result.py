@@ -24,6 +24,8 @@ from slopewise.effects.prediction import Predicted
 from slopewise.errors import SlopewiseError
 from slopewise.notes import Note
 from slopewise.results import output, saving
+from slopewise.results.asking import outcomes_in
+from slopewise.results.noted import NotedFrame, noted
 from slopewise.results.plain import estimate_frame, plain
 from slopewise.results.report import Report
 from slopewise.results.result import SavedParts
@@ -84,9 +86,10 @@ class CurveFit:
         names = ("sigma", "df_residual", "rss", "log_likelihood", "aic", "bic")
         return {name: plain(getattr(self.answers.fit, name)) for name in names}
 
-    def inverse(self, outcomes: Any) -> pl.DataFrame:
+    def inverse(self, *given: Any, outcomes: Any = ()) -> NotedFrame:
         """The predictor at which the curve reaches each outcome, with both intervals."""
-        return invert(self.predictor.with_gaps, CurveRequest.make(inverse=outcomes).inverse).table
+        found = invert(self.predictor.with_gaps, outcomes_in([*given, outcomes]))
+        return noted(found.table, found.notes)
 
     def rows(self) -> pl.DataFrame:
         """Each used row's fitted value, residual and influence."""

@@ -55,7 +55,9 @@ def lm(formula: str | None = None, data: Any = None, **options: Any) -> Any:
 
 def run(request: FitRequest, table: Table | None = None) -> "Fit":
     if request.folds is not None and not request.validate:
-        raise SlopewiseError(f"{Mention('folds')} goes with {Mention('penalty')}.", "penalty")
+        raise SlopewiseError(
+            f"{Mention('folds')} goes with {Mention('validate')} or {Mention('penalty')}.", "folds"
+        )
     return Fit.of(estimate(request, table))
 
 

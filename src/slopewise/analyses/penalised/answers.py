@@ -7,7 +7,7 @@ from slopewise.analyses.penalised.fitting import PenalisedModel
 from slopewise.analyses.penalised.predictor import PenalisedPredictor
 from slopewise.analyses.penalised.validation import validate_penalised
 from slopewise.effects.prediction import Predicted, predicted
-from slopewise.notes import Note
+from slopewise.notes import Note, distinct
 from slopewise.request.predict import PredictRequest
 
 _NO_P_VALUES = Note(
@@ -36,7 +36,5 @@ class PenalisedAnswers:
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        further = (
-            note for part in (self.prediction, self.validation) if part for note in part.notes
-        )
-        return (_NO_P_VALUES, *self.model.notes, *further)
+        further = (part.notes for part in (self.prediction, self.validation) if part)
+        return distinct([_NO_P_VALUES], self.model.notes, *further)

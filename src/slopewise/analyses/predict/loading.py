@@ -7,14 +7,13 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-import polars as pl
-
 from slopewise.analyses import registry
 from slopewise.design.design import Design
 from slopewise.design.saved import design_from_json
 from slopewise.effects.prediction import Predictor
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
+from slopewise.results.noted import NotedFrame
 from slopewise.results.output import PathLike
 from slopewise.results.saving import FORMAT, VERSION, predictions_from
 
@@ -25,7 +24,7 @@ class SavedModel:
 
     predictor: Predictor
 
-    def predict(self, new: Any = None, **options: Any) -> pl.DataFrame:
+    def predict(self, new: Any = None, **options: Any) -> NotedFrame:
         """As `Fit.predict`."""
         return predictions_from(self.predictor, new, options)
 

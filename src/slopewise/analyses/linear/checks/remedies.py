@@ -21,7 +21,9 @@ from slopewise.analyses.linear.estimator import Estimator, estimate
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.analyses.linear.request import FitRequest
 from slopewise.design.layout import Layout
-from slopewise.effects.grids import has_two_values, moments_of
+from slopewise.effects.grids import has_two_values, moments_of, predictor_named
+from slopewise.effects.hypotheses import columns_tested
+from slopewise.effects.means import moderator_in
 from slopewise.errors import SlopewiseError
 from slopewise.formula.logarithms import logarithm
 from slopewise.formula.syntax import Call, Name, Node, Number, names_in, unwrapped
@@ -213,13 +215,11 @@ def _refitted(
     **changes: Any,
 ) -> Remedy:
     fit = estimator.fit
-    if "formula" in changes:  # questions that name coefficients, values or what is dropped go too
+    if kind == "drop":
+        changes |= _questions_without(estimator, set(names_in(*subjects)))
+    elif "formula" in changes:  # these name coefficients or values, which now mean something else
         changes |= {"test": (), "inverse": ()}
     request, table = replace(fit.request, **changes), fit.table
-    if kind == "drop":
-        dropped = {name.casefold() for name in names_in(*subjects)}
-        exposure = None if (request.exposure or "").casefold() in dropped else request.exposure
-        request = replace(request.with_questions(), exposure=exposure)
     if kind == "exclude" and table is not None:
         table = Without(table, request.exclude[len(fit.request.exclude) :])
     try:
@@ -230,3 +230,30 @@ def _refitted(
     except SlopewiseError:
         return Remedy(kind, checks, estimator, request, None, subjects)
     return Remedy(kind, checks, estimator, request, refit, subjects)
+
+
+def _questions_without(estimator: Estimator, dropped: set[str]) -> dict[str, Any]:
+    """The request's questions, less any that name a dropped column."""
+    request, design = estimator.request, estimator.fit.design
+
+    def stays(name: str | None) -> bool:
+        return not name or dropped.isdisjoint(names_in(predictor_named(design, name, "formula")))
+
+    means = request.means if stays(request.means) else None
+    has_slopes = stays(request.slopes) and stays(request.by and moderator_in(request.by)[0])
+    inputs = {name.casefold() for name in (*dropped, *design.mask.selection.inputs(dropped))}
+    others = (name for name in design.predictors if name not in dropped)
+    inputs -= {name.casefold() for name in design.mask.selection.inputs(others)}
+    return {
+        "exposure": request.exposure if stays(request.exposure) else None,
+        "per": tuple(pair for pair in request.per if stays(pair[0])),
+        "expect": tuple(pair for pair in request.expect if stays(pair[0])),
+        "at": tuple(pair for pair in request.at if pair[0].casefold() not in inputs),
+        "means": means,
+        "slopes": request.slopes if has_slopes else None,
+        "by": request.by if has_slopes else None,
+        "balanced": request.balanced and bool(means or (has_slopes and request.slopes)),
+        "test": tuple(
+            one for one in request.test if dropped.isdisjoint(columns_tested(design, one))
+        ),
+    }
