@@ -107,6 +107,7 @@ def test_each_note_appears_once_and_each_shell_has_its_own_words(line):
     record, screen = result.to_dict(), " ".join(terminal.render(result.document()).split())
     assert len(set(result.notes)) == len(result.notes) == len(record["notes"])
     assert all(screen.count(" ".join(note["message"].split())) == 1 for note in record["notes"])
+    assert result.finding is None or " ".join(record["finding"].split()) in screen
     assert not has_mention(screen + repr(result) + json.dumps(record, ensure_ascii=False))
     assert not re.search(r"(?<![\w-])--[a-z]", repr(result))
 

@@ -200,6 +200,10 @@ class MeanRequest(ErrorsRequest):
         "Main exposure", QUESTIONS, "TERM", "Lead with this term, crude and adjusted.",
         question=True, column="predictor",
     )  # fmt: skip
+    randomised: bool = option(
+        "Randomised", QUESTIONS, None, "The exposure was randomised, so its effect is a cause.",
+        question=True,
+    )  # fmt: skip
     per: tuple[tuple[str, float], ...] = option(
         "Effect per step", QUESTIONS, "COLUMN=STEP", "Give an effect per step: age=10.",
         pairs(_positive), default=(), repeats=True, question=True, hint="Such as: age=10",

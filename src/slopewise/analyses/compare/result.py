@@ -69,7 +69,7 @@ class Comparison:
         ]
         tally = self.compared.models[0].fit.tally
         record = {"n": tally.n, "n_dropped": tally.dropped, "models": models, "notes": self.notes}
-        return dict(plain(record))
+        return dict(plain(record | {"finding": self.finding}))
 
     def document(self) -> Document:
         return comparison_document(self.compared)

@@ -124,8 +124,10 @@ class Correlations:
         if self.differences is not None:
             record["differences"] = self.differences.to_dicts()
         line = self.correlated.line
-        extra = {"line": {"intercept": line.intercept, "slope": line.slope}} if line else {}
-        return {**record, **plain(extra), "notes": plain(self.notes)}
+        extra: dict[str, Any] = (
+            {"line": {"intercept": line.intercept, "slope": line.slope}} if line else {}
+        )
+        return {**record, **plain(extra | {"finding": self.finding, "notes": self.notes})}
 
     def _names(self, count: int) -> list[pl.Series]:
         names, pairs = pl.Series(self.correlated.names), self.correlated.pairs

@@ -147,7 +147,7 @@ class CurveFit:
             "inverse": answers.inverse and answers.inverse.table,
         }
         record |= {key: value for key, value in asked.items() if value is not None}
-        return dict(plain(record | {"notes": self.notes}))
+        return dict(plain(record | {"finding": self.finding, "notes": self.notes}))
 
     @cached_property
     def _checked(self) -> "CheckedCurve":
@@ -204,5 +204,5 @@ class CheckedCurve:
             check: text or None
             for check, text in reasons(self.unchecked.answers, self.checks).items()
         }
-        found = {"verdicts": self.verdicts, "reasons": why, "tests": self.tests}
-        return self.unchecked.to_dict() | dict(plain(found))
+        found: dict[str, Any] = {"verdicts": self.verdicts, "reasons": why, "tests": self.tests}
+        return self.unchecked.to_dict() | dict(plain(found | {"finding": self.finding}))

@@ -146,7 +146,7 @@ class Fit:
 
     def to_dict(self) -> dict[str, Any]:
         """What `slopewise fit --json --no-checks` prints."""
-        return records.fit(self.answers)
+        return records.fit(self.answers) | {"finding": plain(self.finding)}
 
     def document(self) -> Document:
         return fit_document(self.answers)
@@ -235,7 +235,8 @@ class CheckedFit:
 
     def to_dict(self) -> dict[str, Any]:
         """What `slopewise fit --json` prints."""
-        return self.unchecked.to_dict() | records.checks(self.checks) | {"notes": plain(self.notes)}
+        told = plain({"finding": self.finding, "notes": self.notes})
+        return self.unchecked.to_dict() | records.checks(self.checks) | dict(told)
 
     def document(self) -> Document:
         return fit_document(self.unchecked.answers, self.checks)

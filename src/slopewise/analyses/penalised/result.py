@@ -143,7 +143,7 @@ class PenalisedFit:
             record["validation"] = self.validation
         if self.answers.prediction:
             record["predictions"] = self.answers.prediction.table
-        return dict(plain(record | {"notes": self.notes}))
+        return dict(plain(record | {"finding": self.finding, "notes": self.notes}))
 
     @cached_property
     def predictor(self) -> PenalisedPredictor:
