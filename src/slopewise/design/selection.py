@@ -27,12 +27,14 @@ class Selection:
     """It holds no data, so a scan can send it to a worker. `kinds` includes derived columns.
 
     `reading` has the options on reading the file that should hold for new rows too.
+    `references` has the reference level of each column that was given one.
     """
 
     kinds: Kinds
     derived: Mapping[str, tuple[Node, Learned]]
     where: tuple[Node, Learned] | None = None
     reading: Mapping[str, Any] = field(default_factory=dict)
+    references: Mapping[str, str] = field(default_factory=dict)
 
     def scope(self, block: Block, learned: Learned) -> Scope:
         return Scope(block.frame, self.kinds, learned, self.derived)
@@ -72,7 +74,9 @@ def table_for(request: Request, names: Collection[str]) -> Table:
     """The request's table, found with the help of the names that the analysis mentions."""
     derived = definitions(request)
     where = names_in(parse_expression(request.where)) if request.where else []
-    return open_table(request, _inputs([*names, *where, *derived], derived))
+    needs = _inputs([*names, *where, *derived], derived)
+    stored = {new: old for old, new in request.rename}
+    return open_table(request, [stored.get(name, name) for name in needs])
 
 
 def definitions(request: Request) -> dict[str, Node]:
@@ -106,7 +110,7 @@ def select(
     every = [*nodes, *derived.values(), *([where] if where else [])]
     names = [name for name in names_in(*every) if name not in derived]
     require_columns(every, table, derived)
-    for option in ("label", "unit"):
+    for option in ("label", "unit", "reference"):
         for name, _ in getattr(request, option):
             if name not in derived and table.find(name) is None:
                 advice = suggestion(name, [*table.names, *derived], "columns")
@@ -116,7 +120,7 @@ def select(
     source = table.select(names, as_labels)
     kinds: dict[str, Kind] = {name: kind_of_column(source.schema[name]) for name in names}
     reading = {name: said for name in KEPT_OPTIONS if (said := getattr(request, name)) is not None}
-    selection = Selection(kinds, {}, None, reading)
+    selection = Selection(kinds, {}, None, reading, _references(request, table, [*names, *derived]))
     for name, node in derived.items():
         kinds[name] = kind_of(node, kinds)
         if kinds[name] == "basis":
@@ -131,6 +135,14 @@ def select(
         if not isinstance(node, Name):
             _require_levels(node, source.schema)
     return Selected(source, selection, Naming.of(request, source, kinds))
+
+
+def _references(request: Request, table: Table, names: Iterable[str]) -> dict[str, str]:
+    """Under the names as they were typed."""
+    if not request.reference:
+        return {}
+    said = {table.find(name) or name: level for name, level in request.reference}
+    return {name: said[column] for name in names if (column := table.find(name) or name) in said}
 
 
 def require_columns(nodes: Iterable[Node], table: Table, derived: Collection[str]) -> None:

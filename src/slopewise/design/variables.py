@@ -8,13 +8,13 @@ from typing import Literal
 
 from slopewise.design.learning import basis_width
 from slopewise.design.selection import Selection
-from slopewise.errors import suggestion
+from slopewise.errors import SlopewiseError, suggestion
 from slopewise.formula.categories import label
 from slopewise.formula.functions import arguments
 from slopewise.formula.kinds import kind_of
 from slopewise.formula.monomials import Monomial, monomial
 from slopewise.formula.scope import Learned, setting, settings
-from slopewise.formula.syntax import Call, Node, names_in, spell, unwrapped
+from slopewise.formula.syntax import Call, Name, Node, names_in, spell, unwrapped
 from slopewise.tables.source import level_order
 
 
@@ -65,7 +65,20 @@ class Variable:
         return _relevelled(self.node, levels, selection)
 
 
+def _with_reference(name: str, levels: list[str], reference: str) -> list[str]:
+    if levels and reference not in levels:
+        raise SlopewiseError(
+            f"{name} has no level '{reference}' in the rows used. "
+            + suggestion(reference, levels, "levels"),
+            "reference",
+        )
+    return sorted(levels, key=lambda level: level != reference)
+
+
 def _relevelled(node: Node, levels: list[str], selection: Selection) -> list[str]:
+    node = unwrapped(node)
+    if isinstance(node, Name) and node.name in selection.references:
+        return _with_reference(node.name, levels, selection.references[node.name])
     call = unwrapped(selection.resolved(node))
     if not isinstance(call, Call) or call.function not in ("relevel", "factor", "as.factor"):
         return levels

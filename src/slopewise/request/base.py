@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.mentions import Mention, flag
+from slopewise.request import recoding
 from slopewise.request.options import (
     Argument,
     Option,
@@ -26,6 +27,7 @@ from slopewise.request.options import (
 
 ROWS = "Rows and columns"
 FILE = "Reading the file"
+VALUES = "Codes, levels and corrections"
 LARGE = "Large data"
 NAMES = "Names in the output"
 
@@ -60,6 +62,12 @@ def _all_of(conditions: Sequence[str]) -> str:
     return " & ".join(f"({condition})" for condition in conditions)
 
 
+def _year(value: object) -> int:
+    if not 1000 <= (year := whole(value)) <= 9999:
+        raise ValueError("a year in four digits")
+    return year
+
+
 def _sheet(value: object) -> str:
     return str(value) if isinstance(value, int) else text(value)
 
@@ -78,6 +86,8 @@ class Request:
 
     # A path, a glob, "-" for standard input, "example:NAME", or a table in memory.
     data: Any = field(default=None, compare=False, repr=False)
+    # Columns that a fitted model's options name, and that its new rows may lack.
+    optional_columns: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
 
     where: str | None = option(
         "Keep rows where", ROWS, "EXPR", "Keep the rows where this is true: 'age >= 18'.",
@@ -94,6 +104,32 @@ class Request:
         hint="Such as: 3, 17. Row 1 is the first below the headings.",
     )  # fmt: skip
 
+    missing: recoding.Codes = option(
+        "Missing-value codes", VALUES, "COLUMN=CODE[,CODE]",
+        "Codes for a missing value in one column: smoke=9. With none, its values are all real.",
+        recoding.codes, default=(), repeats=True, write=recoding.typed_codes, needs_rows=True,
+    )  # fmt: skip
+    levels: recoding.Levels = option(
+        "Levels", VALUES, "COLUMN=LEVELS",
+        "Name, order and merge a column's levels: smoke=1:never,2:former or stage=low,mid,high.",
+        recoding.levels, default=(), repeats=True, write=recoding.typed_levels, needs_rows=True,
+    )  # fmt: skip
+    reference: recoding.Names = option(
+        "Reference level", VALUES, "COLUMN=LEVEL",
+        "The level that the others are compared with: race=white.", recoding.names, default=(),
+        repeats=True, write=recoding.typed_names, needs_rows=True,
+    )  # fmt: skip
+    rename: recoding.Names = option(
+        "Rename a column", VALUES, "OLD=NEW", "Rename a column, given by its name or its number.",
+        recoding.names, default=(), repeats=True, write=recoding.typed_names, needs_rows=True,
+    )  # fmt: skip
+    correct: recoding.Corrections = option(
+        "Correct a cell", VALUES, "COLUMN:ROW=VALUE",
+        "Correct one cell: age:17=45, or age:17= for a blank. The file stays as it is.",
+        recoding.corrections, default=(), repeats=True, write=recoding.typed_corrections,
+        needs_rows=True,
+    )  # fmt: skip
+
     na: tuple[str, ...] | None = option(
         "Missing-value marks", FILE, "TEXT",
         "What marks a missing value, in place of NA, N/A, #N/A, NaN and '.'.", each(str),
@@ -107,6 +143,10 @@ class Request:
     date_format: str | None = option(
         "Date format", FILE, "FORMAT", "day-first, month-first, or like %d/%m/%Y.",
         offers=("day-first", "month-first"),
+    )  # fmt: skip
+    latest_year: int | None = option(
+        "Latest two-digit year", FILE, "YEAR",
+        "The latest year that two digits can stand for. Unless given, it is next year.", _year,
     )  # fmt: skip
     decimal: str | None = option(
         "Decimal mark", FILE, ".|,", "The decimal mark.",
@@ -243,6 +283,8 @@ class Request:
     def uses(self, name: str) -> list[str]:
         """An option's value as it would be typed, once for each use."""
         spec, value = options_of(type(self))[name], getattr(self, name)
+        if spec.write:
+            return spec.write(value)
         return [_typed(use, spec) for use in (value if spec.repeats else [value])]
 
     def as_command(self) -> str:

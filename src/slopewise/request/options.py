@@ -33,7 +33,7 @@ class Option:
 
     An option with no `metavar` is a switch. A `repeats` option gives one item for each use, and
     one that can `combine` its uses makes one value of them. A `question` asks something of a
-    result, and leaves the model as it is.
+    result, and leaves the model as it is. `write` gives its uses as text, if it has its own syntax.
 
     The rest is for forms. `choices` names each value, and under `None` the absence of one. `column`
     is the kind that the option names. `hint` stands in for a `help` that speaks of the command
@@ -48,6 +48,7 @@ class Option:
     default: object = None
     repeats: bool = False
     combine: Callable[[Sequence[str]], str] | None = None
+    write: Callable[[Any], list[str]] | None = None
     question: bool = False
     needs_rows: bool = False
     choices: Mapping[Any, str] | None = None

@@ -41,6 +41,8 @@ def _evident_numbers(rows: Rows, reader: Reader) -> dict[str, Choice]:
     """The columns that begin with numbers alone. Later parts need not keep them as text."""
     found: dict[str, Choice] = {}
     for name in reader.roles:
+        if reader.conventions_of(name).said_missing:
+            continue  # the note must tell of a code wherever it comes
         with suppress(SlopewiseError):  # the whole column may show something else
             choice, values = reader.attempt(rows, name)
             if isinstance(choice.reading, Numbers) and values.count():

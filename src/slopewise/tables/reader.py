@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -11,7 +11,8 @@ import polars as pl
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
-from slopewise.tables.cells.columns import Choice, Reading, Role, choose, usable
+from slopewise.tables.cells.columns import Choice, Reading, Role, choose, choose_named, usable
+from slopewise.tables.cells.edits import Edits, corrected
 from slopewise.tables.cells.numbers import Numbers
 from slopewise.tables.cells.text import CellError, Conventions, quoted
 from slopewise.tables.source import Block
@@ -59,10 +60,16 @@ class Reader:
     conventions: Conventions
     roles: Mapping[str, Role]
     excluded: frozenset[int]
+    edits: Mapping[str, Edits] = field(default_factory=dict)
+
+    def conventions_of(self, name: str) -> Conventions:
+        codes = self.edits[name].codes if name in self.edits else None
+        return replace(self.conventions, codes=codes) if codes else self.conventions
 
     def rows(self, part: Part, readings: Mapping[str, Reading]) -> Rows:
         """A part's rows. Columns that `readings` takes for numbers may be parsed already."""
-        numbers = {name: r for name, r in readings.items() if isinstance(r, Numbers)}
+        mended = {name: edits.cells for name, edits in self.edits.items() if edits.cells}
+        numbers = {k: r for k, r in readings.items() if isinstance(r, Numbers) and k not in mended}
         try:
             block = part.read(self.excluded, numbers)
         except RowError as error:
@@ -73,24 +80,37 @@ class Reader:
             changed += [] if values is cells else [values]
             notes += more
         origins = [(part, int(block.rows[-1]) if len(block.rows) else 0)]
-        return Rows(block, origins, notes).with_columns(changed)
+        rows = Rows(block, origins, notes).with_columns(changed)
+        for name, given in mended.items():
+            with rows.naming_cells(name):
+                cells = corrected(rows.block, name, given, self.conventions_of(name))
+            rows = rows.with_columns([cells])
+        return rows
 
     def attempt(self, rows: Rows, name: str) -> tuple[Choice, pl.Series]:
         """A column as it would be read if these were its first rows."""
         cells = rows.block.frame[name]
-        choice = choose(cells, self.conventions, self.roles[name], whole=False)
+        choice = self._choice(cells, self.conventions.typed, whole=False)
         return choice, choice.reading.read(cells)
 
     def choices(self, rows: Rows, whole: bool) -> dict[str, Choice]:
-        conventions = self.conventions
+        typed = self.conventions.typed
         # A table that is all text was not typed by its author, who may have split its lines.
-        if conventions.typed and set(rows.block.frame.dtypes) == {pl.String()} and whole:
-            conventions = replace(conventions, typed=False)
+        if typed and set(rows.block.frame.dtypes) == {pl.String()} and whole:
+            typed = False
         found = {}
         for cells in rows.block.frame.get_columns():
             with rows.naming_cells(cells.name):
-                found[cells.name] = choose(cells, conventions, self.roles[cells.name], whole)
+                found[cells.name] = self._choice(cells, typed, whole)
         return found
+
+    def _choice(self, cells: pl.Series, typed: bool, whole: bool) -> Choice:
+        conventions = self.conventions_of(cells.name)
+        if typed != conventions.typed:
+            conventions = replace(conventions, typed=typed)
+        if cells.name in self.edits and (names := self.edits[cells.name].levels):
+            return choose_named(cells, conventions, names)
+        return choose(cells, conventions, self.roles[cells.name], whole)
 
 
 def joined(several: Sequence[Rows]) -> Rows:
@@ -154,7 +174,9 @@ def notes_on(choices: Iterable[tuple[str, Choice]]) -> list[Note]:
         for marker in sorted(choice.markers):
             columns[marker][name] = None
     if columns:
-        found = "; ".join(f"{quoted(m)} in {listing(names)}" for m, names in columns.items())
+        found = "; ".join(
+            f"{quoted(m)} in {listing(names, most=len(names))}" for m, names in columns.items()
+        )
         notes[Note("missing_markers", f"Read as missing: {found}.")] = None
     return list(notes)
 

@@ -10,7 +10,7 @@ import polars as pl
 from slopewise.mentions import Mention
 from slopewise.tables import limits
 from slopewise.tables.cells import levels
-from slopewise.tables.cells.columns import Choice, Reading, are_numbers
+from slopewise.tables.cells.columns import Choice, Reading, are_numbers, markers_in
 from slopewise.tables.cells.levels import Text
 from slopewise.tables.cells.numbers import Numbers, is_number
 from slopewise.tables.cells.text import AmbiguousError, CellError, quoted
@@ -35,6 +35,8 @@ def stream(extract: Extract, reader: Reader, title: str, cluster: "Cluster | Non
     factors = [name for name in analysed if isinstance(choices[name].reading, Text)]
     if factors and reader.conventions.case == "merge":
         choices |= _merging(extract.parts, reader, {name: choices[name] for name in factors})
+    if coded := [name for name in choices if reader.conventions_of(name).said_missing]:
+        choices |= _with_markers(extract.parts, reader, {name: choices[name] for name in coded})
     readings = {name: choice.reading for name, choice in choices.items()}
     schema = sample.typed(readings).block.frame.schema
     # A later file may have decimals where the first has only whole numbers.
@@ -101,6 +103,22 @@ def _is_settled(rows: Rows, name: str, reader: Reader) -> bool:
         return not isinstance(error, AmbiguousError)
 
 
+def _with_markers(
+    parts: Sequence[Part], reader: Reader, choices: Mapping[str, Choice]
+) -> dict[str, Choice]:
+    """It takes a pass to learn which of the user's codes each column holds."""
+
+    def markers(part: Part) -> dict[str, frozenset[str]]:
+        frame = reader.rows(part, {}).block.frame
+        return {name: markers_in(frame[name], reader.conventions_of(name)) for name in choices}
+
+    found = list(in_order(markers, parts))
+    return {
+        name: replace(choice, markers=choice.markers.union(*(one[name] for one in found)))
+        for name, choice in choices.items()
+    }
+
+
 def _merging(
     parts: Sequence[Part], reader: Reader, choices: Mapping[str, Choice]
 ) -> dict[str, Choice]:
@@ -108,7 +126,9 @@ def _merging(
 
     def count(part: Part) -> dict[str, dict[str, int]]:
         frame = reader.rows(part, {}).block.frame
-        return {name: levels.counts_of(frame[name], reader.conventions) for name in choices}
+        return {
+            name: levels.counts_of(frame[name], reader.conventions_of(name)) for name in choices
+        }
 
     totals = {name: Counter[str]() for name in choices}
     for counts in in_order(count, parts):

@@ -13,7 +13,8 @@ from slopewise.notes import Note, counted, listing
 from slopewise.request.base import Request
 from slopewise.tables import limits
 from slopewise.tables.cells.columns import Role
-from slopewise.tables.cells.text import Conventions, name_key, tidy
+from slopewise.tables.cells.edits import Edits, correction_notes
+from slopewise.tables.cells.text import Conventions, name_key, tidy, use_of
 from slopewise.tables.loading import load
 from slopewise.tables.reader import Reader
 from slopewise.tables.scan import cluster_for
@@ -35,10 +36,10 @@ class StoredTable:
 
     @property
     def names(self) -> Sequence[str]:
-        return [name for name in self.heading.names if name]
+        return [name for name in self._names if name]
 
     def find(self, name: str) -> str | None:
-        found = {self.heading.names[position] for position in self._positions(name)}
+        found = {self._names[position] for position in self._positions(name)}
         return found.pop() if len(found) == 1 else None
 
     def select(self, names: Sequence[str], as_labels: Collection[str] = ()) -> Source:
@@ -51,10 +52,11 @@ class StoredTable:
         columns = {name: self._position(name) for name in names or self.names[:1]}
         roles = self._roles(columns, as_labels if names else columns)
         said = (request.na, request.case, request.date_format, request.decimal)
-        conventions = Conventions(*said, heading.mark, heading.typed)
+        conventions = Conventions(*said, heading.mark, heading.typed, request.latest_year)
+        edits = {name: self._edits[at] for name, at in columns.items() if at in self._edits}
         extract = self.store.extract(columns)
-        self._check_excluded()
-        reader = Reader(conventions, roles, frozenset(request.exclude))
+        self._check_rows()
+        reader = Reader(conventions, roles, frozenset(request.exclude), edits)
         # Workers read for themselves whatever they can, so that no rows are sent to them.
         remote = request.scheduler is not None and not extract.local
         if remote or extract.size > limits.MEMORY_BYTES:
@@ -69,7 +71,7 @@ class StoredTable:
         return replace(
             source,
             schema={name: source.schema[name] for name in names},
-            notes=(*heading.notes, *extract.notes, *source.notes),
+            notes=(*heading.notes, *extract.notes, *correction_notes(request), *source.notes),
             labels=_renamed(heading.labels, spelt),
             units=_renamed(heading.units, spelt),
         )
@@ -83,20 +85,67 @@ class StoredTable:
             or request.as_text
             or request.as_number
             or request.scheduler
+            or request.rename
+            or self._edits
         ):
             return None
-        dtypes = dict(zip(self.heading.names, frame.dtypes, strict=True))
+        dtypes = dict(zip(self._names, frame.dtypes, strict=True))
         if not frame.height or any(type(dtypes.get(name)) not in _READY for name in names):
             return None
         return Source({name: dtypes[name] for name in names}, pieces_of(numbered(frame)))
 
     @cached_property
+    def _names(self) -> Sequence[str]:
+        """Every column's name, after --rename."""
+        if not self.request.rename:
+            return self.heading.names
+        names, stored = list(self.heading.names), self._as_stored
+        renamed = {}
+        for old, new in self.request.rename:
+            if stored._positions(old):
+                renamed[stored._position(old, "rename")] = new
+            elif old.isdecimal() and 0 < int(old) <= len(names):
+                renamed[int(old) - 1] = new
+            elif old not in self.request.optional_columns:
+                stored._position(old, "rename")
+        names = [renamed.get(at, name) for at, name in enumerate(names)]
+        if taken := [new for new in renamed.values() if names.count(new) > 1]:
+            message = f"There is a column '{taken[0]}' in {self.heading.title} already."
+            raise SlopewiseError(f"{message} Give {Mention('rename')} another name.", "rename")
+        return names
+
+    @cached_property
+    def _as_stored(self) -> "StoredTable":
+        return replace(self, request=replace(self.request, rename=()))
+
+    @cached_property
+    def _edits(self) -> Mapping[int, Edits]:
+        """By position. A renamed column may be given under either name."""
+        request, found = self.request, defaultdict[int, Edits](Edits)
+        for name, codes in request.missing:
+            for at in self._edited(name, "missing"):
+                found[at] = replace(found[at], codes=(*(found[at].codes or ()), *codes))
+        for name, levels in request.levels:
+            for at in self._edited(name, "levels"):
+                found[at] = replace(found[at], levels={**found[at].levels, **dict(levels)})
+        for name, cells in request.correct:
+            for at in self._edited(name, "correct"):
+                found[at] = replace(found[at], cells={**found[at].cells, **dict(cells)})
+        return dict(found)
+
+    def _edited(self, name: str, option: str) -> list[int]:
+        for table in (self, self._as_stored):
+            if table._positions(name):
+                return [table._position(name, option)]
+        return [] if name in self.request.optional_columns else [self._position(name, option)]
+
+    @cached_property
     def _spellings(self) -> Mapping[str, list[int]]:
-        return _grouped(self.heading.names)
+        return _grouped(self._names)
 
     @cached_property
     def _keys(self) -> Mapping[str, list[int]]:
-        return _grouped([name_key(name) for name in self.heading.names])
+        return _grouped([name_key(name) for name in self._names])
 
     def _positions(self, name: str) -> list[int]:
         exact = self._spellings.get(name) or self._spellings.get(tidy(name))
@@ -109,12 +158,16 @@ class StoredTable:
             raise SlopewiseError(f"There is no column '{name}' in {title}. {advice}", option)
         if len(positions) == 1:
             return positions[0]
-        spellings = dict.fromkeys(f"'{self.heading.names[at]}'" for at in positions)
+        spellings = dict.fromkeys(f"'{self._names[at]}'" for at in positions)
         if len(spellings) > 1:
             message = f"'{name}' could be column {listing(spellings)}. Type one as it is spelt."
         else:
             numbers = listing(at + 1 for at in positions)
-            message = f"Columns {numbers} of {title} share the name '{name}'. Rename all but one."
+            way_out = use_of("rename", f"{positions[-1] + 1}={name}_2")
+            message = (
+                f"Columns {numbers} of {title} share the name '{name}'. Rename all but one, as "
+                f"with {way_out}."
+            )
         raise SlopewiseError(message, option)
 
     def _roles(self, columns: Mapping[str, int], as_labels: Collection[str]) -> dict[str, Role]:
@@ -125,13 +178,15 @@ class StoredTable:
             name: "labels" if name in as_labels else said.get(at) for name, at in columns.items()
         }
 
-    def _check_excluded(self) -> None:
-        if (excluded := self.request.exclude) and max(excluded) > (height := self.store.height()):
-            raise SlopewiseError(
-                f"{Mention('exclude')} names row {max(excluded)}, but {self.heading.title} has "
-                f"only {counted(height, 'row')}.",
-                "exclude",
-            )
+    def _check_rows(self) -> None:
+        corrected = [row for _, cells in self.request.correct for row, _ in cells]
+        for option, rows in (("exclude", self.request.exclude), ("correct", corrected)):
+            if rows and max(rows) > (height := self.store.height()):
+                raise SlopewiseError(
+                    f"{Mention(option)} names row {max(rows)}, but {self.heading.title} has "
+                    f"only {counted(height, 'row')}.",
+                    option,
+                )
 
 
 def _grouped(names: Sequence[str]) -> dict[str, list[int]]:

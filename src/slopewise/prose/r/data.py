@@ -16,7 +16,7 @@ from slopewise.examples import EXAMPLES, example_named
 from slopewise.formula.syntax import names_in
 from slopewise.prose.r import plain_reading
 from slopewise.prose.r.syntax import r_expression, r_name, r_preamble, r_string, r_strings
-from slopewise.request.base import FILE, Request
+from slopewise.request.base import FILE, VALUES, Request
 from slopewise.request.describe import DescribeRequest
 from slopewise.request.options import options_of
 from slopewise.tables.paths import files_named
@@ -145,8 +145,9 @@ def _exported(request: Request, source: Source, as_labels: Collection[str]) -> I
     reading = {
         name: value
         for name, value in request.chosen().items()
-        if name == "exclude" or specs[name].group == FILE
+        if name == "exclude" or specs[name].group in (FILE, VALUES)
     }
+    reading.pop("reference", None)
     export = DescribeRequest(data=request.data, columns=tuple(source.schema), **reading)
     if files_named(request.data):
         options = shlex.split(replace(export, data=None, columns=()).as_command())[2:]

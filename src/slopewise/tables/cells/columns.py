@@ -5,6 +5,7 @@ first rows, and applied to each piece.
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -13,10 +14,10 @@ import polars as pl
 
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
-from slopewise.notes import Note
+from slopewise.notes import Note, listing
 from slopewise.tables.cells import dates, levels
 from slopewise.tables.cells.dates import Dates
-from slopewise.tables.cells.levels import Booleans, Levels, Text
+from slopewise.tables.cells.levels import Booleans, Levels, Named, Text
 from slopewise.tables.cells.numbers import Numbers, is_number, missing_codes, numbers_reading
 from slopewise.tables.cells.text import PADDING, CellError, Conventions, first, quoted, tidy
 
@@ -38,7 +39,7 @@ class Unchanged:
         return cells
 
 
-Reading = Numbers | Dates | Booleans | Levels | Text | Unchanged
+Reading = Numbers | Dates | Booleans | Levels | Named | Text | Unchanged
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,8 @@ def choose(cells: pl.Series, conventions: Conventions, role: Role, whole: bool) 
         return _choose_for_text(cells, conventions, role, whole)
     if isinstance(cells.dtype, pl.Enum):
         reading, notes = levels.levels_reading(cells, cells.dtype.categories.to_list(), conventions)
-        return Choice(reading, notes)
+        said = conventions.said_missing
+        return Choice(reading, notes, markers_in(cells, conventions) if said else frozenset())
     if cells.dtype == pl.String:
         return Choice(Numbers(conventions, conventions.mark))
     if cells.dtype.is_numeric():
@@ -97,9 +99,28 @@ def choose(cells: pl.Series, conventions: Conventions, role: Role, whole: bool) 
     return Choice(Unchanged())
 
 
+def markers_in(cells: pl.Series, conventions: Conventions) -> frozenset[str]:
+    """The user's markers and codes that a column holds, as text or as numbers."""
+    if cells.dtype.is_numeric():
+        return frozenset(missing_codes(cells, conventions).values())
+    text = cells.cast(pl.String).str.strip_chars(PADDING)
+    spelt = text.filter(text.is_in([m for m in conventions.said_missing if m])).unique()
+    numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    return frozenset([*spelt, *missing_codes(numbers, conventions).values()])
+
+
+def choose_named(cells: pl.Series, conventions: Conventions, names: Mapping[str, str]) -> Choice:
+    """The reading of a column whose levels the user has listed."""
+    reading = Named(conventions, names)
+    notes = []
+    if changes := [f"{quoted(k)} as {quoted(name)}" for k, name in names.items() if k != name]:
+        notes.append(Note("levels_named", f"In {cells.name}, read {listing(changes, most=30)}."))
+    return Choice(reading, notes, reading.markers(cells))
+
+
 def _are_plain_numbers(cells: pl.Series, conventions: Conventions) -> bool:
     """The common case, which one cast settles."""
-    said = conventions.na or conventions.date_format or conventions.decimal
+    said = conventions.said_missing or conventions.date_format or conventions.decimal
     if said or conventions.typed or conventions.mark.decimal != ".":
         return False
     values = cells.cast(pl.Float64, strict=False)
@@ -112,7 +133,7 @@ def _choose_for_text(cells: pl.Series, conventions: Conventions, role: Role, who
     words, markers = _words(distinct, conventions.missing)
     if role not in ("labels", "text"):
         if dated := dates.formatted_dates(words, conventions):
-            return Choice(dated, markers=markers)
+            return Choice(dated, _notes_on_dates(cells.name, dated, words), markers)
         if words and all(word.lower() in ("true", "false") for word in words):
             return Choice(Booleans(conventions), markers=markers)
         if conventions.typed and not (role or markers) and _are_numbered(words, distinct, cells):
@@ -123,6 +144,7 @@ def _choose_for_text(cells: pl.Series, conventions: Conventions, role: Role, who
             )
             return Choice(choice.reading, [Note("digits_as_text", message), *choice.notes])
         if role == "number" or are_numbers(words):
+            markers |= markers_in(distinct, conventions) if conventions.said_missing else set()
             return Choice(numbers_reading(cells, distinct, conventions), markers=markers)
         if 2 * sum(map(dates.is_date, words)) > len(words):
             dated = dates.dates_reading(cells, distinct, conventions)
@@ -184,8 +206,8 @@ def _notes_on_dates(name: str, reading: Dates, words: list[str]) -> list[Note]:
     notes = []
     if reading.format and not reading.conventions.date_format:
         notes.append(Note("date_order", f"The dates in {name} were read as {reading.format}."))
-    if any(map(dates.has_short_year, words)):
-        latest = dates.latest_short_year()
+    if "%y" in (reading.format or "") or any(map(dates.has_short_year, words)):
+        latest = dates.latest_short_year(reading.conventions)
         message = f"The two-digit years in {name} were read as {latest - 99} to {latest}."
         notes.append(Note("short_years", message))
     return notes

@@ -98,19 +98,23 @@ class Dates:
 
     def _moments(self, text: pl.Series) -> pl.Series:
         if self.format and self.format not in _ORDERS:
-            return _by_format(text, self.format)
+            moments = _by_format(text, self.format)
+            if "%y" not in self.format:
+                return moments
+            centuries = (latest_short_year(self.conventions) - moments.dt.year()) // 100
+            return moments.dt.offset_by((100 * centuries).cast(pl.String) + "y")
         if text.str.contains(_ISO_TIME).all():
             return _by_format(text.str.replace("T", " "), "%Y-%m-%d %H:%M:%S%.f")
-        lowered = text.str.to_lowercase()
+        lowered, latest = text.str.to_lowercase(), latest_short_year(self.conventions)
         moments = pl.repeat(None, len(text), dtype=_MOMENT, eager=True)
         for form in _FORMS:
             if lowered.str.contains(form).any():
                 parts = lowered.str.extract_groups(form).struct.unnest()
                 if form != _IN_FIGURES or self.format != "month-first":
-                    moments = moments.fill_null(_assembled(parts))
+                    moments = moments.fill_null(_assembled(parts, latest))
                 if form == _IN_FIGURES and self.format != "day-first":
                     swapped = parts.rename({"day": "month", "month": "day"})
-                    moments = moments.fill_null(_assembled(swapped))
+                    moments = moments.fill_null(_assembled(swapped, latest))
         return moments
 
 
@@ -147,9 +151,9 @@ def dates_reading(cells: pl.Series, distinct: pl.Series, conventions: Convention
     return Dates(conventions, "day-first")
 
 
-def latest_short_year() -> int:
+def latest_short_year(conventions: Conventions) -> int:
     """Years in two digits are taken to be no later than this, since data looks back."""
-    return date.today().year + 1
+    return conventions.latest_year or date.today().year + 1
 
 
 def has_short_year(cell: str) -> bool:
@@ -163,13 +167,12 @@ def _figures(text: pl.Series) -> pl.DataFrame:
     return parts.select("day", "month", "year").cast(pl.Int32)
 
 
-def _assembled(parts: pl.DataFrame) -> pl.Series:
+def _assembled(parts: pl.DataFrame, latest: int) -> pl.Series:
     """The moments that a form's groups spell, in UTC if they give a zone. 31 February is null."""
 
     def number(group: str) -> pl.Expr:
         return pl.col(group).cast(pl.Float64).fill_null(0)
 
-    latest = latest_short_year()
     year = pl.col("year").cast(pl.Int32)
     short = pl.col("year").str.len_bytes() == 2
     year = pl.when(short).then(latest - (latest - year) % 100).otherwise(year)

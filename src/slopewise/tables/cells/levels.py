@@ -4,15 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import polars as pl
 
 from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
+from slopewise.tables.cells.numbers import number_in
 from slopewise.tables.cells.text import (
     NONE_MISSING,
     CellError,
     Conventions,
+    as_missing,
     first,
     name_key,
     quoted,
@@ -37,6 +40,63 @@ class Levels:
             return _cast(cells, self.dtype)
         codes = _cast(cells, pl.Enum(list(self.levels))).to_physical()
         return pl.Series(cells.name, list(self.levels.values()), self.dtype).gather(codes)
+
+
+@dataclass(frozen=True)
+class Named:
+    """Reads a column by the user's list, which maps values to levels in their order.
+
+    A cell may also hold a level's own name. Any other is refused, so that no row is lost unseen.
+    """
+
+    conventions: Conventions
+    names: Mapping[str, str]
+
+    def read(self, cells: pl.Series) -> pl.Series:
+        text = cells.cast(pl.String)
+        values = text.drop_nulls().unique(maintain_order=True)
+        levels = pl.Series([self._level(value, text) for value in values], dtype=pl.String)
+        dtype = pl.Enum(list(dict.fromkeys(self.names.values())))
+        return text.replace_strict(values, levels, default=None).cast(pl.String).cast(dtype)
+
+    def markers(self, cells: pl.Series) -> frozenset[str]:
+        """Those of the markers for a missing value that the cells hold."""
+        words = map(tidy, cells.cast(pl.String).drop_nulls().unique().head(MOST_LEVELS))
+        keys = {self._key(word) for word in words} - self._known.keys()
+        return frozenset(m for m in self.conventions.missing if m and self._key(m) in keys)
+
+    @cached_property
+    def _known(self) -> dict[object, str]:
+        own = {self._key(name): name for name in self.names.values()}
+        return own | {self._key(value): name for value, name in self.names.items()}
+
+    def _key(self, value: str) -> object:
+        """1, 01 and 1.0 are one value, unless the list tells them apart."""
+        word = tidy(value)
+        if word.lower() in ("true", "false"):
+            return word.upper()
+        if self._has_lookalikes or (number := number_in(word, ".")) is None:
+            return name_key(word) if self.conventions.case == "merge" else word
+        return number
+
+    @cached_property
+    def _has_lookalikes(self) -> bool:
+        numbers = [x for value in self.names if (x := number_in(value, ".")) is not None]
+        return len(set(numbers)) < len(numbers) or any(abs(x) >= 2**53 for x in numbers)
+
+    def _level(self, value: str, text: pl.Series) -> str | None:
+        key = self._key(value)
+        if key in map(self._key, self.conventions.codes):
+            return None
+        if key in self._known or key in map(self._key, self.conventions.missing):
+            return self._known.get(key)
+        word = tidy(value).removesuffix(".0")
+        raise CellError(
+            f"Column '{text.name}' has {quoted(word)}, which {Mention('levels')} does not list,",
+            first(text == value),
+            f"Add it, or give {as_missing(text.name, [word])} if it means missing.",
+            "levels",
+        )
 
 
 @dataclass(frozen=True)
@@ -77,7 +137,8 @@ class Booleans:
 
 def are_codes(words: Collection[str], conventions: Conventions) -> bool:
     """Whether NA would look like one of these values, unless the user has said what NA is."""
-    return conventions.na is None and all(re.fullmatch("[A-Z]{2}", w) for w in words or [""])
+    said = conventions.na is not None or "NA" in conventions.codes
+    return not said and all(re.fullmatch("[A-Z]{2}", w) for w in words or [""])
 
 
 def levels_reading(
@@ -85,7 +146,11 @@ def levels_reading(
 ) -> tuple[Levels, list[Note]]:
     """The levels of a whole column with these distinct `values`. An Enum keeps its order."""
     declared = isinstance(cells.dtype, pl.Enum)
-    missing = conventions.missing if conventions.na is not None or not declared else {""}
+    missing = (
+        conventions.missing
+        if conventions.na is not None or not declared
+        else {"", *conventions.codes}
+    )
     levels = {value: None if (word := tidy(value)) in missing else word for value in values}
     words = list(dict.fromkeys(filter(None, levels.values())))
     if "NA" in missing and are_codes(words, conventions):

@@ -122,9 +122,9 @@ def numbers_reading(cells: pl.Series, distinct: pl.Series, conventions: Conventi
 
 
 def missing_codes(values: pl.Series, conventions: Conventions) -> dict[float, str]:
-    """The numbers given to --na that are among `values`, each with its spelling."""
+    """The numbers said to mean missing that are among `values`, each with its spelling."""
     codes = {}
-    for marker in conventions.na or ():
+    for marker in conventions.said_missing:
         if (code := number_in(marker.strip(), conventions.decimal or ".")) is not None:
             with suppress(pl.exceptions.InvalidOperationError):  # 999 is in no column of bytes
                 stored = pl.Series([code]).cast(values.dtype)[0]

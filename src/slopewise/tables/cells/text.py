@@ -1,5 +1,7 @@
 """What every kind of column shares: tidying a cell, missing markers, and refusing a cell."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from unicodedata import normalize
 
@@ -7,6 +9,7 @@ import polars as pl
 
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
+from slopewise.request.recoding import typed_codes
 
 NONE_MISSING = Mention("na", '""')
 
@@ -40,6 +43,7 @@ class Conventions:
     """How this table writes its values, by the user's word and by the file's own evidence.
 
     In a `typed` table, such as a data frame, a column is text because its author made it so.
+    `codes` mean missing in the column at hand, as well as the table's markers.
     """
 
     na: tuple[str, ...] | None = None
@@ -48,10 +52,18 @@ class Conventions:
     decimal: str | None = None
     mark: Mark = Mark()
     typed: bool = False
+    latest_year: int | None = None
+    codes: tuple[str, ...] = ()
 
     @property
     def missing(self) -> frozenset[str]:
-        return MISSING if self.na is None else frozenset(["", *map(tidy, self.na)])
+        markers = MISSING if self.na is None else frozenset(["", *map(tidy, self.na)])
+        return markers.union(map(tidy, self.codes)) if self.codes else markers
+
+    @property
+    def said_missing(self) -> tuple[str, ...]:
+        """The user's own markers and codes."""
+        return (*(self.na or ()), *self.codes)
 
 
 def tidy(cell: str) -> str:
@@ -76,6 +88,17 @@ def name_key(name: str) -> str:
 def first(mask: pl.Series) -> int:
     """The index of the first true value."""
     return int(mask.arg_true()[0])
+
+
+def as_missing(column: str, codes: Iterable[str]) -> Mention:
+    """The option that makes these codes missing in a column."""
+    return use_of("missing", *typed_codes(((column, tuple(codes)),)))
+
+
+def use_of(option: str, typed: str) -> Mention:
+    """With quotes, if a shell would need them."""
+    typed = "".join(c if c.isprintable() else " " for c in typed[:200])
+    return Mention(option, typed if re.fullmatch(r"[\w=:,.+-]*", typed) else f'"{typed}"')
 
 
 def quoted(cell: object) -> str:
