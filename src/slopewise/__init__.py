@@ -9,9 +9,6 @@ print(fit.check())
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from slopewise.analyses import registry
-from slopewise.errors import SlopewiseError as SlopewiseError
-from slopewise.notes import Note as Note
 from slopewise.version import VERSION
 
 if TYPE_CHECKING:
@@ -31,12 +28,20 @@ if TYPE_CHECKING:
     from slopewise.analyses.predict.loading import load as load
     from slopewise.analyses.teaching.result import exercise as exercise
     from slopewise.analyses.teaching.result import simulate as simulate
+    from slopewise.errors import SlopewiseError as SlopewiseError
+    from slopewise.notes import Note as Note
 
 __version__ = VERSION
+
+_SHARED = {"Note": "slopewise.notes", "SlopewiseError": "slopewise.errors"}
 
 
 def __getattr__(name: str) -> Any:
     """Each name is imported on first use, so that one analysis does not pay for the others."""
+    from slopewise.analyses import registry
+
+    if name in _SHARED:
+        return getattr(import_module(_SHARED[name]), name)
     for analysis in () if name.startswith("_") else registry.every():
         if name in analysis.exports:
             globals()[name] = getattr(import_module(analysis.module), name)
@@ -45,5 +50,7 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
+    from slopewise.analyses import registry
+
     exports = (name for analysis in registry.every() for name in analysis.exports)
-    return ["Note", "SlopewiseError", *exports]
+    return [*_SHARED, *exports]

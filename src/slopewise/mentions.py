@@ -8,6 +8,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from slopewise.quoting import shell_words
+
 _OPEN, _GAP, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
 _FENCES = re.compile(f"[{_OPEN}-{_CLOSE}]")
 _FENCED = re.compile(f"{_OPEN}([a-z_]+){_GAP}([^{_OPEN}-{_CLOSE}]*){_CLOSE}")
@@ -21,12 +23,12 @@ _METHODS = {
     "steps": ".steps()",
     "style": ".summary()",
 }
-_PLAIN_IN_PYTHON = re.compile(r"""-?\d+(\.\d+)?|[A-Z]{4,}|'[^']*'|"[^"]*\"""")
+_PLAIN_IN_PYTHON = re.compile(r"""-?\d+(\.\d+)?|[A-Z]{4,}|'[^'\\]*'|"[^"\\]*\"""")
 
 
 @dataclass(frozen=True)
 class Mention:
-    """`option` is a request's field. `value` is as it would be typed at the command line."""
+    """`option` is a request's field. `value` may be in quotes, which each shell redoes its way."""
 
     option: str
     value: object = ""
@@ -41,7 +43,8 @@ def flag(option: str) -> str:
 
 
 def as_flag(mention: Mention) -> str:
-    return f"{flag(mention.option)} {mention.value}".rstrip()
+    value = str(mention.value)
+    return shell_words([flag(mention.option), *([_unquoted(value)] if value else [])])
 
 
 def as_keyword(mention: Mention) -> str:
@@ -49,7 +52,11 @@ def as_keyword(mention: Mention) -> str:
         return _METHODS[mention.option]
     value = str(mention.value)
     needs_quotes = value and not _PLAIN_IN_PYTHON.fullmatch(value)
-    return f"{mention.option}={repr(value) if needs_quotes else value}"
+    return f"{mention.option}={repr(_unquoted(value)) if needs_quotes else value}"
+
+
+def _unquoted(value: str) -> str:
+    return value[1:-1] if len(value) > 1 and value[0] == value[-1] in "'\"" else value
 
 
 def split(text: str) -> list[str | Mention]:

@@ -23,7 +23,10 @@ from slopewise.tables.holding import Need, budget, hold
         (Mention("sampling_weights"), "--sampling-weights", "sampling_weights="),
         (Mention("lambda_", 0.5), "--lambda 0.5", "lambda_=0.5"),
         (Mention("cluster", "id"), "--cluster id", "cluster='id'"),
-        (Mention("na", "'n/a'"), "--na 'n/a'", "na='n/a'"),
+        (Mention("na", "'n/a'"), "--na n/a", "na='n/a'"),
+        (Mention("na", "'n't done'"), '--na "n\'t done"', 'na="n\'t done"'),
+        (Mention("cluster", "ward no"), '--cluster "ward no"', "cluster='ward no'"),
+        (Mention("decimal", ","), '--decimal ","', "decimal=','"),
         (Mention("rows", "FILE.csv"), "--rows FILE.csv", ".rows()"),
     ],
 )

@@ -62,7 +62,7 @@ def test_a_refusal_is_exit_2_and_writes_nothing(data, tmp_path):
 def test_a_plain_fit_imports_nothing_heavy():
     imports = run("fit", "example:birthwt", PYTHONPROFILEIMPORTTIME="1").stderr
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
-    assert "polars" in loaded
+    assert "polars.dataframe" in loaded
     assert not loaded & {
         "matplotlib",
         "pandas",

@@ -1,70 +1,47 @@
-"""The command line. Its commands come from the registry, and each loads only when run."""
+"""The command line. This file imports almost nothing, so that Ctrl-C is in hand from the start."""
 
-import gc
+import os
+import signal
 import sys
-from importlib import import_module
 
-import click
-
-from slopewise.analyses import registry
-from slopewise.errors import SlopewiseError
-from slopewise.version import VERSION
-
-COMMANDS = (*registry.COMMANDS, "app")
-
-REFUSED = 2
-# Loaded first, since Python runs them markedly slower from deep in a chain of imports.
-_LIBRARIES = ("numpy", "scipy.special", "polars")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from slopewise.cli.group import slopewise as slopewise
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+class _Interruption:
+    """Inside an import, KeyboardInterrupt may be swallowed, or come out as any other error."""
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name == "app":
-            from slopewise.cli.app import command
+    def __init__(self) -> None:
+        self.happened = self.has_work_to_tidy = False
 
-            return command
-        from slopewise.cli.command import command_for
-
-        return command_for(cmd_name) if cmd_name in COMMANDS else None
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        helps = {name: registry.serving(name)[0].help for name in registry.COMMANDS}
-        summaries = [(name, text.partition("\n")[0]) for name, text in helps.items()]
-        with formatter.section("Commands"):
-            formatter.write_dl([*summaries, ("app", "Open the browser app.")])
-
-
-@click.group(
-    cls=_Commands,
-    context_settings={"help_option_names": ["-h", "--help"]},
-    epilog='Try: slopewise fit example:birthwt "bwt ~ age + lwt + race + smoke"',
-)
-@click.version_option(VERSION, prog_name="slopewise")
-def slopewise() -> None:
-    """Linear regression and correlation for biostatistics."""
+    def __call__(self, *_: object) -> None:
+        self.happened = True
+        if self.has_work_to_tidy:
+            raise KeyboardInterrupt
+        os.write(2, b"\nAborted!\n")
+        os._exit(1)
 
 
 def main() -> None:
-    # Imports make many objects and no garbage. The collector would only slow them down.
-    if sys.argv[1:2] and sys.argv[1] in registry.COMMANDS:
-        gc.disable()
-        for module in (
-            *_LIBRARIES,
-            "slopewise.cli.command",
-            registry.serving(sys.argv[1])[0].module,
-        ):
-            import_module(module)
-        gc.freeze()
-        gc.enable()
-    try:
-        # Left to itself on Windows, click would expand the * and ~ in a formula.
-        slopewise(prog_name="slopewise", windows_expand_args=False)
-    except (SlopewiseError, MemoryError) as error:
-        from slopewise.cli.screen import refuse
+    interruption = _Interruption()
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interruption)
+    from slopewise.cli.group import load_libraries, run
 
-        too_large = "There is not enough memory for this. Use fewer terms, or fewer rows."
-        refuse(error.text if isinstance(error, SlopewiseError) else too_large)
-        sys.exit(REFUSED)
+    load_libraries()
+    try:
+        interruption.has_work_to_tidy = True
+        run()
+    except (Exception, KeyboardInterrupt):
+        if not interruption.happened:
+            raise
+        sys.exit("\nAborted!")
+
+
+def __getattr__(name: str) -> object:
+    if name != "slopewise":
+        raise AttributeError(name)
+    from slopewise.cli.group import slopewise
+
+    return slopewise

@@ -26,7 +26,7 @@ def check_outputs(output: Output, inputs: Sequence[object]) -> None:
     for report in output.reports:
         check_format(Path(report))
     for path in output.files:
-        require_writable(path, inputs)
+        require_writable(path, inputs, model=path == output.save)
 
 
 def refuse(message: str) -> None:

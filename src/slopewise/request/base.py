@@ -1,7 +1,8 @@
 """What every analysis has: data, and options on which of its rows and columns to use."""
 
 import os
-import shlex
+import re
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from decimal import Decimal
@@ -10,7 +11,9 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.mentions import Mention, flag
+from slopewise.quoting import shell_words
 from slopewise.request import recoding
+from slopewise.request.folders import current_folder, named_from
 from slopewise.request.options import (
     Argument,
     Option,
@@ -33,6 +36,10 @@ NAMES = "Names in the output"
 
 DATA = Argument("data", "[DATA]")
 REQUIRED_DATA = Argument("data", "DATA", required=True)
+
+_FILE_NAMES = ("data", "model")
+# How Python holds the bytes of a command line that are not text.
+_UNDECODED = re.compile("[\ud800-\udfff]")
 
 Other = TypeVar("Other", bound="Request")
 
@@ -88,6 +95,8 @@ class Request:
     data: Any = field(default=None, compare=False, repr=False)
     # Columns that a fitted model's options name, and that its new rows may lack.
     optional_columns: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
+    # Where it was made, which a relative path is from.
+    folder: str = field(default_factory=current_folder, compare=False, repr=False)
 
     where: str | None = option(
         "Keep rows where", ROWS, "EXPR", "Keep the rows where this is true: 'age >= 18'.",
@@ -198,6 +207,8 @@ class Request:
         values: dict[str, Any] = {}
         for keyword, value in given.items():
             name = field_name(keyword)
+            if name not in _FILE_NAMES:
+                _require_unicode(value, name if name in specs else None)
             if name in arguments:
                 if value is not None:
                     values[name] = tuple(items(value)) if arguments[name].many else value
@@ -232,9 +243,14 @@ class Request:
         return os.fspath(self.data) if isinstance(self.data, str | os.PathLike) else None
 
     @property
+    def located(self) -> Any:
+        """The data, named so that it is found even if the working folder has changed."""
+        return named_from(self.folder, self.data)
+
+    @property
     def inputs(self) -> list[object]:
         """What it reads, which no output may replace."""
-        return [self.data]
+        return [sys.stdin if self.data_name == "-" else self.located]
 
     def positional(self) -> dict[str, Any]:
         """The arguments that were given."""
@@ -289,6 +305,9 @@ class Request:
 
     def as_command(self) -> str:
         """The command that makes this request."""
+        return shell_words(self.as_words())
+
+    def as_words(self) -> list[str]:
         words = ["slopewise", self.command]
         for name, value in self.positional().items():
             words += [self.data_name or "DATA"] if name == "data" else map(str, items(value))
@@ -297,7 +316,7 @@ class Request:
                 words.append(flag(name))
             else:
                 words += [word for use in self.uses(name) for word in (flag(name), use)]
-        return " ".join(map(_quoted, words))
+        return words
 
     def as_python(self) -> str:
         """The call that makes this request."""
@@ -326,6 +345,20 @@ def read_option(name: str, spec: Option, value: object) -> Any:
     except ValueError as wanted:
         message = f"{Mention(name)} takes {wanted}, not {_described(value)}."
         raise SlopewiseError(message, name) from None
+
+
+def _require_unicode(value: object, option: str | None) -> None:
+    if isinstance(value, dict):
+        value = list(value.items())
+    for item in value if isinstance(value, tuple | list) else ():
+        _require_unicode(item, option)
+    if isinstance(value, str) and _UNDECODED.search(value):
+        shown = _UNDECODED.sub("?", value[:80])
+        raise SlopewiseError(
+            f"{Mention(option) if option else 'An argument'} has text that is not UTF-8: "
+            f"'{shown}'. Set the terminal, or save the script, to UTF-8.",
+            option,
+        )
 
 
 def _described(value: object) -> str:
@@ -358,10 +391,3 @@ def _plain(value: object) -> object:
     if value and isinstance(value[0], tuple):
         return {name: _plain(item) for name, item in value}
     return [_plain(item) for item in value]
-
-
-def _quoted(word: str) -> str:
-    """Double quotes where they are safe, since Windows' shell knows no others."""
-    if shlex.quote(word) == word or set(word) & set('"$`\\!'):
-        return shlex.quote(word)
-    return f'"{word}"'

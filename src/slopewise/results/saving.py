@@ -10,9 +10,9 @@ from slopewise.request.predict import PredictRequest
 from slopewise.results.noted import NotedFrame, noted
 from slopewise.results.output import PathLike
 from slopewise.results.result import Predicting
+from slopewise.tables.overwriting import MODEL_FORMAT
 from slopewise.tables.writing import replacing
 
-FORMAT = "slopewise-model"
 VERSION = 1
 
 
@@ -25,9 +25,15 @@ def save(result: Predicting, path: PathLike) -> None:
     """Write the model as JSON, for `load` and `slopewise predict`."""
     kind, model = result.saved_parts()
     design = design_to_json(result.predictor.design)
-    saved = {"format": FORMAT, "version": VERSION, "kind": kind, "design": design, "model": model}
+    saved = {
+        "format": MODEL_FORMAT,
+        "version": VERSION,
+        "kind": kind,
+        "design": design,
+        "model": model,
+    }
     text = json.dumps(saved, allow_nan=False)
-    with replacing(path, result.request.inputs) as temporary:
+    with replacing(path, result.request.inputs, model=True) as temporary:
         temporary.write_text(text + "\n", encoding="utf-8")
 
 

@@ -68,7 +68,7 @@ def _store(request: Request, needs: Collection[str]) -> Store:
 def _files(request: Request, name: str) -> list[Path]:
     if (example := example_named(request.data)) and not example.file:
         raise SlopewiseError(f"{name} has only sums, and this needs rows of data.", "data")
-    if files := files_named(request.data):
+    if files := files_named(request.located):
         if files[0].is_dir():
             message = f'{name} is a folder. Name its files, as in "{Path(name, "*.csv")}".'
             raise SlopewiseError(message, "data")

@@ -4,14 +4,14 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from itertools import chain
+from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
 
 from slopewise.errors import SlopewiseError
-from slopewise.tables.paths import files_named
+from slopewise.tables.overwriting import require_replaceable
+from slopewise.tables.temporary import removed_after
 
 # What a spreadsheet would run as a formula. A plain negative number is harmless.
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
@@ -19,30 +19,17 @@ _PLAIN_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str], inputs: Iterable[object] = ()) -> Iterator[Path]:
+def replacing(
+    path: str | os.PathLike[str], inputs: Iterable[object] = (), *, model: bool = False
+) -> Iterator[Path]:
     """Yield a temporary path with the same suffix, and move it to `path` if all goes well.
 
-    `inputs` are the analysis's data and model files, as the user named them.
+    `inputs` are the analysis's data and model files, as the user named them. A saved `model`
+    may have any name, so the name does not say what kind of file it may replace.
     """
-    with _beside(path, inputs) as (temporary, target):
+    with _beside(path, inputs, model) as (temporary, target):
         yield temporary
         temporary.replace(target)
-
-
-def _check_target(shown: str, target: Path, inputs: Iterable[object]) -> None:
-    if not target.parent.is_dir():
-        raise SlopewiseError(f"Cannot write {shown}: there is no folder {Path(shown).parent}.")
-    if not target.exists():
-        return
-    if not target.is_file():
-        kind = "a folder" if target.is_dir() else "not an ordinary file"
-        raise SlopewiseError(f"Cannot write {shown}: it is {kind}. Give a file's name.")
-    for file in chain.from_iterable(map(files_named, inputs)):
-        if target.samefile(file):
-            raise SlopewiseError(
-                f"{shown} is an input of this analysis, so it will not be written over. "
-                "Choose another name."
-            )
 
 
 def write_rows(
@@ -80,9 +67,8 @@ def _inert(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _write_parquet(path: Path, frames: Iterable[pl.DataFrame]) -> None:
     """polars cannot append to Parquet, so the frames wait on disk, not in memory."""
-    from tempfile import TemporaryDirectory
-
-    with TemporaryDirectory(prefix=".slopewise-", dir=path.parent) as folder:
+    with removed_after(path.with_name(f"{path.name}-parts")) as folder:
+        folder.mkdir(mode=0o700)
         parts = []
         for index, frame in enumerate(frames):
             parts.append(Path(folder, f"{index}.arrow"))
@@ -90,27 +76,31 @@ def _write_parquet(path: Path, frames: Iterable[pl.DataFrame]) -> None:
         (pl.scan_ipc(parts, glob=False) if parts else pl.LazyFrame()).sink_parquet(path)
 
 
-def require_writable(path: str | os.PathLike[str], inputs: Iterable[object] = ()) -> None:
+def require_writable(
+    path: str | os.PathLike[str], inputs: Iterable[object] = (), *, model: bool = False
+) -> None:
     """Refuse what `replacing` would, before there is anything to write."""
-    with _beside(path, inputs):
+    with _beside(path, inputs, model):
         pass
 
 
 @contextmanager
-def _beside(path: str | os.PathLike[str], inputs: Iterable[object]) -> Iterator[tuple[Path, Path]]:
+def _beside(
+    path: str | os.PathLike[str], inputs: Iterable[object], model: bool
+) -> Iterator[tuple[Path, Path]]:
     """An empty temporary file, and the file that it may replace."""
     shown = os.fspath(path)
     # Writing to a link changes the file that it points to, as it does in any other program.
     target = Path(os.path.realpath(os.path.expanduser(shown)))  # noqa: PTH111
     temporary = target.parent / f".slopewise-{secrets.token_hex(6)}{Path(shown).suffix}"
     try:
-        _check_target(shown, target, inputs)
-        temporary.touch(exist_ok=False)
-        if target.exists():
-            shutil.copymode(target, temporary)
-        yield temporary, target
+        if not target.parent.is_dir():
+            raise SlopewiseError(f"Cannot write {shown}: there is no folder {Path(shown).parent}.")
+        with removed_after(temporary):
+            temporary.touch(exist_ok=False)
+            if target.exists():
+                require_replaceable(shown, target, inputs, model)
+                shutil.copymode(target, temporary)
+            yield temporary, target
     except OSError as error:
         raise SlopewiseError(f"Cannot write {shown}: {error.strerror or error}.") from None
-    finally:
-        with suppress(OSError):
-            temporary.unlink()

@@ -15,7 +15,8 @@ from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.results.noted import NotedFrame
 from slopewise.results.output import PathLike
-from slopewise.results.saving import FORMAT, VERSION, predictions_from
+from slopewise.results.saving import VERSION, predictions_from
+from slopewise.tables.overwriting import MODEL_FORMAT
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def load(path: PathLike) -> SavedModel:
         raise SlopewiseError(f"Cannot read the model {path}: {error.strerror}.") from None
     except (ValueError, RecursionError):
         saved = None
-    if not isinstance(saved, dict) or saved.get("format") != FORMAT:
+    if not isinstance(saved, dict) or saved.get("format") != MODEL_FORMAT:
         raise SlopewiseError(
             f"{path} is not a whole saved model. Make one with {Mention('save', 'FILE.json')}."
         )

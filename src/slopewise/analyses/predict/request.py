@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from slopewise.request.folders import named_from
 from slopewise.request.options import Argument
 from slopewise.request.predict import PredictRequest
 
@@ -17,7 +18,7 @@ class SavedModelRequest(PredictRequest):
 
     @property
     def inputs(self) -> list[object]:
-        return [self.data, self.model]
+        return [*super().inputs, named_from(self.folder, self.model)]
 
     def python_call(self, arguments: str) -> str:
         return f"sw.load({str(self.model)!r}).predict({arguments})"

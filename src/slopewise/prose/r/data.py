@@ -1,6 +1,5 @@
 """R code that leaves in `data` the columns and rows that an analysis used."""
 
-import shlex
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
@@ -41,7 +40,7 @@ def r_data(
     Columns in `as_labels` stay as text. Their values may identify people, so none is shown.
     """
     spelt = {name: table.find(name) or name for name in source.schema}
-    files = files_named(request.data)
+    files = files_named(request.located)
     path = files[0] if len(files) == 1 else None
     if example_named(request.data) is EXAMPLES["birthwt"]:
         yield from [_BIRTHWT, *_chosen(request, table, spelt)]
@@ -149,8 +148,8 @@ def _exported(request: Request, source: Source, as_labels: Collection[str]) -> I
     }
     reading.pop("reference", None)
     export = DescribeRequest(data=request.data, columns=tuple(source.schema), **reading)
-    if files_named(request.data):
-        options = shlex.split(replace(export, data=None, columns=()).as_command())[2:]
+    if files_named(request.located):
+        options = replace(export, data=None, columns=()).as_words()[2:]
         words = map(r_string, [*options, "--", request.data_name or "", *export.columns])
         yield "# R might not read this file as slopewise did, so slopewise makes a plain copy."
         yield 'copy <- tempfile(fileext = ".csv")'

@@ -2,9 +2,6 @@
 
 import gzip
 import os
-import shutil
-import tempfile
-import weakref
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -16,23 +13,13 @@ from typing import IO, Any
 
 from slopewise.errors import SlopewiseError
 from slopewise.tables import limits
+from slopewise.tables.temporary import Scratch as Scratch
 
 _CHUNK = 1 << 20
 
 
 class UnreadableError(SlopewiseError):
     """The operating system would not open a file."""
-
-
-class Scratch:
-    """A private temporary folder that lasts as long as this object, in this process."""
-
-    def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="slopewise-"))
-        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(None), ()
 
 
 @dataclass(frozen=True)
