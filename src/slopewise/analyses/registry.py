@@ -20,6 +20,7 @@ FOLDERS = {
     "linear": ("fit",),
     "predict": ("predict",),
     "compare": ("compare",),
+    "effect": ("effect",),
     "correlation": ("corr",),
     "penalised": ("fit",),
     "curve": ("curve",),

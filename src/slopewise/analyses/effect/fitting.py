@@ -1,0 +1,98 @@
+"""Where every model comes from. The rest of the analysis knows one only as a `MeanModel`."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from slopewise.analyses.effect.plan import Pair, Plan, Term
+from slopewise.analyses.linear.estimator import Estimator
+from slopewise.analyses.linear.fit import fit_sample
+from slopewise.analyses.linear.request import FitRequest
+from slopewise.analyses.linear.robust import require_consistent
+from slopewise.design.binding import bind, terms_of
+from slopewise.design.learning import learn
+from slopewise.design.rows import Mask
+from slopewise.design.sample import draw_sample
+from slopewise.effects.model import MeanModel
+from slopewise.formula.scope import Learned, Scope
+from slopewise.formula.syntax import Node, names_in
+from slopewise.formula.values import is_missing
+from slopewise.numerics.arrays import Floats
+from slopewise.tables.source import Block, Source, Table
+
+
+def fit_model(request: FitRequest, table: Table, shared: Sequence[Node]) -> MeanModel:
+    """The model of `request.formula`, on the rows that have values for `shared` too."""
+    require_consistent(request)
+    binding = bind(request, table, terms_of(request, table), shared)
+    mask = relearned(binding.mask, binding.source, shared)
+    return Estimator.of(fit_sample(request, draw_sample(replace(binding, mask=mask)), table))
+
+
+def relearned(mask: Mask, source: Source, shared: Sequence[Node]) -> Mask:
+    """With knots and centres from the shared rows alone, so that an SD is the paper's own."""
+    if not mask.learned:
+        return mask
+    weights = [mask.weighting.node] if mask.weighting else []
+    columns = [*names_in(*shared, *weights), *mask.labels]
+    return replace(mask, learned=learn(mask.needed, source, partial(_lessons, mask, columns)))
+
+
+def _lessons(
+    mask: Mask, columns: Sequence[str], block: Block, learned: Learned
+) -> tuple[Scope, Floats | None]:
+    scope = mask.selection.scope(block, learned)
+    gaps = np.any([is_missing(scope.column(name)) for name in columns], axis=0)
+    return mask.lessons(mask.selection.kept(block, ~gaps), learned)
+
+
+@dataclass(frozen=True, eq=False)
+class Models:
+    """The models of one pair. They share the rows that have all of `shared`."""
+
+    plan: Plan
+    pair: Pair
+    shared: Sequence[Node]
+
+    def of(self, terms: Iterable[Term], exposure: str | None = None) -> MeanModel:
+        plan, formula = self.plan, self.pair.formula(terms)
+        request = plan.request.as_kind(FitRequest, formula=formula, exposure=exposure, per=())
+        table = plan.table if plan.source.streamed else _ReadOnce(plan.table, plan.source)
+        return fit_model(request, table, self.shared)
+
+    def last(self, exposure: Node, named: str | None = None) -> MeanModel:
+        """The last model, with the exposure in this form."""
+        return self.of([(exposure,), *self.pair.adjusters(self.pair.last)], named)
+
+    def series(self, last: MeanModel, exposure: Node) -> list[MeanModel]:
+        """Each model from the crude one to `last`."""
+        terms, found = last.fit.design.terms, []
+        for model in range(self.pair.last):
+            wanted = {frozenset(term) for term in [(exposure,), *self.pair.adjusters(model)]}
+            kept = (t for t in terms.terms if frozenset(terms.variables[k] for k in t) in wanted)
+            found.append(last.with_terms(tuple(kept)))
+        return [*found, last]
+
+
+@dataclass(frozen=True, eq=False)
+class _ReadOnce:
+    """A table whose columns are in memory already, so that each model need not parse the file."""
+
+    table: Table
+    source: Source
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self.table.names
+
+    def find(self, name: str) -> str | None:
+        return self.table.find(name)
+
+    def select(self, names: Sequence[str], as_labels: Collection[str] = ()) -> Source:
+        schema = self.source.schema
+        if not all(name in schema for name in names):
+            return self.table.select(names, as_labels)
+        source = replace(self.source, schema={name: schema[name] for name in names})
+        return source.mapped(lambda block: Block(block.frame[list(names)], block.rows))

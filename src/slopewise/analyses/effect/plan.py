@@ -1,0 +1,253 @@
+"""A request read against its table: which outcome meets which exposure, in which models."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import translate
+from functools import cached_property
+from typing import TypeAlias
+
+from slopewise.analyses.effect.request import EffectRequest
+from slopewise.design.naming import Naming
+from slopewise.design.selection import (
+    Selection,
+    column_or_expression,
+    definitions,
+    select,
+    table_for,
+)
+from slopewise.errors import SlopewiseError, suggestion
+from slopewise.formula.kinds import kind_of
+from slopewise.formula.parser import parse_expression
+from slopewise.formula.syntax import Call, Name, Node, names_in, spell, unwrapped
+from slopewise.formula.terms import DOT, expand, mentioned
+from slopewise.mentions import Mention
+from slopewise.tables.source import Source, Table
+
+# The variables that one term of a model multiplies.
+Term: TypeAlias = tuple[Node, ...]
+
+# Past this many pairs of outcome and exposure, nobody reads a table of each.
+MOST_TABULATED = 20
+MOST_PAIRS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One outcome and one exposure. Each of `steps` has the terms that a model adds."""
+
+    outcome: Node
+    exposure: Node
+    baseline: Node | None
+    steps: tuple[tuple[Term, ...], ...]
+
+    @property
+    def last(self) -> int:
+        return len(self.steps)
+
+    def adjusters(self, model: int) -> list[Term]:
+        """An exposure may be among the others' adjusters, but is never its own."""
+        terms: list[Term] = [(self.baseline,)] if self.baseline else []
+        terms += [term for step in self.steps[:model] for term in step]
+        return [term for term in dict.fromkeys(terms) if term != (self.exposure,)]
+
+    @property
+    def variables(self) -> list[Node]:
+        """Every model of the pair uses the rows that have all of these."""
+        adjusters = (node for term in self.adjusters(self.last) for node in term)
+        return list(dict.fromkeys([self.outcome, self.exposure, *adjusters]))
+
+    def formula(self, terms: Iterable[Term]) -> str:
+        spelt = (":".join(map(spell, term)) for term in dict.fromkeys(terms))
+        return f"{spell(self.outcome)} ~ {' + '.join(spelt)}"
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """`source` has every column that any of the models reads."""
+
+    request: EffectRequest
+    table: Table
+    source: Source
+    selection: Selection
+    naming: Naming
+    outcomes: Sequence[Node]
+    exposures: Sequence[Node]
+    baselines: Sequence[Node]
+    steps: tuple[tuple[Term, ...], ...]
+    subgroups: Sequence[Node]
+
+    @property
+    def size(self) -> int:
+        return len(self.outcomes) * len(self.exposures)
+
+    @property
+    def is_wide(self) -> bool:
+        return self.size > MOST_TABULATED
+
+    def pair(self, outcome: int, exposure: int) -> Pair:
+        baseline = self.baselines[outcome] if self.baselines else None
+        return Pair(self.outcomes[outcome], self.exposures[exposure], baseline, self.steps)
+
+    def pairs(self) -> Iterator[Pair]:
+        for outcome in range(len(self.outcomes)):
+            for exposure in range(len(self.exposures)):
+                yield self.pair(outcome, exposure)
+
+    def is_factor(self, node: Node) -> bool:
+        return kind_of(node, self.selection.kinds) in ("text", "logical")
+
+    def as_factor(self, node: Node) -> Node:
+        return node if self.is_factor(node) else Call("factor", (node,))
+
+    @cached_property
+    def per(self) -> dict[Node, float]:
+        """The step that was asked for each exposure."""
+        steps = {}
+        slopes = {name_of(node): node for node in self.exposures if not self.is_factor(node)}
+        folded = {name.casefold(): node for name, node in slopes.items()}
+        for name, step in self.request.per:
+            if (node := slopes.get(name) or folded.get(name.casefold())) is None:
+                advice = suggestion(name, slopes, "numeric exposures") if slopes else ""
+                message = f"{Mention('per')} needs an exposure that is a number, and {name} is not."
+                raise SlopewiseError(f"{message} {advice}".strip(), "per")
+            steps[node] = step
+        return steps
+
+
+def name_of(node: Node) -> str:
+    """As the tables of results have it: a column's own name, or the expression as typed."""
+    node = unwrapped(node)
+    return node.name if isinstance(node, Name) else spell(node)
+
+
+def plan_of(request: EffectRequest, table: Table | None = None) -> Plan:
+    table = table or table_for(request, _names_typed(request))
+
+    def nodes(texts: Iterable[str]) -> list[Node]:
+        derived = definitions(request)
+        return [Name(t) if t in derived else column_or_expression(t, table) for t in texts]
+
+    outcomes = nodes(request.outcome)
+    exposures, baselines, subgroups = (
+        [_as_variable(node) for node in nodes(texts)]
+        for texts in (request.exposure, request.baseline, request.subgroup)
+    )
+    steps = tuple(_terms(text, table) for text in request.adjust)
+    adjusters = [node for step in steps for term in step for node in term]
+    weights = nodes([getattr(request, request.weight_kind)] if request.weight_kind else [])
+    named = [*outcomes, *exposures, *baselines, *subgroups, *adjusters, *weights]
+    named += map(Name, request.order_columns)
+    taken = {table.find(name) or name for name in (*names_in(*named), *request.label_columns)}
+    matched = _matching(request, "outcomes", table, taken)
+    outcomes += matched
+    exposures += (more := _matching(request, "exposures", table, taken | {n.name for n in matched}))
+    _require_distinct(outcomes, exposures, baselines, adjusters)
+    labels = set(request.label_columns) - set(names_in(*named))
+    every = [*named, *matched, *more, *map(Name, request.label_columns)]
+    selected = select(request, table, every, labels)
+    subgroups = list(dict.fromkeys(subgroups))
+    plan = Plan(request, table, *selected, outcomes, exposures, baselines, steps, subgroups)
+    for exposure in exposures:
+        _require_plain(plan, exposure)
+    return plan
+
+
+def _names_typed(request: EffectRequest) -> list[str]:
+    """They help to find the sheet and the header. What does not parse may be a column's name."""
+    names = list(request.label_columns)
+    for text in (*request.outcome, *request.exposure, *request.baseline, *request.adjust):
+        try:
+            names += names_in(parse_expression(text))
+        except SlopewiseError:
+            names.append(text)
+    return names
+
+
+def _as_variable(node: Node) -> Node:
+    """In a formula, arithmetic needs I() round it."""
+    is_call = isinstance(node, Call) and node.function[0].isalpha()
+    return node if is_call or isinstance(node, Name) else Call("I", (node,), (), node.span)
+
+
+def _terms(text: str, table: Table) -> tuple[Term, ...]:
+    if table.find(text) is not None:
+        return ((Name(text),),)
+    formula = f"1 ~ {text}"
+    terms = expand(formula)
+    if DOT in mentioned(formula) or terms.offsets or not terms.intercept or not terms.terms:
+        raise SlopewiseError(
+            f"{Mention('adjust')} takes terms to add, such as 'age + sex', not '{text}'.", "adjust"
+        )
+    return tuple(tuple(terms.variables[index] for index in term) for term in terms.terms)
+
+
+def _matching(
+    request: EffectRequest, option: str, table: Table, taken: Collection[str]
+) -> list[Name]:
+    """A pattern passes over the columns that have another part to play."""
+    found: dict[str, None] = {}
+    names = [*table.names, *definitions(request)] if getattr(request, option) else []
+    for pattern in getattr(request, option):
+        matches = list(filter(re.compile(translate(pattern)).match, names))
+        if not (free := [name for name in matches if name not in taken]):
+            which = "No column that is not already in use" if matches else "No column"
+            raise SlopewiseError(
+                f"{which} has a name like '{pattern}'. In {Mention(option)}, * stands for any "
+                "letters and ? for one, and letter case counts.",
+                option,
+            )
+        found |= dict.fromkeys(free)
+    return [Name(name) for name in found]
+
+
+def _require_distinct(
+    outcomes: Sequence[Node],
+    exposures: Sequence[Node],
+    baselines: Sequence[Node],
+    adjusters: Sequence[Node],
+) -> None:
+    for option, nodes in (("outcome", outcomes), ("exposure", exposures)):
+        if len(set(nodes)) < len(nodes):
+            twice = next(node for node in nodes if nodes.count(node) > 1)
+            raise SlopewiseError(f"{Mention(option)} names {name_of(twice)} twice.", option)
+    if baselines and len(baselines) != len(outcomes):
+        raise SlopewiseError(
+            f"Give one {Mention('baseline')} for each outcome, in the same order: there are "
+            f"{len(baselines):,} for {len(outcomes):,}. One that they all share goes in "
+            f"{Mention('adjust')}.",
+            "baseline",
+        )
+    if both := set(outcomes).intersection([*exposures, *adjusters]):
+        message = f"{name_of(both.pop())} is an outcome, so it cannot also be a predictor."
+        raise SlopewiseError(message, "outcome")
+    if both := set(baselines).intersection(exposures):
+        message = f"{name_of(both.pop())} cannot be both a baseline and an exposure."
+        raise SlopewiseError(message, "baseline")
+    if (count := len(outcomes) * len(exposures)) > MOST_PAIRS:
+        message = f"That is {count:,} pairs of outcome and exposure. The limit is {MOST_PAIRS:,}."
+        raise SlopewiseError(message, "outcomes")
+
+
+def _require_plain(plan: Plan, exposure: Node) -> None:
+    """An exposure must have one effect, which no other term of the model shares."""
+    request, name, columns = plan.request, name_of(exposure), set(names_in(exposure))
+    if kind_of(exposure, plan.selection.kinds) == "basis":
+        message = f"{name} is several columns. For a curve, name one and add {Mention('curve')}."
+        raise SlopewiseError(message, "exposure")
+    is_factor = plan.is_factor(exposure)
+    for option in ("groups", "curve"):
+        if is_factor and getattr(request, option):
+            message = f"{Mention(option)} needs an exposure that is a number, and {name} is not."
+            raise SlopewiseError(message, option)
+    for term in (term for step in plan.steps for term in step if term != (exposure,)):
+        reshapes = not is_factor and any(set(names_in(node)) == columns for node in term)
+        if reshapes or exposure in term:
+            raise SlopewiseError(
+                f"With {':'.join(map(spell, term))} in {Mention('adjust')}, {name} has no single "
+                f"effect. Use {Mention('subgroup')} for an interaction, or {Mention('curve')} for "
+                "a curve.",
+                "adjust",
+            )
+    if exposure in plan.subgroups or plan.as_factor(exposure) in plan.subgroups:
+        raise SlopewiseError(f"{name} is the exposure, so it cannot make subgroups.", "subgroup")
