@@ -32,10 +32,21 @@ if TYPE_CHECKING:
     from slopewise.analyses.teaching.result import simulate as simulate
     from slopewise.errors import SlopewiseError as SlopewiseError
     from slopewise.notes import Note as Note
+    from slopewise.study.adding import add_to_study as add_to_study
+    from slopewise.study.result import StudyResult as StudyResult
+    from slopewise.study.result import run as run
+    from slopewise.study.study import Study as Study
 
 __version__ = VERSION
 
-_SHARED = {"Note": "slopewise.notes", "SlopewiseError": "slopewise.errors"}
+_SHARED = {
+    "Note": "slopewise.notes",
+    "SlopewiseError": "slopewise.errors",
+    "Study": "slopewise.study.study",
+    "StudyResult": "slopewise.study.result",
+    "add_to_study": "slopewise.study.adding",
+    "run": "slopewise.study.result",
+}
 
 
 def __getattr__(name: str) -> Any:

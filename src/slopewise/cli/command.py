@@ -7,7 +7,7 @@ import click
 
 from slopewise.analyses import registry
 from slopewise.cli.options import GroupedCommand, GroupedOption
-from slopewise.cli.screen import check_outputs, show, show_json, wrote
+from slopewise.cli.screen import check_outputs, show, show_json, tell, wrote
 from slopewise.document.blocks import Document
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import flag
@@ -46,6 +46,7 @@ def command_for(name: str) -> click.Command:
         for key, spec in _OUTPUTS.items():
             if key in analysis.outputs:
                 options.setdefault(key, GroupedOption(key, spec, analysis.outputs[key]))
+    options["study"] = GroupedOption("study", _OUTPUTS["study"])
     return GroupedCommand(
         name,
         params=[*map(_argument, usage), *options.values()],
@@ -65,13 +66,26 @@ def _run(command: str, /, **given: Any) -> None:
     output = Output(**{key: read_option(key, _OUTPUTS[key], wanted[key]) for key in wanted})
     analysis, own = registry.choose(command, given)
     request = analysis.request.from_command(**own)
-    if unfit := [key for key in wanted if key not in analysis.outputs]:
+    if unfit := [key for key in wanted if key not in (*analysis.outputs, "study")]:
         why = f"{flag(unfit[0])} does not go with {flag(analysis.chosen_by[0])}."
         raise SlopewiseError(analysis.no_other_outputs or why)
     if output.answers and given.get("seed") is None:
         raise SlopewiseError("--answers needs the exercise's number, such as --seed 7.", "seed")
     check_outputs(output, request.inputs)
-    _deliver(analysis.run(request), output)
+    if output.study:
+        _add_to_study(output.study, request, output)
+    else:
+        _deliver(analysis.run(request), output)
+
+
+def _add_to_study(name: str, request: Request, output: Output) -> None:
+    from slopewise.study.adding import Addition
+
+    addition = Addition.of(name, request)
+    check_outputs(output, addition.inputs)
+    result = registry.run(addition.request)
+    _deliver(result, output)
+    tell(note.text for note in addition.save(result))
 
 
 def _deliver(result: Result, output: Output) -> None:

@@ -12,7 +12,12 @@ from slopewise.errors import SlopewiseError
 from slopewise.quoting import AS_IN_CMD
 from slopewise.version import VERSION
 
-COMMANDS = (*registry.COMMANDS, "app")
+# Those that are no analysis. Each is the `command` of the module of its name.
+_OTHERS = {
+    "run": "Run a study file's analyses, and make one report of them.",
+    "app": "Open the browser app.",
+}
+COMMANDS = (*registry.COMMANDS, *_OTHERS)
 
 REFUSED = 2
 # Loaded first, since Python runs them markedly slower from deep in a chain of imports.
@@ -24,9 +29,8 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name == "app":
-            from slopewise.cli.app import command
-
+        if cmd_name in _OTHERS:
+            command: click.Command = import_module(f"slopewise.cli.{cmd_name}").command
             return command
         from slopewise.cli.command import command_for
 
@@ -36,7 +40,7 @@ class _Commands(click.Group):
         helps = {name: registry.serving(name)[0].help for name in registry.COMMANDS}
         summaries = [(name, text.partition("\n")[0]) for name, text in helps.items()]
         with formatter.section("Commands"):
-            formatter.write_dl([*summaries, ("app", "Open the browser app.")])
+            formatter.write_dl([*summaries, *_OTHERS.items()])
 
 
 @click.group(

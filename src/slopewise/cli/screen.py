@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from slopewise.document.blocks import Block, Code, Document, Paragraph
@@ -30,17 +30,23 @@ def check_outputs(output: Output, inputs: Sequence[object]) -> None:
 
 
 def refuse(message: str) -> None:
-    """A message's first line is prose. Any others underline a formula, and must not be wrapped."""
-    prose, _, picture = message.partition("\n  ")
-    blocks: list[Block] = [Paragraph(f"Error: {prose}")]
-    if picture:
-        blocks.append(Code(picture.replace("\n  ", "\n")))
+    """Each part's first line is prose. Any others underline a formula, and must not be wrapped."""
+    blocks: list[Block] = []
+    for part in message.split("\n\n"):
+        prose, _, picture = part.partition("\n  ")
+        blocks.append(Paragraph(f"Error: {prose}"))
+        if picture:
+            blocks.append(Code(picture.replace("\n  ", "\n")))
     terminal.show(Document("", blocks), sys.stderr)
 
 
 def wrote(paths: Sequence[str]) -> None:
-    for path in paths:
-        terminal.show(Document("", [Paragraph(f"Wrote {path}")]), sys.stderr)
+    tell(f"Wrote {path}" for path in paths)
+
+
+def tell(messages: Iterable[str]) -> None:
+    for message in messages:
+        terminal.show(Document("", [Paragraph(message)]), sys.stderr)
 
 
 def show_json(result: Result, pages: Sequence[Document]) -> None:

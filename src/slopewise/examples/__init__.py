@@ -7,6 +7,7 @@ from pathlib import Path
 from slopewise.errors import SlopewiseError, suggestion
 
 PREFIX = "example:"
+FOLDER = Path(__file__).parent
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Example:
 
     @property
     def path(self) -> Path | None:
-        return Path(__file__).with_name(self.file) if self.file else None
+        return FOLDER / self.file if self.file else None
 
 
 EXAMPLES = {
@@ -75,3 +76,13 @@ def example_named(data: object) -> Example | None:
         advice = suggestion(name, EXAMPLES, "examples")
         raise SlopewiseError(f"There is no example '{name}'. {advice}", "data")
     return EXAMPLES[name.casefold()]
+
+
+def study_named(name: str) -> Path:
+    """The study file that example:NAME names, which is NAME.toml in this folder."""
+    studies = {path.stem: path for path in sorted(FOLDER.glob("*.toml"))}
+    name = name.removeprefix(PREFIX)
+    if name.casefold() not in studies:
+        advice = suggestion(name, studies, "example studies")
+        raise SlopewiseError(f"There is no example study '{name}'. {advice}")
+    return studies[name.casefold()]

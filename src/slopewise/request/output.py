@@ -31,6 +31,9 @@ class Output:
     save: str | None = option(
         "Saved model", OUTPUT, "FILE.json", "Save the model, for slopewise predict."
     )
+    study: str | None = option(
+        "Study", OUTPUT, "FILE.toml", "Write this analysis into a study file, for slopewise run."
+    )
 
     @property
     def files(self) -> list[str]:

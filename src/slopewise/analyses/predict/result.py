@@ -16,6 +16,7 @@ from slopewise.document.gallery import Gallery
 from slopewise.effects.prediction import Predicted, Predictions
 from slopewise.notes import Note
 from slopewise.prose.predictions import MOST_ROWS, prediction_document
+from slopewise.request.folders import named_from
 from slopewise.results import output
 from slopewise.results.plain import plain
 from slopewise.results.report import Report
@@ -23,7 +24,8 @@ from slopewise.tables.source import Table
 
 
 def run(request: SavedModelRequest, table: Table | None = None) -> "PredictionResult":
-    return PredictionResult(request, Predictions(load(request.model).predictor, request))
+    model = load(named_from(request.folder, request.model))
+    return PredictionResult(request, Predictions(model.predictor, request))
 
 
 @dataclass(eq=False, repr=False)

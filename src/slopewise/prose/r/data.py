@@ -102,6 +102,8 @@ def _listed(source: Source) -> str:
 
 
 def _read(path: Path, request: Request) -> Iterator[str]:
+    if path.is_relative_to(request.folder) and not Path(request.data_name or "").is_absolute():
+        path = path.relative_to(request.folder)  # as the user named it
     suffix, name = path.suffix.lower(), r_string(path.as_posix())
     missing = r_strings(plain_reading.missing_marks(request))
     if suffix in plain_reading.SEPARATORS:

@@ -1,0 +1,62 @@
+"""slopewise run"""
+
+import json
+import sys
+
+import click
+
+from slopewise.cli.progress import showing_progress
+from slopewise.cli.screen import check_outputs, show, tell, wrote
+from slopewise.document.rewording import reworded
+from slopewise.request.base import Request
+from slopewise.request.options import options_of
+from slopewise.request.output import Output
+from slopewise.results.output import write_report
+from slopewise.study.mistakes import as_key
+from slopewise.study.result import Plan
+
+_HELP = {name: spec.help for name, spec in (options_of(Output) | options_of(Request)).items()}
+
+
+@click.command("run", no_args_is_help=True)
+@click.argument("study", metavar="STUDY.toml")
+@click.option("--report", "reports", metavar="FILE", multiple=True, help=_HELP["report"])
+@click.option("--json", "as_json", is_flag=True, help=_HELP["json"])
+@click.option("--no-checks", is_flag=True, help=_HELP["no_checks"])
+@click.option("--record", is_flag=True, help="Accept data that has changed: record its checksum.")
+@click.option("--scheduler", metavar="ADDRESS|local", help=_HELP["scheduler"])
+def command(
+    study: str,
+    reports: tuple[str, ...],
+    as_json: bool,
+    no_checks: bool,
+    record: bool,
+    scheduler: str | None,
+) -> None:
+    """Run a study file's analyses, and make one report of them.
+
+    Any command writes itself into a study file with --study. The first run of a file that you
+    wrote adds the data's checksum to it.
+
+    \b
+    slopewise describe example:birthwt --by smoke --study study.toml
+    slopewise fit example:birthwt "bwt ~ smoke + age" --study study.toml
+    slopewise run study.toml --report paper.docx
+    """
+    with showing_progress():
+        plan = Plan.of_file(study, scheduler)
+        for report in reports:
+            check_outputs(Output(report=report), plan.inputs)
+        result = plan.run(checks=not no_checks, record=record)
+        if reports:
+            document = reworded(result.report_document(), as_key)
+            for report in reports:
+                write_report(document, report, plan.inputs)
+        if as_json:
+            sys.stdout.write(json.dumps(result.to_dict(), allow_nan=False) + "\n")
+            tell(note.text for note in result.notes)
+        else:
+            show(reworded(result.document(), as_key))
+    if result.was_recorded:
+        tell([f"Recorded in {study} what it needs to give the same numbers again."])
+    wrote(reports)

@@ -1,0 +1,158 @@
+"""`run`, and the results that it gives."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from slopewise.analyses import registry
+from slopewise.document.blocks import Document
+from slopewise.document.rewording import in_python
+from slopewise.errors import SlopewiseError
+from slopewise.notes import Note
+from slopewise.quoting import shell_words
+from slopewise.render.formats import check_format
+from slopewise.results import output
+from slopewise.results.output import PathLike
+from slopewise.results.plain import plain
+from slopewise.results.result import Result, is_checkable
+from slopewise.study.checking import Checker, Ready
+from slopewise.study.files import StudyFile
+from slopewise.study.inputs import changes, checksums_of
+from slopewise.study.mistakes import StudyError, refusal
+from slopewise.study.recording import recorded
+from slopewise.study.report import report_document, screen_document, title_of
+from slopewise.study.study import VERSION, Study
+
+
+def run(
+    study: Study | PathLike,
+    *,
+    folder: PathLike | None = None,
+    checks: bool = True,
+    record: bool = False,
+    scheduler: object = None,
+) -> "StudyResult":
+    """Run a study file, such as `run("study.toml")`, or a `Study` whose files are in `folder`.
+
+    A file's first run adds to it the data's checksum, and whatever else it needs to give the same
+    numbers again. `record` accepts data that has changed since.
+    """
+    if isinstance(study, Study):
+        return Plan.of(Checker(study, Path(folder or ""), scheduler=scheduler)).run(checks, record)
+    if folder is not None:
+        raise SlopewiseError("A study file's paths start from its own folder.", "folder")
+    if not isinstance(study, str | os.PathLike):
+        raise SlopewiseError("Give a study file's name, or a Study.", "study")
+    return Plan.of_file(study, scheduler).run(checks, record)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A study in which no mistake was found, with its data open."""
+
+    checker: Checker
+    ready: tuple[Ready, ...]
+    file: StudyFile | None = None
+
+    @staticmethod
+    def of(checker: Checker, file: StudyFile | None = None) -> "Plan":
+        study, ready = checker.study, []
+        mistakes = [one for one in study.shared_settings() if isinstance(one, StudyError)]
+        if not study.analyses:
+            mistakes.append(StudyError("There is no [[analysis]] to run.", ()))
+        for found in map(checker.check, range(len(study.analyses))):
+            if isinstance(found, Ready):
+                ready.append(found)
+            else:
+                mistakes += found
+        if mistakes:
+            raise _refusal(list({(one.key, one.text): one for one in mistakes}.values()), file)
+        return Plan(checker, tuple(ready), file)
+
+    @staticmethod
+    def of_file(name: PathLike, scheduler: object = None) -> "Plan":
+        file = StudyFile.open(name)
+        return Plan.of(Checker(file.study, file.path.parent, scheduler=scheduler), file)
+
+    @property
+    def data_files(self) -> list[object]:
+        return [file for request, _ in self.ready for file in request.inputs]
+
+    @property
+    def inputs(self) -> list[object]:
+        """What no output may replace."""
+        return [*self.data_files, *([self.file.path] if self.file else [])]
+
+    def run(self, checks: bool = True, record: bool = False) -> "StudyResult":
+        study, file = self.checker.study, self.file
+        checksums = checksums_of(request for request, _ in self.ready)
+        results = tuple(self._result(at, checks) for at in range(len(self.ready)))
+        if record:
+            study = replace(study, checksums={**study.checksums, **checksums})
+        study = recorded(study, dict(enumerate(results)), checksums)
+        notes, is_saved = list(changes(study.checksums, checksums)), False
+        if file and study != file.study and not file.is_example:
+            try:
+                file.save(study, self.data_files)
+                is_saved = True
+            except SlopewiseError as error:
+                if record:
+                    raise
+                message = "So its checksums and seeds are not recorded, and a later run may differ."
+                notes.append(Note("not_recorded", f"{error.text} {message}"))
+        return StudyResult(self, study, results, checksums, tuple(notes), is_saved)
+
+    def _result(self, at: int, checks: bool) -> Result:
+        try:
+            result = registry.run(*self.ready[at])
+            return result.check() if checks and is_checkable(result) else result
+        except SlopewiseError as error:
+            raise _refusal([self.checker.blamed(error, at)], self.file) from None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class StudyResult:
+    """`analyses` are the usual results. `study` has all that is needed to give them again.
+
+    `notes` are of the study as a whole, and `was_recorded` says that its file was added to.
+    """
+
+    plan: Plan
+    study: Study
+    analyses: tuple[Result, ...]
+    checksums: Mapping[str, str]
+    notes: tuple[Note, ...]
+    was_recorded: bool
+
+    __repr__ = output.as_text
+    _repr_html_ = output.as_html
+
+    def document(self) -> Document:
+        return screen_document(self.study, dict(enumerate(self.analyses)), self.notes)
+
+    def report_document(self) -> Document:
+        study, file = replace(self.study, checksums=self.checksums), self.plan.file
+        name = file and (file.name if file.is_example else file.path.name)
+        command = shell_words(["slopewise", "run", name]) if name else None
+        return report_document(study, dict(enumerate(self.analyses)), self.notes, command)
+
+    def report(self, path: PathLike) -> None:
+        """Write .html, .docx, .pdf, .md or .tex."""
+        check_format(Path(path))
+        output.write_report(in_python(self.report_document()), path, self.plan.inputs)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `slopewise run --json` prints."""
+        return {
+            "version": VERSION,
+            "title": title_of(self.study),
+            "checksums": dict(self.checksums),
+            "analyses": [result.to_dict() for result in self.analyses],
+            "notes": plain(self.notes),
+        }
+
+
+def _refusal(mistakes: list[StudyError], file: StudyFile | None) -> SlopewiseError:
+    return refusal(mistakes, file.name, file.text) if file else refusal(mistakes, "The study")
