@@ -75,3 +75,6 @@ class EffectRequest(ErrorsRequest):
             if not getattr(self, name) and not getattr(self, f"{name}s"):
                 message = f"Name the {name} with {Mention(name, 'COLUMN')}."
                 raise SlopewiseError(message, name)
+
+    def python_arguments(self, data: str) -> list[str]:
+        return [data]
