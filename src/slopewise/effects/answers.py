@@ -49,7 +49,7 @@ class Answers(Generic[Model]):
     @property
     def own_notes(self) -> tuple[Note, ...]:
         """On the answers, and not on the model."""
-        parts = (self.means, self.prediction, self.inverse)
+        parts = (self.means, self.slopes, self.prediction, self.inverse)
         return distinct(*(part.notes for part in parts if part))
 
     @property
@@ -64,6 +64,11 @@ def answer(model: Asked) -> Answers[Asked]:
     if request.balanced and not (request.means or request.slopes):
         message = f"{Mention('balanced')} goes with {Mention('means')} or {Mention('slopes')}."
         raise SlopewiseError(message, "means")
+    if request.randomised and not request.exposure:
+        message = (
+            f"{Mention('randomised')} needs {Mention('exposure', 'TERM')}: what was randomised."
+        )
+        raise SlopewiseError(message, "exposure")
     if request.per or request.expect:
         require_known(model)
     means, slopes, balanced = request.means, request.slopes, request.balanced

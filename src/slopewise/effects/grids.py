@@ -4,7 +4,8 @@ Each function returns rows side by side, as `MeanModel.estimates` takes them.
 """
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,7 +13,8 @@ import polars as pl
 
 from slopewise.design.design import Design, offset_of
 from slopewise.design.layout import Layout
-from slopewise.design.rows import Rows
+from slopewise.design.rows import Extent, Rows
+from slopewise.design.sample import THINNED_ROWS
 from slopewise.design.tally import Tally
 from slopewise.effects.model import Coordinates, Fitted
 from slopewise.errors import SlopewiseError, suggestion
@@ -25,6 +27,7 @@ from slopewise.numerics.arrays import Floats
 from slopewise.numerics.matrix import Matrix
 from slopewise.numerics.quantiles import quantiles
 from slopewise.numerics.twofold import Numbers, Twofold
+from slopewise.tables.source import pieces_of
 
 # For each of some columns or factor variables, its value in each of several settings.
 Settings: TypeAlias = Mapping[Node, Sequence[float] | Sequence[str]]
@@ -92,8 +95,7 @@ def typical_values(fit: Fitted, node: Node) -> list[float]:
         values = quantiles(rows.scope.numbers(node), rows.counts, [0.25, 0.5, 0.75])
     if not values[0] < values[2]:
         return [low, high]
-    digits = -math.floor(math.log10((values[2] - values[0]) / 4))
-    return sorted({min(max(round(value, digits), low), high) for value in values})
+    return rounded_within(values, (values[2] - values[0]) / 4, low, high)
 
 
 def is_straight(fit: Fitted, node: Node, held: Collection[Node] = ()) -> bool:
@@ -104,13 +106,23 @@ def is_straight(fit: Fitted, node: Node, held: Collection[Node] = ()) -> bool:
         return False
     computed = [layout.variables[k] for k in readers if layout.variables[k].node != node]
     offsets = [offset for offset in layout.terms.offsets if _moves(offset, columns, held)]
-    if any(variable.role != "number" for variable in computed):
+    if any(variable.role == "factor" for variable in computed):
         return False
-    scope = specimen(fit.design, fit.tally, 9) if computed or offsets else None
-    for expression in (*(variable.node for variable in computed), *offsets):
-        assert scope is not None
-        values = scope.given({node: np.linspace(*fit.tally.extents[node], 9)}).numbers(expression)
-        if not abs(np.diff(values, 2)).max() <= 1e-10 * np.ptp(values):
+    expressions = [*(variable.node for variable in computed), *offsets]
+    if not expressions:
+        return True
+    x = scattered(*fit.tally.extents[node])
+    # Any other number that an expression reads is set away from 0, which would hide its shape.
+    others = {
+        Name(name): np.full(len(x), low + 0.618 * (high - low))
+        for name, (low, high) in fit.design.ranges.items()
+        if name in names_in(*expressions)
+    }
+    scope = specimen(fit.design, fit.tally, len(x)).given(others | {node: x})
+    for expression in expressions:
+        values = np.atleast_2d(scope.numbers(expression))
+        chord = values[:, :1] + (values[:, -1:] - values[:, :1]) * (x - x[0]) / (x[-1] - x[0] or 1)
+        if not abs(values - chord).max() <= 1e-10 * np.ptp(values):
             return False
     return True
 
@@ -158,8 +170,7 @@ def _from_summary(fit: Fitted, scope: Scope, nodes: set[Node], moved: set[str]) 
     parts = layout.ingredients
     means = dict(zip(parts, fit.summary.means, strict=False))
     own = {
-        k: dict(zip(layout.choices(k), _columns_at(scope, layout, k).T, strict=True))
-        for k in moving
+        k: dict(zip(layout.choices(k), columns_at(scope, layout, k).T, strict=True)) for k in moving
     }
     rows = np.zeros((layout.width, scope.height))
     for column, part in enumerate(parts):
@@ -170,7 +181,7 @@ def _from_summary(fit: Fitted, scope: Scope, nodes: set[Node], moved: set[str]) 
     return rows
 
 
-def _columns_at(scope: Scope, layout: Layout, index: int) -> Floats:
+def columns_at(scope: Scope, layout: Layout, index: int) -> Floats:
     """A variable's columns, or a dummy for each of its levels, for each of the scope's rows."""
     node, levels = layout.terms.variables[index], layout.levels[index]
     if not levels:
@@ -220,7 +231,7 @@ def balanced_rows(fit: Fitted, settings: Settings) -> Numbers:
     weights = {}
     for index, (variable, levels) in enumerate(zip(layout.variables, layout.levels, strict=True)):
         if not levels or variable.node in settings:
-            weights[index] = _columns_at(scope, layout, index)
+            weights[index] = columns_at(scope, layout, index)
         else:
             weights[index] = np.full((1, len(levels)), 1 / len(levels))
     rows = product_rows(layout, weights, range(len(layout.spans)))
@@ -307,3 +318,53 @@ def _beside(blocks: Sequence[Twofold], fit: Fitted) -> Numbers:
     if not fit.coordinates.delicate:
         return high
     return Twofold(high, np.concatenate([block.low for block in blocks], axis=1))
+
+
+def scattered(low: float, high: float) -> Floats:
+    """Rising values from one end to the other, at no even spacing that a step could match."""
+    inner = np.sort(np.arange(1, 200) * math.sqrt(2) % 1)
+    return np.concatenate([[low], low + (high - low) * inner, [high]])
+
+
+def rounded_within(values: Iterable[float], spacing: float, low: float, high: float) -> list[float]:
+    """Each value once, in order, to the decimal place of `spacing`, and from `low` to `high`."""
+    digits = -math.floor(math.log10(spacing))
+    return sorted({min(max(round(float(value), digits), low), high) for value in values})
+
+
+def groups_of(fit: Fitted, node: Node) -> Sequence[str] | Sequence[float]:
+    """A factor's levels, or the values of a number that has only two."""
+    return levels_of(fit.design, node) or (
+        fit.tally.extents[node] if has_two_values(fit, node) else ()
+    )
+
+
+def extents_by(fit: Fitted, number: Node, grouping: Node) -> dict[Any, Extent]:
+    """The least and greatest value of a number in each of `groups_of` another predictor."""
+    groups, levels = groups_of(fit, grouping), levels_of(fit.design, grouping)
+    places = {level: place for place, level in enumerate(levels)}
+
+    def lows(rows: Rows) -> Floats:
+        """Of the number, and of minus the number."""
+        if levels:
+            codes = rows.scope.categories(grouping).recoded(places, 0)
+        else:
+            codes = (rows.scope.numbers(grouping) == groups[1]).astype(np.intp)
+        values, least = rows.scope.numbers(number), np.full((2, len(groups)), np.inf)
+        np.fmin.at(least[0], codes, values)
+        np.fmin.at(least[1], codes, -values)
+        return least
+
+    least, negated = fit.rows_for("A comparison of groups").scan(lows, np.minimum).tolist()
+    return {group: (a, -b) for group, a, b in zip(groups, least, negated, strict=True)}
+
+
+def thinned(fit: Fitted) -> Fitted:
+    """In a three-way interaction, each point of a curve is an average over the rows.
+
+    Some thousands of them give its shape to within a line's width, in a fraction of the time.
+    """
+    if fit.sample is None or fit.tally.rows <= THINNED_ROWS:
+        return fit
+    source = replace(fit.sample.source, pieces=pieces_of(fit.sample.thinned.block))
+    return fit.on(replace(fit.sample, source=source))

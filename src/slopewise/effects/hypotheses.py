@@ -63,6 +63,7 @@ def _columns_by_name(design: Design) -> dict[str, int]:
     return dict(zip(names, columns, strict=True))
 
 
+@np.errstate(all="ignore")
 def _equation(text: str, columns: Mapping[str, int], width: int) -> Floats:
     """Weights on the coefficients, and last the constant that their sum should equal."""
     typed = _backticked(text, columns)
@@ -70,6 +71,8 @@ def _equation(text: str, columns: Mapping[str, int], width: int) -> Floats:
         typed += " = 0"
     left, right = parse_equation(typed, "age - 2 * lwt = 0")
     weights = _linear(left, columns, width) - _linear(right, columns, width)
+    if not np.isfinite(weights).all():
+        raise SlopewiseError(f"'{text}' has a number that is too large, or undefined.", "test")
     if not weights[:-1].any():
         raise SlopewiseError(f"'{text}' says nothing about any coefficient.", "test")
     return weights

@@ -1,18 +1,25 @@
 """The mean outcome along one predictor, with the others averaged over the sample."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from slopewise.design.sample import THINNED_ROWS
 from slopewise.effects.estimates import Estimates
-from slopewise.effects.grids import averaged_rows, compared_rows, is_straight, levels_of, moments_of
+from slopewise.effects.grids import (
+    averaged_rows,
+    compared_rows,
+    extents_by,
+    groups_of,
+    has_two_values,
+    is_straight,
+    levels_of,
+    moments_of,
+    thinned,
+)
 from slopewise.effects.model import Fitted, MeanModel
 from slopewise.formula.syntax import Node, names_in
 from slopewise.numerics.arrays import Floats
-from slopewise.tables.source import pieces_of
 
 _POINTS = 61
 
@@ -27,10 +34,18 @@ class Margin(NamedTuple):
 def margins(
     model: MeanModel, node: Node, by: Node | None = None, givens: Sequence[Any] = (None,)
 ) -> list[Margin]:
-    """One for each of `givens`, the values of `by`. For a factor they are the adjusted means."""
+    """One for each of `givens`, the values of `by`. For a factor they are the adjusted means.
+
+    A group's line runs only as far as that group has rows.
+    """
     fit = model.fit
     levels = levels_of(fit.design, node)
     at = np.arange(len(levels), dtype=float) if levels else grid_of(fit, node)
+    extents = extents_by(fit, node, by) if by and not levels and groups_of(fit, by) else {}
+    if extents and not has_two_values(fit, node):
+        at = np.union1d(at, np.ravel(list(extents.values())))
+    else:
+        extents = {}
     straight = not levels and is_straight(fit, node)
     values = list(levels) or (at[[0, -1]] if straight else at).tolist()
     alone = set(fit.design.predictors) <= set(names_in(node, by or node)) and all(
@@ -39,7 +54,7 @@ def margins(
     )
     starts = {node: values[:1] * len(givens)} | ({by: list(givens)} if by else {})
     anchors = None if alone else averaged_rows(fit, starts)
-    shaping = fit if alone or len(values) <= 2 else _thinned(fit)
+    shaping = fit if alone or len(values) <= 2 else thinned(fit)
     found = []
     for index, given in enumerate(givens):
         rows = compared_rows(
@@ -49,7 +64,9 @@ def margins(
             rows = rows - rows[:, :1] + anchors[:, index : index + 1]
         if straight:
             rows = rows[:, :1] + (rows[:, 1:] - rows[:, :1]) * ((at - at[0]) / (np.ptp(at) or 1))
-        found.append(Margin(at, model.estimates(rows)))
+        low, high = extents.get(given, (-np.inf, np.inf))
+        own = np.flatnonzero((low <= at) & (at <= high))
+        found.append(Margin(at[own], model.estimates(rows[:, own])))
     return found
 
 
@@ -70,14 +87,3 @@ def grid_of(fit: Fitted, node: Node) -> Floats:
     low, high = fit.tally.extents[node]
     even = np.linspace(low, high, _POINTS)
     return np.union1d(even, np.geomspace(low, even[4], 20)) if 0 < 20 * low < high else even
-
-
-def _thinned(fit: Fitted) -> Fitted:
-    """In a three-way interaction, each point of a curve is an average over the rows.
-
-    Some thousands of them give its shape to within a line's width, in a fraction of the time.
-    """
-    if fit.sample is None or fit.tally.rows <= THINNED_ROWS:
-        return fit
-    source = replace(fit.sample.source, pieces=pieces_of(fit.sample.thinned.block))
-    return fit.on(replace(fit.sample, source=source))

@@ -1,5 +1,6 @@
 """Adjusted means with Tukey contrasts, and simple slopes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,7 +17,7 @@ from slopewise.effects.grids import (
     predictor_named,
     typical_values,
 )
-from slopewise.effects.model import MeanModel
+from slopewise.effects.model import Fitted, MeanModel
 from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import Node, names_in, spell
 from slopewise.formula.values import number_label
@@ -50,6 +51,7 @@ class Slopes:
     levels: tuple[str, ...]
     slopes: Estimates
     at: float | None
+    notes: tuple[Note, ...] = ()
 
 
 def adjusted_means(model: MeanModel, factor: str, balanced: bool) -> Means:
@@ -141,7 +143,23 @@ def simple_slopes(model: MeanModel, of: str, by: str | None, balanced: bool) -> 
         (rows[:, 1::2] - rows[:, ::2]) * np.float64(1 / (ends[1] - ends[0] or np.nan))
     )
     labels = tuple(value if isinstance(value, str) else number_label(value) for value in values)
-    return Slopes(node, moderator, labels, slopes, None if straight else middle)
+    notes = tuple(_one_slope(fit, node, moderator))
+    return Slopes(node, moderator, labels, slopes, None if straight else middle, notes)
+
+
+def _one_slope(fit: Fitted, node: Node, moderator: Node) -> Iterator[Note]:
+    design = fit.design
+    read = [
+        set(names_in(*(v.node for v in design.layout.variables_of(term))))
+        for term in range(len(design.terms.terms))
+    ]
+    if not any(names >= set(names_in(node, moderator)) for names in read):
+        of, by = spell(node), spell(moderator)
+        yield Note(
+            "one_slope",
+            f"The model has no interaction of {of} and {by}, so it forces one slope whatever {by} "
+            f"is. That is no finding: to let the slopes differ, add {of}:{by} to the formula.",
+        )
 
 
 def moderator_in(by: str) -> tuple[str, str]:

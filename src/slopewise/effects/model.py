@@ -93,7 +93,10 @@ class MeanModel(Protocol):
         """NaN for a row that the data cannot estimate."""
 
     def test(self, rows: Numbers) -> FTest:
-        """The joint test that these rows, which the data can estimate, are all zero."""
+        """The joint test that these rows are all zero, as far as the data can estimate them.
+
+        Rows that others imply count once.
+        """
 
     def test_terms(self, terms: Sequence[int]) -> FTest:
         """The test of what these terms add to all the others."""

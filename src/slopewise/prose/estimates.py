@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from slopewise.document.blocks import Table
 from slopewise.document.numbers import p_value
 from slopewise.effects.answers import Answers
-from slopewise.effects.associations import Association, crude, predictors_of
+from slopewise.effects.associations import Association, crude
+from slopewise.effects.covariates import predictors_of
 from slopewise.effects.grids import levels_of
 from slopewise.effects.model import MeanModel
 from slopewise.notes import listing

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from slopewise.effects.answers import Answers
-from slopewise.effects.associations import predictors_of
+from slopewise.effects.covariates import predictors_of
 from slopewise.effects.model import Fitted, MeanModel, Sampled
 from slopewise.formula.functions import arguments
 from slopewise.formula.logarithms import before_log, logarithm

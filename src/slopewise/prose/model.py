@@ -15,7 +15,7 @@ from slopewise.document.blocks import (
 from slopewise.document.maths import maths, signed_sum
 from slopewise.document.numbers import brief
 from slopewise.effects.answers import Answers
-from slopewise.effects.associations import predictors_of
+from slopewise.effects.covariates import predictors_of
 from slopewise.effects.model import MeanModel
 from slopewise.formula.syntax import names_in, spell
 from slopewise.notes import counted, listing

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from slopewise.document.numbers import brief, p_equals
 from slopewise.effects.answers import Answers
-from slopewise.effects.associations import Association, predictors_of
+from slopewise.effects.associations import Association
+from slopewise.effects.covariates import predictors_of
 from slopewise.effects.estimates import Estimate, exists
 from slopewise.effects.means import Means
 from slopewise.effects.model import MeanModel, Sampled

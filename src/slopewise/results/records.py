@@ -51,6 +51,9 @@ def _association(model: MeanModel, found: Association) -> Record:
             for effect in found.effects
         ],
         "p_value": found.test.p_value,
+        "p_interaction": found.interaction and found.interaction.p_value,
+        "p_nonlinearity": found.bend and found.bend.p_value,
+        "turning_points": found.shape.turns if found.shape else (),
         "message": association_text(words, found),
     }
 

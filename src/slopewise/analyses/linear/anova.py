@@ -9,6 +9,7 @@ import numpy as np
 from slopewise.analyses.linear.axes import axes_of, in_turn, orthonormal_rows
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit, fit_sample
+from slopewise.effects.estimates import FTest, exists
 from slopewise.effects.grids import product_rows, variable_means
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
@@ -49,12 +50,23 @@ def anova(estimator: Estimator, kind: int) -> list[AnovaRow]:
             axes = axes_of(fit, [term], containing[term])
         effects = axes @ fit.least_squares.effects
         squares = float(effects @ effects) if len(axes) else math.nan
-        if kind == 2 and containing[term] and estimator.covariance.meat is not None:
-            axes = axes_of(fit, [term], containing[term], estimator.covariance.meat)
         test = estimator.test_along(axes)
+        if kind == 2 and containing[term] and estimator.covariance.meat is not None:
+            test = _robust_after(estimator, term, containing[term])
         share = squares / (squares + fit.rss) if squares + fit.rss > 0 else math.nan
         rows.append(AnovaRow(name, len(axes), squares, test.statistic, test.p_value, share))
     return [*rows, AnovaRow("Residuals", fit.df_residual, fit.rss, math.nan, math.nan, math.nan)]
+
+
+def _robust_after(estimator: Estimator, term: int, containing: list[int]) -> FTest:
+    """It rests on the covariance of the term with those above it, so that must be of full rank."""
+    fit = estimator.fit
+    if (
+        not exists(estimator.test_terms([term, *containing]).statistic)
+        and estimator.covariance.clusters
+    ):
+        return FTest(math.nan, len(axes_of(fit, [term], containing)), math.nan, math.nan)
+    return estimator.test_along(axes_of(fit, [term], containing, estimator.covariance.meat))
 
 
 def _containing(terms: Sequence[tuple[int, ...]]) -> list[list[int]]:

@@ -48,7 +48,9 @@ class Covariance:
     def estimates(self, values: Floats, roots: Floats, level: float) -> Estimates:
         """A NaN among `values` marks one that the model cannot estimate."""
         df = self.df if self.satterthwaite is None else self.satterthwaite.df(roots[:, None])
-        return Estimates.of(values, self.std_errors(roots) + 0 * values, df, level)
+        errors = self.std_errors(roots) + 0 * values
+        # So far below its own error, a value is the arithmetic's rounding of an exact zero.
+        return Estimates.of(np.where(abs(values) < 1e-13 * errors, 0, values), errors, df, level)
 
     def test(self, values: Floats, axes: Floats | None) -> FTest:
         """Wald's test that `values`, along orthonormal `axes` (in rows), are all zero.
@@ -66,7 +68,8 @@ class Covariance:
         if count >= (self.clusters or math.inf) or self.unseen(axes).any():
             return undefined
         spreads, directions = np.linalg.eigh(axes @ self.meat @ axes.T)
-        if spreads[0] <= 1e-12 * spreads[-1]:
+        scale = float(np.trace(self.meat)) if self.clusters else spreads[-1]
+        if spreads[0] <= 1e-12 * scale:
             return undefined
         statistic = float((values @ directions) ** 2 @ (1 / spreads)) / count
         if self.satterthwaite is not None:

@@ -19,6 +19,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.notes import Note
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.matrix import Matrix
+from slopewise.numerics.solve import Solution
 from slopewise.numerics.twofold import Numbers, rounded
 from slopewise.tables.source import Table
 
@@ -95,10 +96,15 @@ class Estimator:
     def test(self, rows: Numbers) -> FTest:
         """As car's linearHypothesis. Rows that others imply are dropped, unless they contradict."""
         solution, matrix = self.fit.solution, Matrix.of(rows)
-        roots = solution.roots(matrix)
+        roots, values = solution.roots(matrix), solution.values(matrix)
+        if not solution.estimable(matrix).all():
+            mixes = _estimable_mixes(solution, matrix)
+            roots, values = mixes @ roots, mixes @ values
         lengths = np.linalg.norm(roots, axis=1)
-        values = solution.values(matrix) / lengths
-        mixing, sizes, axes = np.linalg.svd(roots / lengths[:, None], full_matrices=False)
+        if not (said := lengths > 0).any():
+            return self.covariance.test(np.zeros(0), roots[:0])
+        roots, values = roots[said] / lengths[said, None], values[said] / lengths[said]
+        mixing, sizes, axes = np.linalg.svd(roots, full_matrices=False)
         mixing = mixing[:, sizes > 1e-13]
         slack = 1e-8 * abs(values).max()
         if not np.allclose(mixing @ (values @ mixing), values, rtol=0, atol=slack):
@@ -123,3 +129,16 @@ class Estimator:
 def estimate(request: FitRequest, table: Table | None = None) -> Estimator:
     require_consistent(request)
     return Estimator.of(fitting.fit(request, table))
+
+
+def _estimable_mixes(solution: Solution, rows: Matrix) -> Floats:
+    """Weights on the rows, one set to a line, that span all that the data can estimate of them."""
+    scales = np.where(solution.lengths > 0, solution.lengths, 1)[:, None]
+    units = rounded(rows.full()) / scales
+    lengths = np.linalg.norm(units, axis=0)
+    spanned, sizes, mixes = np.linalg.svd(units / lengths, full_matrices=False)
+    own = sizes > 1e-10  # the rest are implied by these
+    relations = rounded(solution.null) * scales
+    free, gaps, _ = np.linalg.svd(spanned.T[own] @ (relations / np.linalg.norm(relations, axis=0)))
+    weights: Floats = free.T[(gaps > 1e-7).sum() :] @ (mixes[own] / sizes[own, None]) / lengths
+    return weights

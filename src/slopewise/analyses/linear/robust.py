@@ -15,11 +15,13 @@ from slopewise.analyses.linear.residuals import FULL_LEVERAGE, Projection, Resid
 from slopewise.analyses.linear.satterthwaite import bias_reduced
 from slopewise.design.rows import Rows
 from slopewise.errors import SlopewiseError
+from slopewise.formula.syntax import spell_name
 from slopewise.mentions import Mention
-from slopewise.notes import Note, rows_named
+from slopewise.notes import Note, counted, rows_named
 from slopewise.numerics.arrays import Floats
 
 FEW_CLUSTERS = 50
+_FEWEST_CLUSTERS = 4
 _TOO_FEW_CLUSTERS = 5
 _MOST_CR2_CLUSTERS = 2_000
 _MOST_CR2_CELLS = 100_000_000
@@ -145,9 +147,13 @@ def _clustered(fit: LinearFit, projection: Projection, column: str) -> dict[str,
         scores, lambda a, b: (a[0] + b[0], a[1] + b[1])
     )
     count = len(totals.keys)
-    if count < 2:
+    if count < _FEWEST_CLUSTERS:
         raise SlopewiseError(
-            f"{column} is the same in every row, so there is one cluster.", "cluster"
+            f"{column} has {counted(count, 'value')} in the rows used, and errors cannot be "
+            f"estimated from fewer than {_FEWEST_CLUSTERS} clusters. If this is a survey whose "
+            f"units are numbered within strata, add {Mention('strata', 'COLUMN')}. Otherwise put "
+            f"factor({spell_name(column)}) in the formula.",
+            "cluster",
         )
     first, second = map(projection.whitened, probes)
     blind = _within_one_cluster(first, second, _marks(totals.keys))
@@ -158,7 +164,9 @@ def _clustered(fit: LinearFit, projection: Projection, column: str) -> dict[str,
         )
         found["notes"] = (Note("one_cluster", message),)
     if count < _TOO_FEW_CLUSTERS:
-        message = f"{count} clusters are too few to estimate errors from, by any method."
+        message = (
+            f"With only {count} clusters, these standard errors are themselves very uncertain."
+        )
         found["notes"] = (*found.get("notes", ()), Note("few_clusters", message))
     if fit.request.se == "CR2" or (fit.request.se is None and count < FEW_CLUSTERS):
         return found | _bias_reduced(fit, projection, column, count)

@@ -27,6 +27,8 @@ class Satterthwaite:
 
     def df(self, roots: Floats) -> Floats:
         """Matches two moments of a Wishart, for each set of roots: shape (sets, roots, rank)."""
+        if not len(roots):
+            return np.zeros(0)
         clusters, size, _ = self.shared.shape
         step = max(1, _CELLS_AT_ONCE // (clusters * roots.shape[1] * max(size, roots.shape[1])))
         return np.concatenate(

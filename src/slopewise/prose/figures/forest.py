@@ -11,7 +11,8 @@ import numpy as np
 from slopewise.document.blocks import Figure
 from slopewise.document.plots import Axis, Intervals, Panel, Plot, Rule
 from slopewise.effects.answers import Answers
-from slopewise.effects.associations import Association, Effect, predictors_of
+from slopewise.effects.associations import Association, Effect
+from slopewise.effects.covariates import predictors_of
 from slopewise.effects.estimates import Estimate
 from slopewise.effects.grids import has_two_values, moments_of, predictor_named
 from slopewise.effects.model import MeanModel

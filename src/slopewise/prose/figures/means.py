@@ -17,8 +17,10 @@ from slopewise.document.plots import (
     Panel,
     Plot,
 )
-from slopewise.effects.associations import MOST_LEVELS, Association, predictors_of
-from slopewise.effects.grids import has_two_values, levels_of, typical_values
+from slopewise.effects.associations import Association
+from slopewise.effects.cases import MOST_LEVELS
+from slopewise.effects.covariates import predictors_of
+from slopewise.effects.grids import groups_of, levels_of, typical_values
 from slopewise.effects.margins import Margin, is_number, margins
 from slopewise.effects.model import Fitted, MeanModel
 from slopewise.formula.logarithms import before_log, logarithm
@@ -113,10 +115,8 @@ def _is_drawable(fit: Fitted, node: Node) -> bool:
 
 
 def _groups(fit: Fitted, node: Node) -> Sequence[Any]:
-    """A factor's few levels, or the values of a number that has only two."""
-    if levels := levels_of(fit.design, node):
-        return levels if len(levels) <= MOST_LEVELS else ()
-    return fit.tally.extents[node] if has_two_values(fit, node) else ()
+    """If there are few enough to draw."""
+    return groups if len(groups := groups_of(fit, node)) <= MOST_LEVELS else ()
 
 
 def _givens(fit: Fitted, node: Node) -> Sequence[Any]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slopewise.analyses.linear.fit import LinearFit
-from slopewise.effects.associations import Covariate, predictors_of
+from slopewise.effects.covariates import Covariate, predictors_of
 from slopewise.effects.grids import levels_of, moments_of
 from slopewise.formula.scope import Scope
 from slopewise.formula.syntax import Name, Node

@@ -8,14 +8,8 @@ from typing import NamedTuple
 from slopewise.analyses.linear.checks.remedies import Remedy
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.design.design import Design
-from slopewise.effects.associations import (
-    MOST_PREDICTORS,
-    Association,
-    Covariate,
-    association,
-    exposure_among,
-    predictors_of,
-)
+from slopewise.effects.associations import MOST_PREDICTORS, Association, association
+from slopewise.effects.covariates import Covariate, exposure_among, predictors_of
 from slopewise.effects.estimates import Estimate
 from slopewise.formula.syntax import Node, names_in
 

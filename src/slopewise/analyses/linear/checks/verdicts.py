@@ -16,7 +16,7 @@ from slopewise.analyses.linear.checks.independence import cluster_test
 from slopewise.analyses.linear.checks.probes import Direction, own_squares
 from slopewise.analyses.linear.covariance import Covariance
 from slopewise.analyses.linear.fit import LinearFit
-from slopewise.effects.associations import Covariate
+from slopewise.effects.covariates import Covariate
 from slopewise.formula.syntax import Node
 from slopewise.numerics.distributions import chi_squared_upper, t_two_sided
 from slopewise.numerics.shapiro import shapiro_wilk

@@ -16,7 +16,7 @@ from slopewise.analyses.linear.fit import LinearFit
 from slopewise.document.blocks import Figure
 from slopewise.document.numbers import brief
 from slopewise.document.plots import Axis, Band, Layer, Line, Panel, Plot, Points, Rule
-from slopewise.effects.associations import Covariate, predictors_of
+from slopewise.effects.covariates import Covariate, predictors_of
 from slopewise.effects.grids import has_two_values
 from slopewise.effects.margins import grid_of, is_number
 from slopewise.prose.figures.layers import (

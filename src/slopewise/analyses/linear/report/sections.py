@@ -24,7 +24,7 @@ from slopewise.document.blocks import (
 )
 from slopewise.document.gallery import Gallery
 from slopewise.effects.answers import Answers
-from slopewise.effects.associations import predictors_of
+from slopewise.effects.covariates import predictors_of
 from slopewise.prose.estimates import estimates_table
 from slopewise.prose.meaning import association_text, intercept_text
 from slopewise.prose.model import coefficient_table, equation_blocks, report_title
