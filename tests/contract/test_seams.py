@@ -12,8 +12,8 @@ from slopewise.effects.answers import answer
 from slopewise.effects.estimates import Estimates
 from slopewise.mentions import Mention, as_flag, as_keyword, split, worded
 from slopewise.prose.figures.forest import forest_figure
+from slopewise.prose.finding import finding_text
 from slopewise.prose.methods import fitting_sentences
-from slopewise.prose.model import finding_text
 from slopewise.tables.holding import Need, budget, hold
 
 

@@ -1,4 +1,4 @@
-"""Which values of a predictor to compare, and at which values of a predictor that it interacts with."""
+"""Which values of a predictor to compare, and at which values of one that it interacts with."""
 
 import math
 from collections.abc import Sequence
@@ -112,7 +112,7 @@ def cases_of(
     moderator: Node | None,
     givens: Sequence[Any],
 ) -> list[Case]:
-    """Each pair at each of the moderator's values, as far as the groups concerned have rows there."""
+    """Each pair at each of the moderator's values, as far as its groups have rows there."""
     if moderator and groups_of(fit, node) and not groups_of(fit, moderator):
         extents = extents_by(fit, moderator, node)
         whole = list(extents.values())  # a number with two values is read per step, not by them

@@ -2,8 +2,8 @@
 
 Whether a term is zero depends on the coding: in `race / smoke`, the terms race:smoke hold the whole
 effect of smoking, and not just how it differs by race. So each column is first written out in
-*products* of numbers and of dummies for levels after the first. For that, the dummy of a first level
-is 1 less the others. Products are independent functions, and so
+*products* of numbers and of dummies for levels after the first. The dummy of a first level is 1
+less the others. Products are independent functions, and so
 
 - a predictor changes no prediction if every product that it is in has a coefficient of 0;
 - its effect is the same everywhere if that holds for each product that it shares with another.
@@ -67,10 +67,10 @@ def _products(layout: Layout, terms: Iterable[int]) -> Products:
 def _written_out(layout: Layout, pick: Pick) -> list[tuple[Pick | None, float]]:
     """As a signed sum of picks, where `None` is the constant."""
     variable, choice = pick
-    first, *later = layout.levels[variable] or [None]
-    if choice != first:
+    levels = layout.levels[variable]
+    if not levels or choice != levels[0]:
         return [(pick, 1)]
-    return [(None, 1), *(((variable, level), -1) for level in later)]
+    return [(None, 1), *(((variable, level), -1) for level in levels[1:])]
 
 
 def _rows(layout: Layout, weights: Sequence[Mapping[int, float]]) -> Floats:

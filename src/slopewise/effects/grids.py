@@ -6,6 +6,7 @@ Each function returns rows side by side, as `MeanModel.estimates` takes them.
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -355,7 +356,8 @@ def extents_by(fit: Fitted, number: Node, grouping: Node) -> dict[Any, Extent]:
         np.fmin.at(least[1], codes, -values)
         return least
 
-    least, negated = fit.rows_for("A comparison of groups").scan(lows, np.minimum).tolist()
+    every = fit.rows_for("A comparison of groups").each(lows)
+    least, negated = reduce(np.minimum, every).tolist()
     return {group: (a, -b) for group, a, b in zip(groups, least, negated, strict=True)}
 
 

@@ -1,11 +1,11 @@
 """Where to read a curve: across the stretch where it changes, and at the points where it turns."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from slopewise.design.rows import Extent
 from slopewise.effects.covariates import Covariate
 from slopewise.effects.grids import columns_at, compared_rows, rounded_within, specimen, thinned
 from slopewise.effects.model import Fitted, MeanModel
@@ -21,16 +21,23 @@ _LEAST_SWING = 0.1
 _MOST_TURNS = 3
 
 
+class Turn(NamedTuple):
+    at: float
+    is_peak: bool
+
+
 class Shape(NamedTuple):
     """The curve is read from each of `stops` to the next. It `turns` at some of the inner ones.
 
-    It is level below `flat_below` and above `flat_above`, if those are not `None`.
+    It is level below `flat_below` and above `flat_above`, if those are not `None`. A `stepped`
+    curve is level between jumps.
     """
 
     stops: list[float]
-    turns: tuple[float, ...] = ()
+    turns: tuple[Turn, ...] = ()
     flat_below: float | None = None
     flat_above: float | None = None
+    stepped: bool = False
 
 
 def shape_of(model: MeanModel, predictor: Covariate, seek_turns: bool) -> Shape:
@@ -39,7 +46,9 @@ def shape_of(model: MeanModel, predictor: Covariate, seek_turns: bool) -> Shape:
     rows = fit.rows_for(spell(node)).thinned
     values, counts = rows.scope.numbers(node), rows.counts
     least, most = fit.tally.extents[node]
-    first, last = _changing(fit, predictor, np.union1d(values, [least, most]))
+    first, last, stepped = _changing(fit, predictor, np.union1d(values, [least, most]))
+    if stepped:
+        first, last = least, most
     inside = (first <= values) & (values <= last)
     values, counts = values[inside], None if counts is None else counts[inside]
     flats = (first if first > least else None, last if last < most else None)
@@ -55,23 +64,31 @@ def shape_of(model: MeanModel, predictor: Covariate, seek_turns: bool) -> Shape:
     even = np.linspace(marks[0], marks[-1], 2 * _POINTS)
     grid = rounded_within([*marks, *even], spacing, first, last)
     turns = _turns(model, predictor, grid) if seek_turns else ()
-    inner = turns or rounded_within([marks[len(marks) // 2]], spacing, first, last)
-    return Shape(sorted({grid[0], *inner, grid[-1]}), turns, *flats)
+    inner = [turn.at for turn in turns] or rounded_within(
+        [marks[len(marks) // 2]], spacing, first, last
+    )
+    stops = sorted({grid[0], *inner, grid[-1]})
+    if not turns and sum(len(fit.design.layout.choices(at)) for at in predictor.variables) == 1:
+        stops = [grid[0], grid[-1]]  # with one coefficient, a second comparison would add nothing
+    return Shape(stops, turns, *flats, stepped)
 
 
-def _changing(fit: Fitted, predictor: Covariate, values: Floats) -> Extent:
-    """Of these rising values, the last before the model starts to change, and the first after."""
+def _changing(fit: Fitted, predictor: Covariate, values: Floats) -> tuple[float, float, bool]:
+    """Of these rising values, the last before the model starts to change, and the first after.
+
+    Then whether it mostly stands still between them too.
+    """
     layout = fit.design.layout
     if predictor.joint:
-        return float(values[0]), float(values[-1])
+        return float(values[0]), float(values[-1]), False
     scope = specimen(fit.design, fit.tally, len(values)).given({predictor.node: values})
     columns = np.hstack([columns_at(scope, layout, index) for index in predictor.variables])
     moves = np.flatnonzero(np.diff(columns, axis=0).any(axis=1))
     first, last = (moves[0], moves[-1] + 1) if len(moves) else (0, -1)
-    return float(values[first]), float(values[last])
+    return float(values[first]), float(values[last]), bool(0 < len(moves) < (last - first) / 2)
 
 
-def _turns(model: MeanModel, predictor: Covariate, grid: list[float]) -> tuple[float, ...]:
+def _turns(model: MeanModel, predictor: Covariate, grid: list[float]) -> tuple[Turn, ...]:
     """Peaks and troughs with a clear, sizeable rise or fall on both sides."""
     fit, node = model.fit, predictor.node
     rows = compared_rows(thinned(fit), {node: grid}, node, predictor.held(fit))
@@ -91,4 +108,4 @@ def _turns(model: MeanModel, predictor: Covariate, grid: list[float]) -> tuple[f
         stops = [
             at for k, at in enumerate(stops) if k not in (leg, leg + 1) or at in (0, stops[-1])
         ]
-    return tuple(grid[at] for at in stops[1:-1])
+    return tuple(Turn(grid[b], bool(heights[b] > heights[a])) for a, b in pairwise(stops[:-1]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from slopewise.document.blocks import Table
+from slopewise.document.blocks import Spanner, Table
 from slopewise.document.numbers import p_value
 from slopewise.effects.answers import Answers
 from slopewise.effects.associations import Association, crude
@@ -24,11 +24,12 @@ def estimates_table(answers: Answers[MeanModel]) -> Table | None:
         Wording(model.fit.design, answers.request.level),
         predictors_of(model.fit),
     )
-    interval, notes = level_name(words.level), []
+    interval, notes, spanners = level_name(words.level), [], []
     if len(total) < 2:
         header, sides = [f"Estimate ({interval})", "p"], [[one] for one in answers.associations]
     else:
-        header = [f"Crude ({interval})", "p", f"Adjusted ({interval})", "p"]
+        header = [f"Estimate ({interval})", "p"] * 2
+        spanners = [Spanner("Crude", 1, 2), Spanner("Adjusted", 3, 2)]
         others = listing(map(words.name, exposure.adjustments)) if exposure else "all the others"
         sides = [[exposure.crude, exposure.adjusted]] if exposure else _with_crude(answers)
         notes.append(
@@ -42,10 +43,12 @@ def estimates_table(answers: Answers[MeanModel]) -> Table | None:
     rows = [row for found in sides for row in _rows(words, found)]
     if any(found[-1].test.df > 1 for found in sides):
         notes.append("The p beside a predictor's name tests all its terms together.")
+    if len(rows) > 1:
+        notes.append("No p-value is adjusted for multiple comparisons.")
     footnote = " ".join([*notes, model.errors_note or ""]).strip() or None
     align = "l" + "r" * len(header)
     caption = sentence(effect_measure(words))
-    return Table(["Predictor", *header], rows, align, caption, footnote=footnote)
+    return Table(["Predictor", *header], rows, align, caption, footnote=footnote, spanners=spanners)
 
 
 def _with_crude(answers: Answers[MeanModel]) -> list[list[Association]]:
@@ -65,7 +68,7 @@ def _rows(words: Wording, sides: Sequence[Association]) -> Iterator[list[str]]:
         }
 
     node, lines = sides[-1].predictor.node, side_by_side([column(one) for one in sides], 2)
-    name = capitalised(words.name(node))
+    name = capitalised(words.name(node), words.design.naming)
     if len(lines) == 1:
         (((text, _), cells),) = lines.items()
         yield [f"{name}, {text}", *cells]

@@ -1,8 +1,13 @@
 """Readable names for a model's parts: 'race: black vs white' for raceblack."""
 
+from collections.abc import Iterator
+
 from slopewise.design.design import Design
 from slopewise.design.naming import Naming
+from slopewise.document.numbers import brief
+from slopewise.formula.functions import arguments
 from slopewise.formula.syntax import Call, Name, Node, names_in, spell, unwrapped
+from slopewise.notes import listing
 
 _ONLY_RECODE = ("factor", "as.factor", "relevel", "cut")
 
@@ -65,3 +70,23 @@ def equation_terms(design: Design) -> list[str | None]:
                 parts.append(f"{name}[{pick + 1}]" if variable.width > 1 else name)
         terms.append(" × ".join(parts))
     return terms[design.shown]
+
+
+def basis_phrases(design: Design) -> Iterator[str]:
+    """'age as a natural cubic spline with knots at 21 and 25, and boundary knots at 14 and 45'"""
+    for variable in design.layout.variables:
+        call = unwrapped(variable.node)
+        if variable.role != "basis" or not isinstance(call, Call):
+            continue
+        given = arguments(call)
+        name = label(given["x"], design.naming)
+        if call.function == "poly":
+            yield f"{name} as a polynomial of degree {variable.width}"
+            continue
+        low, *inner, high = (brief(knot) for knot in design.mask.learned[spell(call)])
+        degree = spell(given["degree"]) if "degree" in given else "3"
+        kind = "natural cubic spline" if call.function == "ns" else f"B-spline of degree {degree}"
+        knots = (
+            f"{'knots' if inner[1:] else 'a knot'} at {listing(inner, most=12)}; " if inner else ""
+        )
+        yield f"{name} as a {kind} ({knots}boundary knots at {low} and {high})"

@@ -1,18 +1,19 @@
 """What the estimates mean, in plain English: association, never cause."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from slopewise.document.blocks import Table
-from slopewise.document.numbers import brief, p_equals, percent
-from slopewise.effects.associations import Association, Effect, Exposure
+from slopewise.document.numbers import brief, p_equals, p_value
+from slopewise.effects.associations import Association, Effect
 from slopewise.effects.estimates import exists
 from slopewise.effects.grids import moments_of
 from slopewise.effects.model import Fitted, MeanModel
 from slopewise.formula.logarithms import before_log, logarithm
 from slopewise.formula.syntax import Name, Node
 from slopewise.notes import listing
-from slopewise.prose.labels import label, unit
+from slopewise.prose.effect_rows import effect_measure, effect_text
+from slopewise.prose.labels import unit
 from slopewise.prose.tables import level_name, sentence
 from slopewise.prose.wording import Wording, with_unit
 
@@ -25,56 +26,72 @@ def association_text(words: Wording, found: Association) -> str:
     name, test = words.name(found.predictor.node), found.test
     if not test.df:
         return f"The data cannot tell {name} apart from the other predictors."
-    parts = (
-        [sentence(effects_text(words, found))]
-        if 0 < len(found.effects) <= MOST_IN_A_SENTENCE
-        else []
-    )
-    if test.p_value >= 1 - words.level and test.df == 1 and parts:
-        parts.append("That is no clear evidence of an association.")
-    elif exists(test.p_value) and (not parts or (test.df > 1 and not found.interaction)):
+    parts = list(shape_sentences(words, found))
+    if is_short(found):
+        parts.append(sentence(effects_text(words, found)))
+    if test.p_value >= 1 - words.level and test.df == 1 and is_short(found):
+        parts.append(f"That is no clear evidence of an {noun_for(found)}.")
+    elif exists(test.p_value) and (not is_short(found) or test.df > 1):
         whole = f"the curve in {name}" if found.form == "curve" else name
-        evidence = f"{words.evidence(test.p_value)} of an association ({p_equals(test.p_value)})"
-        parts.append(f"For {whole} as a whole, there is {evidence}.")
+        evidence = f"{words.evidence(test.p_value)} of an {noun_for(found)}"
+        parts.append(f"For {whole} as a whole, there is {evidence} ({p_equals(test.p_value)}).")
+    if found.bend and exists(p := found.bend.p_value):
+        parts.append(f"There is {words.evidence(p)} that it is not straight ({p_equals(p)}).")
     if found.interaction and exists(p := found.interaction.p_value):
-        others = _moderators(words, found)
+        others = moderators(words, found)
         parts.append(f"There is {words.evidence(p)} that this differs by {others} ({p_equals(p)}).")
-    return " ".join([*parts, *_against_expectation(found)]) or f"There is no test of {name}."
+    parts += [*apart_sentences(words, found), *_against_expectation(found)]
+    return " ".join(parts) or f"There is no test of {name}."
 
 
-def _moderators(words: Wording, found: Association) -> str:
+def moderators(words: Wording, found: Association) -> str:
     """One test covers them all."""
     names = [words.name(node) for node in (found.moderator, *found.averaged_over) if node]
     return f"{', '.join(names[:-1])} or {names[-1]}" if names[1:] else names[0]
 
 
 def effects_text(words: Wording, found: Association, verb: str = "is") -> str:
-    """What the effects share is said once, at the start."""
-    over = listing(map(words.name, found.averaged_over))
-    lead = f"averaged over {over}, " if over else ""
+    """What the effects share is said once, at the start.
+
+    In the past tense it is for a paper, which prints signed differences. So does a trial.
+    """
+    signed, node = verb != "is" or found.randomised, found.predictor.node
+    lead = ""
+    if found.fixed:
+        offsets = words.design.terms.offsets
+        names = (
+            f"the offset {words.name(x)}" if x in offsets else words.name(x) for x in found.fixed
+        )
+        lead += f"with {listing(names, most=3)} held fixed, "
+    if found.averaged_over:
+        lead += f"averaged over {listing(map(words.name, found.averaged_over))}, "
     one_comparison = len({(effect.start, effect.end) for effect in found.effects}) == 1
     shared = one_comparison and found.moderator is not None
     if shared:
         comparison = _comparison(words, found, found.effects[0], first=True)
         if not comparison.startswith("per "):
-            start, end = (words.value(found.predictor.node, x) for x in found.effects[0][:2])
-            comparison = f"comparing {words.name(found.predictor.node)} = {end} with {start}"
+            start, end = (words.value(node, x) for x in found.effects[0][:2])
+            comparison = f"comparing {words.name(node)} = {end} with {start}"
         lead += f"{comparison}, "
     phrases = []
     for index, effect in enumerate(found.effects):
-        phrase = [words.amount(effect.estimate)]
+        phrase = [(words.signed if signed else words.amount)(effect.estimate)]
         if not shared:
-            phrase.append(_comparison(words, found, effect, first=index == 0))
+            phrase.append(_comparison(words, found, effect, index == 0, "versus" if signed else ""))
         if found.moderator is not None and effect.given is not None:
             value = words.value(found.moderator, effect.given)
             phrase.append(f"where {words.name(found.moderator)} {verb} {value}")
-        phrases.append(" ".join(phrase) + words.uncertainty(effect.estimate))
+        doubt = words.signed_uncertainty if signed else words.uncertainty
+        phrases.append(" ".join(phrase) + doubt(effect.estimate))
     joined = f"{', '.join(phrases[:-1])}, and {phrases[-1]}" if phrases[1:] else phrases[0]
-    return f"{lead}{words.mean} {verb} {joined}."
+    measure = "the effect on " if found.randomised else "the difference in " if signed else ""
+    return f"{lead}{measure}{words.mean} {verb} {joined}."
 
 
-def _comparison(words: Wording, found: Association, effect: Effect, first: bool) -> str:
-    """'per extra 10 years of age', 'for smoke = yes than for no'"""
+def _comparison(
+    words: Wording, found: Association, effect: Effect, first: bool, versus: str = ""
+) -> str:
+    """'per extra 10 years of age', 'for smoke = yes than for no', 'for smoke = yes versus no'"""
     node = found.predictor.node
     name = words.name(node)
     if found.form == "log":
@@ -86,28 +103,24 @@ def _comparison(words: Wording, found: Association, effect: Effect, first: bool)
         return f"per extra {f'SD ({step})' if found.per_sd else step} of {name}"
     start, end = words.value(node, effect.start), words.value(node, effect.end)
     if (start, end) == ("FALSE", "TRUE"):
-        return f"where {name} is true than where it is false"
+        return f"where {name} is true {versus or 'than'} where it is false"
     at = "at" if found.form == "curve" else "for"
     named = first or (found.form == "factor" and not end[:1].isalpha())
-    return f"{at} {f'{name} = ' if named else ''}{end} than {at} {start}"
+    return f"{at} {f'{name} = ' if named else ''}{end} {versus or f'than {at}'} {start}"
 
 
 def effects_table(words: Wording, found: Association, caption: str) -> Table:
-    rows = []
+    rows, moderator = [], found.moderator
     for effect in found.effects:
         given = (
-            [words.value(found.moderator, effect.given)]
-            if found.moderator and effect.given is not None
-            else []
+            [words.value(moderator, effect.given)] if moderator and effect.given is not None else []
         )
-        amount = words.amount(effect.estimate) + words.uncertainty(effect.estimate)
-        rows.append([_comparison(words, found, effect, first=True), *given, amount])
-    header = [
-        "Comparison",
-        *([words.name(found.moderator)] if found.moderator else []),
-        sentence(words.mean),
-    ]
-    return Table(header, rows, "l" * len(header), caption)
+        comparison = _comparison(words, found, effect, True, "vs").removeprefix("for ")
+        estimate = effect_text(words, effect, [found])
+        rows.append([comparison, *given, estimate, p_value(effect.estimate.p_value)])
+    measure = f"{sentence(effect_measure(words))} ({level_name(words.level)})"
+    header = ["Comparison", *([words.name(moderator)] if moderator else []), measure, "p"]
+    return Table(header, rows, "l" * (len(header) - 2) + "rr", caption)
 
 
 def _against_expectation(found: Association) -> Iterator[str]:
@@ -118,60 +131,6 @@ def _against_expectation(found: Association) -> Iterator[str]:
     elif found.expected and agree:
         yield f"The sign is {'in part ' if any(agree) else ''}the opposite of what you expected."
         yield "Check the coding, and any predictors that overlap with it."
-
-
-def exposure_text(words: Wording, exposure: Exposure) -> str:
-    adjusted = association_text(words, exposure.adjusted)
-    if not exposure.adjustments:
-        return adjusted
-    others = listing(map(words.name, exposure.adjustments))
-    crude = association_text(words, exposure.crude)
-    return f"Adjusted for {others}: {adjusted} Crude, with no adjustment: {crude}"
-
-
-def finding(model: MeanModel, found: Sequence[Association], total: int) -> str:
-    """The answer in a sentence or two. `found` covers the first of `total` predictors."""
-    words, fit = Wording(model.fit.design, model.request.level), model.fit
-    if not found:
-        return intercept_text(model)
-    if total == 1:
-        return association_text(words, found[0])
-    if model.is_exact:
-        return f"The predictors determine {words.outcome} exactly."
-    tested = [(words.name(one.predictor.node), one.test.p_value) for one in found]
-    clear = [name for name, p in tested if p < 1 - words.level]
-    unclear = [name for name, p in tested if p >= 1 - words.level]
-    if total > len(found) or not clear + unclear:
-        left_side = label(fit.design.terms.outcome, fit.design.naming)
-        share = f"{percent(model.r_squared)} of the variation in {left_side}"
-        return f"The {total:,} predictors account for {share}."
-    if clear:
-        linked = f"{words.outcome} is associated with {listing(clear)}"
-        parts = [f"Allowing for the other predictors, {linked}."]
-        parts += _interactions(words, found)
-        parts += [f"There is no clear evidence for {listing(unclear)}."] if unclear else []
-    else:
-        together = model.overall.p_value < 1 - words.level
-        ending = " on its own, though together they are." if together else "."
-        which = "any predictor" if len(unclear) == total else "any predictor that has a test"
-        linked = f"{words.outcome} is associated with {which}"
-        parts = [f"There is no clear evidence that {linked}{ending}"]
-    if untested := [name for name, p in tested if math.isnan(p)]:
-        parts.append(f"There is no test of {listing(untested)}: see the notes.")
-    return " ".join(parts)
-
-
-def _interactions(words: Wording, found: Sequence[Association]) -> Iterator[str]:
-    """Each clear one, from the side of the first of its predictors."""
-    told: set[Node] = set()
-    for one in found:
-        others = [node for node in (one.moderator, *one.averaged_over) if node]
-        p = one.interaction.p_value if one.interaction else math.nan
-        if p < 1 - words.level and not told.issuperset(others):
-            told.add(one.predictor.node)
-            by = _moderators(words, one)
-            name = words.name(one.predictor.node)
-            yield f"The association with {name} differs by {by} ({p_equals(p)})."
 
 
 def intercept_text(model: MeanModel) -> str:
@@ -208,3 +167,51 @@ def _excludes_zero(fit: Fitted, node: Node) -> bool:
         return not low <= 0 <= high
     mean, spread = moments_of(fit, node) or (0, 0)
     return abs(mean) > spread * min(math.sqrt(fit.n - 1), 3)
+
+
+def is_short(found: Association) -> bool:
+    """Whether its effects fit in a sentence."""
+    return 0 < len(found.effects) <= MOST_IN_A_SENTENCE
+
+
+def noun_for(found: Association) -> str:
+    """Only randomisation shows a cause."""
+    return "effect" if found.randomised else "association"
+
+
+def turns_phrase(words: Wording, found: Association) -> str:
+    """'a peak near age = 52 and a trough near 80'. Empty if the curve does not turn."""
+    turns, node = found.shape.turns if found.shape else (), found.predictor.node
+    places = [words.value(node, turn.at) for turn in turns]
+    places[:1] = [f"{words.name(node)} = {place}" for place in places[:1]]
+    kinds = ("a peak" if turn.is_peak else "a trough" for turn in turns)
+    return listing(f"{kind} near {place}" for kind, place in zip(kinds, places, strict=True))
+
+
+def shape_sentences(words: Wording, found: Association, verb: str = "is") -> Iterator[str]:
+    """Where a curve turns, and where the model holds it level."""
+    if found.shape is None:
+        return
+    node, shape = found.predictor.node, found.shape
+    if turns := turns_phrase(words, found):
+        yield sentence(f"{words.mean} {'has' if verb == 'is' else 'had'} {turns}.")
+    ends = {"up to": shape.flat_below, "from": shape.flat_above}
+    flats = [f"{side} {words.value(node, at)}" for side, at in ends.items() if at is not None]
+    allows = "allows" if verb == "is" else "allowed"
+    if shape.stepped:
+        yield f"The model {allows} change with {words.name(node)} only in steps."
+    elif flats:
+        yield f"The model {allows} no change with {words.name(node)} {' or '.join(flats)}."
+
+
+def apart_sentences(words: Wording, found: Association, verb: str = "is") -> Iterator[str]:
+    if not found.apart or found.moderator is None:
+        return
+    node, shared = found.predictor.node, f"no values of {words.name(found.moderator)}"
+    share, are = ("share", "are") if verb == "is" else ("shared", "were")
+    if found.form == "factor":
+        first, others = found.apart[0][0], " or ".join(end for _, end in found.apart)
+        groups = f"Rows where {words.name(node)} {verb} {first} {share} {shared} with {others}"
+    else:
+        groups = f"The two groups of {words.name(node)} {share} {shared}"
+    yield f"{groups}, so they {are} not compared."

@@ -5,23 +5,17 @@ from collections.abc import Iterator
 from slopewise.effects.answers import Answers
 from slopewise.effects.covariates import predictors_of
 from slopewise.effects.model import Fitted, MeanModel, Sampled
-from slopewise.formula.functions import arguments
 from slopewise.formula.logarithms import before_log, logarithm
-from slopewise.formula.syntax import Call, Name, spell, unwrapped
+from slopewise.formula.syntax import Name, spell, unwrapped
 from slopewise.notes import listing, rows_named
-from slopewise.prose.labels import label, term_label, titled
-from slopewise.prose.phrases import MOST_LISTED, capitalised, level_percent
+from slopewise.prose.labels import basis_phrases, label, term_label, titled
+from slopewise.prose.phrases import MOST_LISTED, level_percent
 from slopewise.prose.tables import sentence
 from slopewise.prose.wording import Wording
 from slopewise.version import VERSION
 
 SOFTWARE = f"The analysis used slopewise {VERSION}."
 
-_SHAPES = {
-    "ns": "a natural cubic spline with {} degrees of freedom",
-    "bs": "a B-spline with {} degrees of freedom",
-    "poly": "a polynomial of degree {}",
-}
 _WEIGHTS = {
     "weights": "Observations were weighted by {}, taken as the inverse of their variance.",
     "counts": "Each row of the data stood for the number of observations in {}.",
@@ -40,7 +34,7 @@ def data_sentences(fit: Sampled) -> Iterator[str]:
     if fit.sample is None:
         yield "The line was computed from summary statistics."
     for name, (node, _) in mask.selection.derived.items():
-        yield f"{capitalised(fit.design.naming.label(name))} was computed as {spell(node)}."
+        yield f"The variable {fit.design.naming.label(name)} was computed as {spell(node)}."
     if mask.selection.where:
         yield f"The analysis was restricted to observations with {spell(mask.selection.where[0])}."
     if rows := sorted(set(request.exclude)):
@@ -56,7 +50,7 @@ def model_sentences(answers: Answers[MeanModel]) -> Iterator[str]:
     design, words = fit.design, Wording(fit.design, answers.request.level)
     log, naming = logarithm(design.terms.outcome), design.naming
     outcome = titled(before_log(design.terms.outcome), naming)
-    outcome = f"The logarithm of {outcome}" if log else capitalised(outcome)
+    outcome = f"the logarithm of {outcome}" if log else outcome
     nodes = [predictor.node for predictor in predictors_of(fit)]
     names = listing((titled(node, naming) for node in nodes), most=MOST_LISTED)
     kind = "multiple" if nodes[1:] else "simple" if fit.rank == 2 else "least-squares"
@@ -65,9 +59,9 @@ def model_sentences(answers: Answers[MeanModel]) -> Iterator[str]:
         names = titled(exposure.adjusted.predictor.node, naming)
         names += f", with adjustment for {others}" if others else ""
     if nodes:
-        yield f"{outcome} was modelled by {kind} linear regression on {names}."
+        yield f"We modelled {outcome} by {kind} linear regression on {names}."
     else:
-        yield f"{outcome} was modelled by its mean alone."
+        yield f"We modelled {outcome} by its mean alone."
     if log:
         yield "Estimates were transformed back, and compare geometric means."
     if words.is_probability:
@@ -79,13 +73,10 @@ def model_sentences(answers: Answers[MeanModel]) -> Iterator[str]:
 
 
 def coding_sentences(fit: Fitted) -> Iterator[str]:
-    design, layout, shapes = fit.design, fit.design.layout, []
+    design, layout, shapes = fit.design, fit.design.layout, list(basis_phrases(fit.design))
     for variable in layout.variables:
         node = unwrapped(variable.node)
-        if variable.role == "basis" and isinstance(node, Call):
-            name = label(arguments(node)["x"], design.naming)
-            shapes.append(f"{name} as {_SHAPES[node.function].format(variable.width)}")
-        elif log := logarithm(node):
+        if log := logarithm(node):
             shapes.append(f"{label(log.inner, design.naming)} as its logarithm")
         elif (
             variable.role == "number" and not isinstance(node, Name) and len(variable.columns) == 1
@@ -113,9 +104,18 @@ def fitting_sentences(answers: Answers[MeanModel], with_crude: bool) -> Iterator
     yield from coding_sentences(answers.model.fit)
     yield from data_sentences(answers.model.fit)
     yield from answers.model.method_sentences()
+    if answers.exposure and answers.exposure.adjusted.randomised:
+        name = label(answers.exposure.adjusted.predictor.node, answers.model.fit.design.naming)
+        yield f"The exposure, {name}, was assigned at random."
+    if any(one.bend for one in answers.associations):
+        yield "Non-linearity was tested by comparing each curve with a straight line."
     if with_crude:
         yield "Crude estimates came from each predictor alone, in the same observations."
     if answers.means:
         how = "with other factors' levels weighted equally" if answers.means.balanced else ""
         tukey = ", and compared by Tukey's method" if len(answers.means.levels) > 2 else ""
         yield f"Adjusted means were estimated {how or 'by averaging over the sample'}{tukey}."
+    is_tukey = answers.means and len(answers.means.levels) > 2
+    if is_tukey or sum(one.test.df for one in answers.associations) > 1:
+        others = "Other p-values" if is_tukey else "P-values"
+        yield f"{others} were not adjusted for multiple comparisons."

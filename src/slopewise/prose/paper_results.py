@@ -16,7 +16,13 @@ from slopewise.notes import counted, listing
 from slopewise.prose.effect_rows import unlogged
 from slopewise.prose.intervals import rounded_ends
 from slopewise.prose.labels import unit
-from slopewise.prose.meaning import MOST_IN_A_SENTENCE, effects_text, intercept_text
+from slopewise.prose.meaning import (
+    apart_sentences,
+    effects_text,
+    intercept_text,
+    is_short,
+    shape_sentences,
+)
 from slopewise.prose.phrases import MOST_LISTED
 from slopewise.prose.tables import level_name, sentence
 from slopewise.prose.wording import Wording, with_unit
@@ -52,26 +58,32 @@ def association_sentences(words: Wording, found: Sequence[Association], lead: st
     told: set[frozenset[Node]] = set()
     for one in found:
         partners = [node for node in (one.moderator, *one.averaged_over) if node]
-        pair = frozenset([one.predictor.node, *partners])
         name, p, clauses = words.name(one.predictor.node), one.test.p_value, []
-        is_short = 0 < len(one.effects) <= MOST_IN_A_SENTENCE
+        link = f"effect of {name}" if one.randomised else f"association with {name}"
         if not one.test.df:
-            clauses.append(f"{name} could not be told apart from the other predictors.")
-        elif is_short:
+            clauses.append(f"the data could not tell {name} apart from the other predictors.")
+        elif is_short(one):
             clauses.append(effects_text(words, one, "was"))
-        if exists(p) and (not is_short or one.test.df > 1):
-            evidence = f"{words.evidence(p)} of an association with {name}"
-            where = "; the table has the estimates" if one.effects and not is_short else ""
-            clauses.append(f"there was {evidence} overall ({p_equals(p)}{where}).")
+        if exists(p) and (not is_short(one) or one.test.df > 1):
+            where = "; the table has the estimates" if one.effects and not is_short(one) else ""
+            clauses.append(
+                f"there was {words.evidence(p)} of an {link} overall ({p_equals(p)}{where})."
+            )
+        if one.bend and exists(p := one.bend.p_value):
+            clauses.append(f"there was {words.evidence(p)} of non-linearity ({p_equals(p)}).")
+        pair = frozenset([one.predictor.node, *partners])
         if one.interaction and exists(p := one.interaction.p_value) and pair not in told:
             told.add(pair)
             by = listing(map(words.name, partners))
             by = f"at least one of {by}" if len(partners) > 1 else by
-            differed = f"the association with {name} differed by {by}"
-            clauses.append(f"there was {words.evidence(p)} that {differed} ({p_equals(p)}).")
+            clauses.append(
+                f"there was {words.evidence(p)} that the {link} differed by {by} ({p_equals(p)})."
+            )
         for clause in clauses:
             yield sentence(lead + clause)
             lead = ""
+        yield from shape_sentences(words, one, "was")
+        yield from apart_sentences(words, one, "was")
 
 
 def _mean_sentences(words: Wording, means: Means) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import re
 
+from slopewise.design.naming import Naming
 from slopewise.document.blocks import Paragraph, Strong
 from slopewise.document.numbers import brief
 from slopewise.prose.tables import sentence
@@ -31,7 +32,12 @@ def level_percent(level: float) -> str:
     return f"{brief(100 * level, 6)}%"
 
 
-def capitalised(name: str) -> str:
-    """For an axis or a table. A name such as pH, x or log(dose) stays as it is."""
-    first = re.split(r"[ ,:]", name)[0].replace("'", "").replace("-", "")
-    return sentence(name) if len(first) > 1 and first.isalpha() and first.islower() else name
+def capitalised(text: str, naming: Naming) -> str:
+    """For an axis or a table, if it starts with a label that is plain words.
+
+    A column's own name keeps its case, as bmi and pH must.
+    """
+    first = re.split(r"[ ,:]", text)[0].replace("'", "").replace("-", "")
+    is_word = len(first) > 3 and first.isalpha() and first.islower()
+    is_label = text.startswith(tuple(label for label in naming.labels.values() if label))
+    return sentence(text) if is_word and is_label else text

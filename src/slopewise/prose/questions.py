@@ -1,6 +1,7 @@
 """The answers to the questions that any model of a mean takes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from slopewise.document.blocks import Block, Heading, Paragraph, Table
 from slopewise.document.numbers import brief, number
@@ -31,7 +32,8 @@ def means_blocks(model: MeanModel, means: Means) -> Iterator[Block]:
     if means.pairs:
         tukey = "Intervals and p-values are Tukey-adjusted." if len(means.levels) > 2 else None
         names = [f"{later} − {earlier}" for later, earlier in means.pairs]
-        yield estimate_table("Difference", names, means.contrasts.rows(), level, footnote=tukey)
+        table = estimate_table("Difference", names, means.contrasts.rows(), level, footnote=tukey)
+        yield replace(table, header=[*table.header[:-1], "Tukey p"]) if tukey else table
     if log := logarithm(design.terms.outcome):
         names = [*means.levels, *(f"{later} ÷ {earlier}" for later, earlier in means.pairs)]
         rows = []
@@ -46,9 +48,11 @@ def means_blocks(model: MeanModel, means: Means) -> Iterator[Block]:
 def slopes_blocks(model: MeanModel, slopes: Slopes) -> Iterator[Block]:
     naming = model.fit.design.naming
     of = label(slopes.of, naming)
-    tangent = slopes.at is not None and (
-        f"The model is curved in {of}, so these are the slopes at its mean, {brief(slopes.at)}."
-    )
+    remarks = ["The model forces one slope: see the notes."] if slopes.notes else []
+    if slopes.at is not None:
+        remarks.append(
+            f"The model is curved in {of}, so these are the slopes at its mean, {brief(slopes.at)}."
+        )
     yield Heading(
         f"Slope per unit of {titled(slopes.of, naming)}, by {label(slopes.by, naming)}", 2
     )
@@ -57,7 +61,7 @@ def slopes_blocks(model: MeanModel, slopes: Slopes) -> Iterator[Block]:
         slopes.levels,
         slopes.slopes.rows(),
         model.request.level,
-        footnote=tangent or None,
+        footnote=" ".join(remarks) or None,
     )
 
 

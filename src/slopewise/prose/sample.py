@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from slopewise.design.census import census_of
+from slopewise.design.census import Numbers, census_of
 from slopewise.document.blocks import (
     Block,
     Heading,
@@ -15,17 +15,17 @@ from slopewise.effects.model import Fitted, MeanModel
 from slopewise.examples import example_named
 from slopewise.formula.logarithms import before_log
 from slopewise.formula.syntax import Name, Node, unwrapped
+from slopewise.prose.labels import titled
 from slopewise.prose.paper_results import sample_sentence
-from slopewise.prose.table_one import table_one
+from slopewise.prose.table_one import number_cells, table_one
 
 _MOST_CHARACTERISTICS = 40
 _MOST_GROUPS = 4
 
 
 def sample_table(fit: Fitted, by: Node | None = None) -> Table:
-    """Table 1 of the rows used, in the columns' own units whatever the formula does to them."""
-    outcome = fit.design.terms.outcome
-    nodes = [unwrapped(before_log(outcome))]
+    """Table 1 of the predictors in the rows used, in their own units whatever the formula does."""
+    nodes: list[Node] = []
     for variable in fit.design.layout.variables:
         nodes += [variable.node] if variable.role == "factor" else map(Name, variable.columns)
     nodes, remarks = list(dict.fromkeys(nodes)), []
@@ -56,6 +56,21 @@ def _grouping(answers: Answers[MeanModel]) -> Node | None:
 def sample_blocks(answers: Answers[MeanModel]) -> Iterator[Block]:
     fit = answers.model.fit
     yield Heading("The sample")
-    yield Paragraph(sample_sentence(fit) + _credit(answers))
-    if fit.sample:
-        yield sample_table(fit, _grouping(answers))
+    yield Paragraph(sample_sentence(fit) + _outcome_sentence(fit) + _credit(answers))
+    if fit.sample and (table := sample_table(fit, _grouping(answers))).rows:
+        yield table
+
+
+def _outcome_sentence(fit: Fitted) -> str:
+    """Table 1 describes who was studied, and so leaves the outcome out."""
+    if fit.sample is None:
+        return ""
+    outcome = unwrapped(before_log(fit.design.terms.outcome))
+    (column,) = census_of(fit.sample, [outcome], None).columns
+    if not isinstance(column.overall, Numbers) or has_two_values(fit, fit.design.terms.outcome):
+        return ""
+    measure, (figures,) = number_cells(column, [column.overall])
+    unweighted = (
+        ", unweighted" if fit.request.weight_kind in ("weights", "sampling_weights") else ""
+    )
+    return f" The {measure} of {titled(outcome, fit.design.naming)} was {figures}{unweighted}."

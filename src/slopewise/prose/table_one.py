@@ -13,6 +13,7 @@ from slopewise.prose.labels import label, titled
 from slopewise.prose.phrases import capitalised
 
 MOST_LEVELS = 12
+_FEW_VALUES = 6
 
 
 def table_one(census: Census, naming: Naming, caption: str, remarks: Sequence[str] = ()) -> Table:
@@ -22,7 +23,7 @@ def table_one(census: Census, naming: Naming, caption: str, remarks: Sequence[st
     columns = [column for column in census.columns if column.node != census.by]
     rows = [row for column in columns for row in _rows(column, naming)]
     notes = list(remarks)
-    if any(_is_skewed(column) for column in columns):
+    if any(_is_skewed(column) and not _few_values(column) for column in columns):
         notes.append("Skewed measurements have a median and interquartile range (IQR).")
     if any(column.overall.missing for column in columns):
         notes.append("Percentages are of the rows with a value.")
@@ -47,29 +48,32 @@ def mean_and_sd(found: Numbers, scale: float) -> list[str]:
 
 def _rows(column: Column, naming: Naming) -> Iterator[list[str]]:
     parts = [*column.groups, column.overall]
-    if isinstance(column.overall, Numbers):
-        numbers = [part for part in parts if isinstance(part, Numbers)]
-        measure, cells = _numbers(column, numbers)
-        yield [f"{capitalised(titled(column.node, naming))}{measure}", *cells]
+    numbers = [part for part in parts if isinstance(part, Numbers)]
+    if numbers and (codes := _few_values(column)):
+        counted = [part.counted(codes) for part in numbers]
+        yield from _levels(capitalised(titled(column.node, naming), naming), list(codes), counted)
+    elif numbers:
+        measure, cells = number_cells(column, numbers)
+        yield [f"{capitalised(titled(column.node, naming), naming)}, {measure}", *cells]
     else:
-        name = capitalised(label(column.node, naming))
+        name = capitalised(label(column.node, naming), naming)
         yield from _levels(name, column.levels, [p for p in parts if isinstance(p, Categories)])
     if column.overall.missing:
         yield ["  Missing", *(f"{part.missing:,}" for part in parts)]
 
 
-def _numbers(column: Column, parts: Sequence[Numbers]) -> tuple[str, list[str]]:
+def number_cells(column: Column, parts: Sequence[Numbers]) -> tuple[str, list[str]]:
     overall = parts[-1]
     if column.kind == "date":
-        return ", range", [f"{day(p.low)} to {day(p.high)}" if p.n else ABSENT for p in parts]
+        return "range", [f"{day(p.low)} to {day(p.high)}" if p.n else ABSENT for p in parts]
     if _is_indicator(overall):
-        return ", n (%)", [_share(round(p.mean * p.n) if p.n else 0, p.n) for p in parts]
+        return "n (%)", [_share(round(p.mean * p.n) if p.n else 0, p.n) for p in parts]
     if _is_skewed(column):
         each = ([brief(value, 3) for value in part.quartiles] for part in parts)
         cells = [f"{median} ({low} to {high})" for low, median, high in each]
-        return ", median (IQR)", [c if p.n else ABSENT for c, p in zip(cells, parts, strict=True)]
+        return "median (IQR)", [c if p.n else ABSENT for c, p in zip(cells, parts, strict=True)]
     cells = ["{} ({})".format(*mean_and_sd(p, overall.sd)) if p.n else ABSENT for p in parts]
-    return ", mean (SD)", cells
+    return "mean (SD)", cells
 
 
 def _levels(name: str, levels: Sequence[str], parts: Sequence[Categories]) -> Iterator[list[str]]:
@@ -81,6 +85,18 @@ def _levels(name: str, levels: Sequence[str], parts: Sequence[Categories]) -> It
     yield [f"{name}, n (%)", *[""] * len(parts)]
     for level in levels:
         yield [f"  {level}", *(_share(found[level], found.total()) for found in counts)]
+
+
+def _few_values(column: Column) -> dict[str, float]:
+    """Each value by name, if there are so few that counts say more than a mean."""
+    found = column.overall
+    if not isinstance(found, Numbers) or column.kind == "date" or _is_indicator(found):
+        return {}
+    if not found.n or not found.exact or len(np.unique(found.held[0][0][:200])) > _FEW_VALUES:
+        return {}
+    values = np.unique(found.values()[0]).tolist()
+    is_few = len(values) <= min(_FEW_VALUES, found.n / 3)
+    return {brief(value, 7): value for value in values} if is_few else {}
 
 
 def _share(count: int, total: int) -> str:

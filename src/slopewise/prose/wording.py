@@ -69,6 +69,20 @@ class Wording:
         size = with_unit(self._rounded(estimate)[0], self._units)
         return f"{size} {'higher' if estimate.estimate > 0 else 'lower'}"
 
+    def signed(self, estimate: Estimate) -> str:
+        """'−0.02 kg', as a paper prints a difference."""
+        if math.isnan(estimate.estimate):
+            return "not estimable"
+        return with_unit(self._signed(estimate)[0], self._units)
+
+    def signed_uncertainty(self, estimate: Estimate) -> str:
+        """' (95% CI −0.14 to 0.11; p = 0.80)', to follow `signed`. Empty if there is none."""
+        if not estimate.std_error > 0:
+            return ""
+        sign = "%" if self._units == "%" else ""
+        _, low, high = (end + sign for end in self._signed(estimate))
+        return f" ({level_name(self.level)} {low} to {high}; {p_equals(estimate.p_value)})"
+
     def uncertainty(self, estimate: Estimate) -> str:
         """' (95% CI 0.09 to 1.31; p = 0.035)', to follow `amount`. Empty if there is none."""
         if not estimate.std_error > 0:
@@ -92,6 +106,11 @@ class Wording:
 
     def _is_date(self, node: Node) -> bool:
         return isinstance(node, Name) and self.design.mask.selection.kinds[node.name] == "date"
+
+    def _signed(self, estimate: Estimate) -> list[str]:
+        values = estimate.estimate, estimate.conf_low, estimate.conf_high
+        sizes = zip(values, self._rounded(estimate), strict=True)
+        return [f"−{size}" if value < 0 and size.strip("0.") else size for value, size in sizes]
 
     def _rounded(self, estimate: Estimate) -> list[str]:
         """The sizes of an estimate and its limits, to about two figures of the interval's width."""

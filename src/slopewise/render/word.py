@@ -27,6 +27,8 @@ from slopewise.render.maths.breaks import typeset_width
 from slopewise.render.maths.omml import as_omml
 from slopewise.render.spans import plain, spans
 
+_MOST_STRETCH = 1.35
+
 _TWIPS_PER_DIGIT = 20 * pages.DIGIT_POINTS
 _KEEP_WITH_NEXT = "<w:keepNext/>"
 _BOLD = "<w:b/>"
@@ -155,7 +157,10 @@ def _rule(side: str, eighths: int, space: int = 0) -> str:
 
 
 def _table(part: pages.Part) -> str:
-    widths = [round((width + pages.COLUMN_GAP) * _TWIPS_PER_DIGIT) for width in part.widths]
+    spans = [width + pages.COLUMN_GAP for width in part.widths]
+    # The reader's computer may set it in a wider face, so spare room goes to the columns.
+    stretch = min(_MOST_STRETCH, max(1, pages.TABLE_WIDTH / sum(spans)))
+    widths = [round(span * stretch * _TWIPS_PER_DIGIT) for span in spans]
     margin = f'w:w="{pages.COLUMN_GAP * _TWIPS_PER_DIGIT / 2:.0f}" w:type="dxa"'
 
     def row(cells: Sequence[pages.Cell], style: str, keep: bool, edge: str = "") -> str:

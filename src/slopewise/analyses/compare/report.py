@@ -68,7 +68,10 @@ def _coefficients(estimators: Sequence[Estimator]) -> Table:
         notes.append(f"These are the first {_MOST_ROWS} of {len(rows):,} terms.")
     return Table(
         ["Term", *(f"Model {number}" for number in range(1, len(estimators) + 1))],
-        [[capitalised(name), *cells] for (_, name), cells in rows.items()][:_MOST_ROWS],
+        [
+            [capitalised(name, estimators[0].fit.design.naming), *cells]
+            for (_, name), cells in rows.items()
+        ][:_MOST_ROWS],
         "l" + "r" * len(estimators),
         f"Coefficients ({level_name(estimators[0].request.level)})",
         footnote=" ".join(notes).strip() or None,

@@ -45,7 +45,7 @@ def _histograms(described: Described, measured: Sequence[tuple[Node, Numbers]]) 
     panels = [
         Panel(
             [Bars(*found.histogram())],
-            Axis(capitalised(titled(node, described.selected.naming))),
+            Axis(capitalised(titled(node, described.selected.naming), described.selected.naming)),
             Axis("Rows"),
         )
         for node, found in measured[:MOST_PANELS]

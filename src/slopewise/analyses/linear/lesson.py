@@ -6,7 +6,7 @@ from slopewise.effects.scatters import observed
 from slopewise.formula.syntax import Name
 from slopewise.prose.game import Game, StraightLine
 from slopewise.prose.labels import titled
-from slopewise.prose.tables import sentence
+from slopewise.prose.phrases import capitalised
 
 _MOST_POINTS = 200
 
@@ -26,6 +26,6 @@ def game_of(estimator: Estimator) -> Game:
     design = estimator.fit.design
     nodes = design.terms.variables[0], design.terms.outcome
     rows = observed(estimator.fit, nodes[0], None)
-    x_title, y_title = (sentence(titled(node, design.naming)) for node in nodes)
+    x_title, y_title = (capitalised(titled(node, design.naming), design.naming) for node in nodes)
     best = StraightLine(*estimator.coefficients.estimate.tolist())
     return Game(rows.x, rows.y, x_title, y_title, best)

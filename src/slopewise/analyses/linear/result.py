@@ -25,7 +25,7 @@ from slopewise.effects.prediction import Predicted
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.notes import Note, distinct
-from slopewise.prose.model import finding_text
+from slopewise.prose.finding import finding_text
 from slopewise.results import asking, output, saving
 from slopewise.results.output import Page
 from slopewise.results.plain import estimate_frame, plain
@@ -212,7 +212,8 @@ class CheckedFit:
 
     @property
     def finding(self) -> str:
-        return f"{self.unchecked.finding} {check_headline(self.checks)}".strip()
+        warning = check_headline(self.checks)
+        return f"{finding_text(self.unchecked.answers.general, warning)} {warning}".strip()
 
     @property
     def verdicts(self) -> dict[str, str]:

@@ -51,7 +51,9 @@ def _lines(result: Simulated) -> Figure:
     else:
         layers = [plots.Line(x[rows], lines, 0, "Fitted to a sample", weight="faint"), truth]
         caption = f"The lines of {len(lines)} samples scatter round the population's."
-    across, up = (plots.Axis(capitalised(naming.titled(name))) for name in result.data.columns)
+    across, up = (
+        plots.Axis(capitalised(naming.titled(name), naming)) for name in result.data.columns
+    )
     return Figure(plots.Plot([plots.Panel(layers, across, up)]), caption)
 
 

@@ -37,21 +37,28 @@ def forest_figure(answers: Answers[MeanModel]) -> Figure:
     """If no predictor has effects to compare, as with one large factor, it shows coefficients."""
     model = answers.model
     fit, words = model.fit, Wording(model.fit.design, answers.request.level)
+    # The adjustments' estimates answer no question, so an exposure stands alone.
+    exposure = answers.exposure.adjusted if answers.exposure else None
+    shown = [exposure] if exposure and exposure.effects else answers.associations
     rows = [
         _Row(
-            f"{capitalised(words.name(one.predictor.node))}: {text}",
+            f"{capitalised(words.name(one.predictor.node), fit.design.naming)}: {text}",
             effect and effect.estimate,
             effect_text(words, effect, [one]),
         )
-        for one in (_per_visible_step(model, found) for found in answers.associations)
+        for one in (_per_visible_step(model, found) for found in shown)
         for text, effect in effect_rows(words, one)
     ]
     total = len(predictors_of(fit))
-    left_out = total - sum(bool(one.effects) for one in answers.associations)
+    left_out = 0 if exposure in shown else total - sum(bool(one.effects) for one in shown)
     if not rows:
         every = zip(column_labels(fit.design), model.coefficients.rows(), strict=True)
         rows = [
-            _Row(capitalised(name), row, effect_text(words, Effect(None, None, None, row), []))
+            _Row(
+                capitalised(name, fit.design.naming),
+                row,
+                effect_text(words, Effect(None, None, None, row), []),
+            )
             for name, row in islice(every, fit.design.terms.intercept, None)
         ]
         left_out = 0

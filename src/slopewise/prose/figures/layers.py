@@ -69,10 +69,15 @@ def predictor_scale(fit: Fitted, node: Node) -> Scale:
     """A date is shown in years or, over a short span, in days from the first."""
     design = fit.design
     if levels := levels_of(design, node):
-        return Scale(Axis(capitalised(titled(node, design.naming)), categories=levels))
+        return Scale(
+            Axis(capitalised(titled(node, design.naming), design.naming), categories=levels)
+        )
     if not isinstance(node, Name) or design.mask.selection.kinds[node.name] != "date":
-        return Scale(Axis(capitalised(titled(node, design.naming))))
-    name, (first, last) = capitalised(label(node, design.naming)), fit.tally.extents[node]
+        return Scale(Axis(capitalised(titled(node, design.naming), design.naming)))
+    name, (first, last) = (
+        capitalised(label(node, design.naming), design.naming),
+        fit.tally.extents[node],
+    )
     if last - first > 4 * _DAYS_A_YEAR:
         return Scale(Axis(f"{name} (year)"), lambda days: 1970 + days / _DAYS_A_YEAR)
     start = int(np.floor(first))

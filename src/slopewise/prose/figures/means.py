@@ -126,14 +126,19 @@ def _givens(fit: Fitted, node: Node) -> Sequence[Any]:
 def outcome_scale(words: Wording) -> Scale:
     """A logged outcome is shown in its own units, on a logarithmic axis."""
     log = logarithm(words.design.terms.outcome)
-    name = capitalised(titled(before_log(words.design.terms.outcome), words.design.naming))
+    name = capitalised(
+        titled(before_log(words.design.terms.outcome), words.design.naming), words.design.naming
+    )
     return Scale(Axis(f"{name}, log scale" if log else name, bool(log)), partial(unlogged, words))
 
 
 def group_name(words: Wording, course: Course, index: int) -> str | None:
     if course.by is None:
         return None
-    return f"{capitalised(words.name(course.by))}: {words.value(course.by, course.givens[index])}"
+    return (
+        f"{capitalised(words.name(course.by), words.design.naming)}: "
+        f"{words.value(course.by, course.givens[index])}"
+    )
 
 
 def curves(

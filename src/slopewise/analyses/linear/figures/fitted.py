@@ -43,7 +43,7 @@ def scatter_figure(estimator: Estimator, course: Course) -> Figure:
     fit, words = estimator.fit, Wording(estimator.fit.design, estimator.request.level)
     across, up = predictor_scale(fit, course.node), outcome_scale(words)
     found, level = margins(estimator, *course), level_percent(words.level)
-    caption = f"{capitalised(words.outcome)} against {words.name(course.node)}"
+    caption = f"{capitalised(words.outcome, fit.design.naming)} against {words.name(course.node)}"
     caption += f", by {words.name(course.by)}" if course.by else ""
     rows, note = [], " Only sums were given, so no rows are shown."
     if fit.sample is not None:
@@ -75,7 +75,9 @@ def mean_figure(estimator: Estimator) -> Figure:
             replace(mean, colour="ink", label=f"Mean and its {level_percent(words.level)} CI")
         )
     panel = Panel(layers, Axis(categories=["All rows"]), up.axis)
-    return Figure(Plot([panel]), f"{capitalised(words.outcome)}.{shading_note(scatter)}")
+    return Figure(
+        Plot([panel]), f"{capitalised(words.outcome, fit.design.naming)}.{shading_note(scatter)}"
+    )
 
 
 def has_squares(fit: LinearFit, course: Course) -> bool:
@@ -99,7 +101,16 @@ def squares_figure(estimator: Estimator, course: Course) -> Figure:
         f"total area smallest: SSE = {brief(fit.rss)}."
     )
     return Figure(
-        Plot([Panel(layers, across.axis, Axis(capitalised(titled(outcome, naming))))]), caption
+        Plot(
+            [
+                Panel(
+                    layers,
+                    across.axis,
+                    Axis(capitalised(titled(outcome, naming), fit.design.naming)),
+                )
+            ]
+        ),
+        caption,
     )
 
 

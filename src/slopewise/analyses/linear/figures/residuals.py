@@ -116,14 +116,14 @@ def added_columns(fit: LinearFit) -> list[int]:
 def added_variable_figure(fit: LinearFit) -> Figure:
     columns, design = added_columns(fit), fit.design
     names, found = column_labels(design), added_variables(fit, np.array(columns))
-    up = Axis(f"{capitalised(titled(design.terms.outcome, design.naming))} | others")
+    up = Axis(f"{capitalised(titled(design.terms.outcome, design.naming), design.naming)} | others")
     panels = [
         Panel(
             [
                 *scatter_layers(scatter),
                 Rule(0, 0, fit.least_squares.coefficients[column], "ink", dashed=False),
             ],
-            Axis(f"{capitalised(names[column - design.shown.start])} | others"),
+            Axis(f"{capitalised(names[column - design.shown.start], design.naming)} | others"),
             up,
         )
         for column, scatter in zip(columns, found, strict=True)

@@ -70,7 +70,10 @@ def fit_report(found: FitAnswers, checks: Checks | None = None) -> Report:
 
 def _coefficients(estimator: Estimator, caption: str) -> Table:
     table = coefficient_table(estimator)
-    rows = [[capitalised(plain_text(name)), *cells] for name, *cells in table.rows]
+    rows = [
+        [capitalised(plain_text(name), estimator.fit.design.naming), *cells]
+        for name, *cells in table.rows
+    ]
     return replace(table, rows=rows, caption=caption)
 
 
@@ -90,7 +93,9 @@ def _model_notes(answers: Answers[Estimator]) -> Iterator[str]:
     if found[1:]:
         words = Wording(estimator.fit.design, answers.request.level)
         yield from (association_text(words, one) for one in found if one.expected)
-    if found:
+    if answers.request.randomised:
+        yield "Only the exposure was randomised. Any other estimate is an association."
+    elif found:
         yield "The estimates are associations, and do not by themselves show a cause."
 
 

@@ -21,6 +21,7 @@ from slopewise.analyses.linear.steps.working import Working
 from slopewise.analyses.linear.wording.meaning import error_text
 from slopewise.analyses.linear.wording.questions import asked_blocks
 from slopewise.analyses.linear.wording.screen import title
+from slopewise.design.naming import Naming
 from slopewise.document import plots
 from slopewise.document.blocks import (
     Block,
@@ -117,7 +118,9 @@ def _error_blocks(sheet: Sheet, working: Working, names: Sequence[str]) -> Itera
     yield from residual_blocks(sheet)
     if working.has_error:
         if sheet.fit.is_line and not sheet.weight and 0 < sheet.fit.totals.rows <= WHOLE_TABLE:
-            yield _squares_figure(sheet, names[X], _outcome_name(working))
+            yield _squares_figure(
+                sheet, names[X], _outcome_name(working), working.estimator.fit.design.naming
+            )
         yield from sd_blocks(sheet, working)
         yield Paragraph(error_text(working.estimator))
     elif sheet.fit.df_residual:
@@ -155,11 +158,13 @@ def _meaning_blocks(answers: Answers[Estimator]) -> Iterator[Block]:
     yield Bullets([text for text in texts if text])
 
 
-def _squares_figure(sheet: Sheet, x_name: str, y_name: str) -> Figure:
+def _squares_figure(sheet: Sheet, x_name: str, y_name: str, naming: Naming) -> Figure:
     rows = sorted(sheet.fit.totals.shown, key=lambda one: one.values[X])
     x, y = ([float(one.values[at]) for one in rows] for at in (X, Y))
     fitted = [float(sheet.fit.fitted(one.values)) for one in rows]
     layers = (plots.Squares(x, y, fitted), plots.Line(x, fitted), plots.Points(x, y))
-    panel = plots.Panel(layers, plots.Axis(capitalised(x_name)), plots.Axis(capitalised(y_name)))
+    panel = plots.Panel(
+        layers, plots.Axis(capitalised(x_name, naming)), plots.Axis(capitalised(y_name, naming))
+    )
     caption = "Each residual is the side of a square. No other line gives them less area in all."
     return Figure(plots.Plot([panel]), caption)

@@ -14,7 +14,8 @@ from slopewise.document.blocks import (
 )
 from slopewise.effects.answers import Answers
 from slopewise.notes import distinct
-from slopewise.prose.model import coefficient_table, equation_blocks, finding_text, meaning_blocks
+from slopewise.prose.finding import finding_text
+from slopewise.prose.model import coefficient_table, equation_blocks, meaning_blocks
 from slopewise.prose.phrases import finding_paragraph, model_title
 from slopewise.prose.tables import notes_section
 
@@ -35,7 +36,7 @@ def fit_document(found: FitAnswers, checks: Checks | None = None) -> Document:
         blocks += check_blocks(checks) if checks else ()
     blocks += [
         Heading("4. Estimates and predictions"),
-        *meaning_blocks(answers),
+        *meaning_blocks(answers, finding_text(answers, _warning(checks))),
         *asked_blocks(found),
     ]
     notes = distinct(found.notes, checks.notes if checks else ())
@@ -48,4 +49,8 @@ def title(estimator: Estimator) -> str:
 
 def lead_block(answers: Answers[Estimator], checks: Checks | None) -> Block:
     """The finding, and whether the checks put it in doubt."""
-    return finding_paragraph(finding_text(answers), check_headline(checks) if checks else "")
+    return finding_paragraph(finding_text(answers, _warning(checks)), _warning(checks))
+
+
+def _warning(checks: Checks | None) -> str:
+    return check_headline(checks) if checks else ""
