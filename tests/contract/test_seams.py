@@ -119,6 +119,6 @@ def test_another_model_of_a_mean_gets_means_effects_figures_and_sentences():
     answers = answer(Doubtful(fit.estimator))
     assert answers.means.means.std_error == pytest.approx(2 * fit.means("g")["std_error"])
     assert answers.hypothesis.test.p_value == 0.5
-    assert "no clear evidence of an association (p = 0.500)" in finding_text(answers)
+    assert "no clear evidence that y is associated with g (p = 0.500)" in finding_text(answers)
     assert "Errors were doubled." in fitting_sentences(answers, with_crude=True)
     assert forest_figure(answers).plot.panels

@@ -74,5 +74,5 @@ def test_methods_say_how_the_rows_and_columns_were_made(tmp_path):
     fit = sw.curve("y ~ exponential_decay(days)", rows, derive="days = t / 24", counts="k")
     fit.report(tmp_path / "report.md", checks=False)
     text = (tmp_path / "report.md").read_text("utf-8")
-    assert "Days was computed as t/24." in text
+    assert "The variable days was computed as t/24." in text
     assert "stood for the number of observations in k." in text

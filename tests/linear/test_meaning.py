@@ -28,7 +28,7 @@ def said(formula, data="example:birthwt", **options):
         ("bwt ~ ht", {}, "for hypertension = 1 than for 0"),
         ("bwt ~ log2(lwt)", {}, "477 g higher per doubling"),
         ("bwt ~ age * smoke", {}, "28 g higher where smoking is no"),
-        ("bwt ~ ns(age, 3)", {}, "at mother's age = 23 years than at 19 years"),
+        ("bwt ~ ns(age, 3)", {}, "that it is not straight (p = 0.027)"),
         (
             "bwt ~ smoke + race",
             {"exposure": "smoke"},
@@ -71,7 +71,7 @@ def test_the_crude_effect_uses_the_adjusted_models_rows(trial):
 
 
 @pytest.mark.parametrize(
-    "others", ["load", "I(dose / age)", "band", "offset(age)", "I(age * day) + day", "load * sex"]
+    "others", ["load", "I(dose / age)", "band", "offset(age)", "I(age * day)", "load * sex"]
 )
 def test_a_slope_holds_fixed_whatever_else_reads_its_column(trial, others):
     fit = sw.lm(f"sbp ~ age + {others}", trial, derive=["load = dose / age", "band = cut(age, 3)"])

@@ -27,10 +27,15 @@ def readings(work):
     return sum(starts)
 
 
-@pytest.mark.parametrize("formula", ["y ~ x + z + g", "y ~ x * z * g", "y ~ x + I(x^2)"])
+@pytest.mark.parametrize("formula", ["y ~ x + z + g", "y ~ x * z * g"])
 def test_a_fit_reads_once_and_its_checks_once_more(path, formula):
     assert readings(lambda: sw.lm(formula, path).to_dict()) == 1
     assert readings(lambda: sw.lm(formula, path).check().to_dict()) == 2
+
+
+def test_describing_a_curve_takes_one_look_at_its_values(path):
+    assert readings(lambda: sw.lm("y ~ x + I(x^2)", path)) == 1
+    assert readings(lambda: sw.lm("y ~ x + I(x^2)", path).to_dict()) == 2
 
 
 def test_a_spline_reads_twice_for_its_knots(path):

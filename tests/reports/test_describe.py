@@ -134,7 +134,7 @@ def test_table_one_counts_a_number_with_two_values():
     data = {"sex": list("fffmmm"), "status": [1, 2, 2, 2, 2, None], "age": [1, 2, 3, 1, 1, 3]}
     rows = sw.describe(data, by="sex").document().blocks[0].rows
     assert [list(row) for row in rows[:4]] == [
-        ["Status, n (%)", "", "", ""],
+        ["status, n (%)", "", "", ""],
         ["  1", "1 (33%)", "0 (0%)", "1 (20%)"],
         ["  2", "2 (67%)", "2 (100%)", "4 (80%)"],
         ["  Missing", "0", "1", "1"],

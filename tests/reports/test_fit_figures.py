@@ -185,6 +185,6 @@ def test_a_cloud_is_dots_until_they_would_hide_each_other():
 
 def test_the_axes_hold_each_groups_prediction_band(study):
     fit = sw.lm("y ~ x + g", study)
-    limits = np.array([line.y for line in layers(fit, "fit", p.Line) if line.dashed])
+    limits = np.hstack([line.y for line in layers(fit, "fit", p.Line) if line.dashed])
     low, high = fit.plot("fit").axes[0].get_ylim()
     assert low < limits.min() < limits.max() < high

@@ -60,7 +60,9 @@ def test_an_exposure_splits_table_one_and_stands_alone_among_the_estimates():
     document = report(data="example:birthwt", exposure="smoke")
     assert table(document, "Char")["white"] == ["44 (38%)", "52 (70%)", "96 (51%)"]
     assert list(table(document, "Difference")) == ["Smoking", "no", "yes"]
-    assert "Before adjustment, mean birth weight was 284 g lower" in section(document, "Results")
+    assert "adjustment, the difference in mean birth weight was −284 g" in section(
+        document, "Results"
+    )
 
 
 def test_a_logged_outcome_gives_ratios():
@@ -82,8 +84,8 @@ def test_methods_and_results_account_for_every_row(study):
         "had missing values (m in 28), leaving 250 for analysis."
     )
     for phrase in (
-        "The logarithm of y",
-        "x as a natural cubic spline with 3 degrees of freedom",
+        "the logarithm of y",
+        "x as a natural cubic spline (knots at",
         "the interaction m × g",
         "“a” for g",
         "t >= 20",
@@ -114,7 +116,7 @@ def test_a_long_table_of_coefficients_and_the_appendices_come_last(study):
     document = report_document(fit, [extra])
     headings = [block.text for block in document.blocks if isinstance(block, Heading)]
     assert headings[-2:] == ["Appendix: Coefficients", f"Appendix: {extra.title}"]
-    assert "Site (50 levels)" in table(document, "Difference")
+    assert "site (50 levels)" in table(document, "Difference")
     assert "Checks of the model" not in headings
 
 
@@ -176,8 +178,8 @@ def test_a_fit_or_description_with_no_figure_never_imports_matplotlib():
 
 def test_results_give_both_predictors_of_an_interaction(study):
     results = section(report("y ~ x * h", study), "Results")
-    assert "per extra unit of x, mean y was" in results
-    assert "Comparing h = =1+1 with <b>, mean y was" in results
+    assert "per extra unit of x, the difference in mean y was" in results
+    assert "Comparing h = =1+1 with <b>, the difference in mean y was" in results
     assert "of an association with h overall (p" in results
     assert results.count("differed by") == 1
 
