@@ -139,4 +139,4 @@ def test_table_one_counts_a_number_with_two_values():
         ["  2", "2 (67%)", "2 (100%)", "4 (80%)"],
         ["  Missing", "0", "1", "1"],
     ]
-    assert rows[4][0] == "Age, mean (SD)"
+    assert rows[4][0] == "age, mean (SD)"
