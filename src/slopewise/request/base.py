@@ -183,8 +183,16 @@ class Request:
         "Header line", FILE, "LINE", "The line that holds the column names.", whole
     )
     sheet: str | None = option(
-        "Sheet", FILE, "NAME", "The sheet to read, by name or number.", _sheet, hint=""
+        "Sheet", FILE, "NAME", "The sheet or SAS data set, by name or number.", _sheet, hint=""
     )
+    hidden: str | None = option(
+        "Hidden rows", FILE, "skip|keep", "Whether to use a sheet's hidden or filtered rows.",
+        choices={None: "Ask", "skip": "Skip: only the rows in view", "keep": "Keep: every row"},
+    )  # fmt: skip
+    file_weight: str | None = option(
+        "SPSS weight", FILE, "ignore", "Count each row once, though an SPSS file is weighted.",
+        choices={None: "Count rows by it", "ignore": "Ignore: each row once"},
+    )  # fmt: skip
 
     label: tuple[tuple[str, str], ...] = option(
         "Label", NAMES, "COLUMN=TEXT", "What to call a column: bwt='birth weight'.", pairs(text),

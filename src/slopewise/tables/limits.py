@@ -15,5 +15,7 @@ ROW_BYTES = 64_000_000
 # A workbook is read whole, as a grid from its first used cell to its last.
 WORKBOOK_BYTES = 2_000_000_000
 SHEET_CELLS = 50_000_000
+# The cases that an SPSS file's weight may count, since its rows are repeated in memory.
+REPEATED_ROWS = 10_000_000
 # Past MEMORY_BYTES, gzipped text may be this many times the size of its file.
 MOST_INFLATION = 300

@@ -33,7 +33,8 @@ def load(extract: Extract, reader: Reader, title: str) -> Source:
     typed = rows.typed({name: choice.reading for name, choice in choices.items()})
     narrowed = map(_narrowed, rows.block.frame.dtypes, typed.block.frame.get_columns())
     block = typed.with_columns([cells for cells in narrowed if cells is not None]).block
-    notes = [*rows.notes, *notes_on([*early.items(), *choices.items()]), *_gaps(block, reader)]
+    gaps = _gaps(block, reader.excluded.union(extract.left_out))
+    notes = [*rows.notes, *notes_on([*early.items(), *choices.items()]), *gaps]
     return Source(block.frame.schema, pieces_of(block), tuple(notes))
 
 
@@ -64,12 +65,12 @@ def _narrowed(stored: pl.DataType, cells: pl.Series) -> pl.Series | None:
     return None
 
 
-def _gaps(block: Block, reader: Reader) -> list[Note]:
+def _gaps(block: Block, excluded: frozenset[int]) -> list[Note]:
     last = int(block.rows[-1])
-    if last - len(block.rows) <= sum(row < last for row in reader.excluded):
+    if last - len(block.rows) <= sum(row < last for row in excluded):
         return []
     absent = np.ones(last + 1, bool)
-    absent[block.row_numbers()] = absent[[0, *(r for r in reader.excluded if r < last)]] = False
+    absent[block.row_numbers()] = absent[[0, *(r for r in excluded if r < last)]] = False
     gaps = np.flatnonzero(absent)
     rows = f"row{'s' * (len(gaps) > 1)} {listing(gaps[:8], len(gaps))}"
     return [Note("rows_skipped", f"Skipped {rows}, which held no data.")]

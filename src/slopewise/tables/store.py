@@ -52,7 +52,8 @@ class Extract:
     """Some columns of a store. `size` is about their bytes in memory, if they can be streamed.
 
     A `local` extract is not in a file that another process could read. `at_once` holds the
-    same rows in fewer parts, where that is a faster way to load them all.
+    same rows in fewer parts, where that is a faster way to load them all. Rows that are
+    `left_out` held data, and a note says why no part has them.
     """
 
     parts: Sequence[Part]
@@ -60,6 +61,7 @@ class Extract:
     local: bool = True
     notes: Sequence[Note] = ()
     at_once: Sequence[Part] = ()
+    left_out: Sequence[int] = ()
 
 
 @dataclass(frozen=True)

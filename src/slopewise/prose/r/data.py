@@ -149,6 +149,8 @@ def _exported(request: Request, source: Source, as_labels: Collection[str]) -> I
         if name == "exclude" or specs[name].group in (FILE, VALUES)
     }
     reading.pop("reference", None)
+    if any(note.code == "file_weight_replaced" for note in source.notes):
+        reading["file_weight"] = "ignore"
     export = DescribeRequest(data=request.data, columns=tuple(source.schema), **reading)
     if files_named(request.located):
         options = replace(export, data=None, columns=()).as_words()[2:]

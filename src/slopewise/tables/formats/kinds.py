@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import PurePath
 
 from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention
 from slopewise.request.base import Request
 from slopewise.tables.formats.content import Content, gunzipped
 from slopewise.tables.store import Store
@@ -37,12 +38,21 @@ _NAMES = {
     "arrow stream": ("an Arrow file", ".arrows"),
     "json": ("JSON Lines", ".jsonl .ndjson .json"),
 }
+# Options that mean something to only some kinds.
+_OPTIONS = {
+    "hidden": (("workbook",), "a workbook's hidden rows"),
+    "file_weight": (("sav", "por"), "an SPSS file's weight"),
+}
 
 
 def file_store(content: Content, request: Request, needs: Collection[str]) -> Store:
     if content.read(0, 2) == b"\x1f\x8b":
         content = gunzipped(content)
     kind = _kind(content)
+    for option, (kinds, what) in _OPTIONS.items():
+        if getattr(request, option) is not None and kind not in kinds:
+            message = f"{Mention(option)} is for {what}, and {content.title} is {_NAMES[kind][0]}."
+            raise SlopewiseError(message, option)
     if kind == "text":
         from slopewise.tables.formats.delimited import DelimitedStore
 
@@ -51,7 +61,11 @@ def file_store(content: Content, request: Request, needs: Collection[str]) -> St
         from slopewise.tables.formats.workbook import WorkbookStore
 
         return WorkbookStore(content, request, needs)
-    if kind in ("sav", "por", "dta", "sas7bdat", "xport"):
+    if kind == "xport":
+        from slopewise.tables.formats.statistical import transport_store
+
+        return transport_store(content, request, needs)
+    if kind in ("sav", "por", "dta", "sas7bdat"):
         from slopewise.tables.formats.statistical import StatisticalStore
 
         return StatisticalStore(content, kind, request)

@@ -1,76 +1,175 @@
-"""What fastexcel does not tell of a zipped workbook: its size, and the cells that hold errors."""
+"""The markup of an .xlsx sheet."""
 
 import re
-from collections import defaultdict
+from functools import lru_cache
+from string import digits
 from xml.etree.ElementTree import fromstring
-from zipfile import ZipFile, is_zipfile
+from xml.parsers import expat
 
-from slopewise.errors import SlopewiseError
 from slopewise.tables import limits
-from slopewise.tables.cells.text import quoted
-from slopewise.tables.formats.content import Content
+from slopewise.tables.formats.markup import (
+    Area,
+    Markup,
+    Results,
+    Shown,
+    Timed,
+    check_extent,
+    shown_by,
+)
+from slopewise.tables.formats.package import Package
 
-_ADDRESS = rb' r="([A-Z]+)([0-9]+)"'
-
-
-def check_size(content: Content) -> None:
-    size = content.size
-    with content.opened() as file:
-        if is_zipfile(file):
-            size = sum(member.file_size for member in ZipFile(file).infolist())
-    if size > limits.WORKBOOK_BYTES:
-        raise SlopewiseError(
-            f"{content.title} unpacks to over {limits.WORKBOOK_BYTES / 1e9:g} GB, the limit for a "
-            "workbook. Save the sheet as CSV, which has none.",
-            "data",
-        )
-
-
-def error_cells(content: Content, sheet: str) -> dict[int, dict[int, str]]:
-    """Errors such as #DIV/0! in an .xlsx sheet, by column and row from 0.
-
-    A sheet too large to lay out as a grid is refused, which one far-off cell can make it.
-    """
-    xml = _sheet_xml(content, sheet)
-    _check_extent(xml, f"Sheet {quoted(sheet)} of {content.title}")
-    errors: dict[int, dict[int, str]] = defaultdict(dict)
-    for match in re.finditer(rb' t="e"[^>/]*>(?:<f[^>]*>(?:[^<]*</f>)?)?<v>([^<]*)', xml):
-        if cell := re.search(_ADDRESS, xml[xml.rfind(b"<", 0, match.start()) : match.end()]):
-            errors[_column_index(cell[1])][int(cell[2]) - 1] = match[1].decode()
-    return errors
+_TRUE = ("1", "true")
+# fastexcel gives up on a sheet that has any other, such as #SPILL!.
+_CLASSIC_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
+# Parsing costs more than reading the values, so a sheet that has none of these is spared it.
+_SIGNS = (
+    rb"mergeCell",
+    rb"hidden\s*=\s*.[1t]",
+    rb"ht\s*=\s*.0",
+    rb'"e"',
+    rb"'e'",
+    rb"<f",
+    rb":f[\s/>]",
+)
 
 
-def _sheet_xml(content: Content, sheet: str) -> bytes:
-    with content.opened() as file:
-        if not is_zipfile(file) or "xl/workbook.xml" not in (book := ZipFile(file)).namelist():
-            return b""
-        sheets = fromstring(book.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-        keys = next(entry.attrib.values() for entry in sheets if entry.get("name") == sheet)
-        links = fromstring(book.read("xl/_rels/workbook.xml.rels"))
-        target = next(link.attrib["Target"] for link in links if link.get("Id") in keys)
-        return book.read(target[1:] if target.startswith("/") else f"xl/{target}")
+class XmlBook:
+    def __init__(self, package: Package) -> None:
+        self._package = package
+        book = fromstring(package.read(package.book))
+        self._links = [
+            next(link for key, link in sheet.items() if key.rpartition("}")[2] == "id")
+            for sheet in book.iterfind("{*}sheets/{*}sheet")
+        ]
+        self._from_1904 = any(e.get("date1904") in _TRUE for e in book.iterfind("{*}workbookPr"))
+        self._stale = any(e.get("fullCalcOnLoad") in _TRUE for e in book.iterfind("{*}calcPr"))
+        self._styles = _time_styles(package.styles() or b"<styleSheet/>")
+
+    def markup(self, sheet: int) -> Markup:
+        path = self._package.path(self._links[sheet])
+        xml = self._package.read(path)
+        if not (self._styles or any(re.search(sign, xml) for sign in _SIGNS) or _may_be_vast(xml)):
+            return Markup()
+        walk = _Walk(self._styles, self._stale)
+        markup = walk.through(xml)
+        markup.from_1904 = self._from_1904
+        if walk.new_errors:
+            markup.mended = self._package.with_part(path, _with_classic(xml, walk.new_errors))
+        return markup
 
 
-def _check_extent(xml: bytes, title: str) -> None:
-    last_row = xml.rfind(b"<row ", 0, max(xml.rfind(b"</c>"), 0))
-    if not (row := re.search(rb' r="([0-9]+)"', xml[max(last_row, 0) :][:500])):
-        return
-    height = int(row[1])
-    if height * _column_index(b"XFD") > limits.SHEET_CELLS:
-        columns = set(re.findall(rb'<c r="([A-Z]{2,3})[0-9]+"[^>/]*>', xml))
-        width = max(map(_column_index, columns), default=0) + 1
-        if height * width > limits.SHEET_CELLS:
-            raise SlopewiseError(
-                f"{title} reaches to cell {column_letters(width - 1)}{height}, past the limit of "
-                f"{limits.SHEET_CELLS:,} cells. Clear any stray cells, or save the table as CSV.",
-                "data",
-            )
+class _Walk:
+    """One pass over a sheet. Text is gathered only in the few cells where it matters."""
+
+    def __init__(self, styles: dict[str, Shown], stale: bool) -> None:
+        self.new_errors: list[slice] = []
+        self._styles, self._stale = styles, stale
+        self._markup, self._results = Markup(), Results()
+        self._row = self._column = self._last_row = self._last_column = -1
+        self._cell: dict[str, str] = {}
+        self._formula = self._past_cells = False
+        self._value: list[str] | None = None
+        self._value_start = 0
+        self._parser = expat.ParserCreate()
+        self._parser.StartElementHandler = self._start
+
+    def through(self, xml: bytes) -> Markup:
+        self._parser.Parse(xml, True)
+        check_extent(self._last_row + 1, self._last_column + 1)
+        self._results.mark_unsaved(self._markup)
+        return self._markup
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        if ":" in tag:
+            tag = tag.partition(":")[2]
+        if tag == "c":
+            self._cell, self._formula, self._value = attributes, False, None
+            if address := attributes.get("r"):
+                self._row, self._column = _position(address)
+            else:
+                self._column += 1
+        elif tag in ("v", "is", "f") and not self._past_cells:
+            self._last_row = max(self._last_row, self._row)
+            self._last_column = max(self._last_column, self._column)
+            self._formula |= tag == "f"
+            cell = self._cell
+            if self._formula or cell.get("t") == "e" or cell.get("s", "0") in self._styles:
+                self._parser.EndElementHandler = self._end
+                if tag != "f":
+                    self._value = []
+                    self._parser.CharacterDataHandler = self._text
+        elif tag == "row":
+            self._row, self._column = int(attributes.get("r", self._row + 2)) - 1, -1
+            if attributes.get("hidden") in _TRUE or float(attributes.get("ht", 1)) == 0:
+                self._markup.hidden.append(range(self._row, self._row + 1))
+        elif tag == "mergeCell":
+            first, _, last = attributes["ref"].replace("$", "").partition(":")
+            self._markup.merged.append(Area(*_position(first), *_position(last or first)))
+        elif tag in ("conditionalFormatting", "dataValidations", "sparklineGroups"):
+            self._past_cells = True  # these have formulas of their own
+
+    def _text(self, text: str) -> None:
+        if self._value is not None:
+            if not self._value:
+                self._value_start = self._parser.CurrentByteIndex
+            self._value.append(text)
+
+    def _end(self, tag: str) -> None:
+        tag = tag.rpartition(":")[2]
+        if tag == "v":
+            self._parser.CharacterDataHandler = None
+            value = "".join(self._value or ())
+            if self._cell.get("t") == "e" and value and value not in _CLASSIC_ERRORS:
+                self.new_errors.append(slice(self._value_start, self._parser.CurrentByteIndex))
+        elif tag == "c":
+            self._parser.EndElementHandler = self._parser.CharacterDataHandler = None
+            self._record(self._cell.get("t", "n"), "".join(self._value or ()).strip())
+
+    def _record(self, kind: str, value: str) -> None:
+        row, column, markup = self._row, self._column, self._markup
+        if not value:
+            gave_empty_text = kind in ("str", "inlineStr") and self._value is not None
+            if self._formula and not gave_empty_text:
+                markup.unsaved[column].append(row)
+            return
+        if kind == "e":
+            markup.errors[column][row] = value
+            return
+        if self._formula and self._stale:
+            self._results.add(row, column, like_stand_in=value == "0")
+        if kind == "n" and (shown := self._styles.get(self._cell.get("s", "0"))):
+            markup.times[column][row] = Timed(shown, float(value))
 
 
-def _column_index(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters))) - 1
+def _time_styles(xml: bytes) -> dict[str, Shown]:
+    styles = fromstring(xml)
+    formats = styles.iterfind("{*}numFmts/{*}numFmt")
+    codes = {int(one.attrib["numFmtId"]): one.get("formatCode", "") for one in formats}
+    numbers = (int(style.get("numFmtId", 0)) for style in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {str(at): shown for at, n in enumerate(numbers) if (shown := shown_by(n, codes))}
 
 
-def column_letters(index: int) -> str:
-    """0 is A and 26 is AA."""
-    return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(65 + index % 26)
+def _may_be_vast(xml: bytes) -> bool:
+    """Whether anything in it looks like a column, or a row, far enough out to pass the limit."""
+    columns = set(re.findall(rb"r=.([A-Za-z]{2,3})[0-9]", xml))
+    width = 1 + max((_column(letters.decode()) for letters in columns), default=25)
+    fewest = str(limits.SHEET_CELLS // width)
+    far_row = f"(?:[{fewest[0]}-9]|[0-9][0-9])" + "[0-9]" * (len(fewest) - 1)
+    return re.search(f"r=.[A-Za-z]*{far_row}".encode(), xml) is not None
+
+
+def _with_classic(xml: bytes, errors: list[slice]) -> bytes:
+    starts, stops = [0, *(span.stop for span in errors)], [*(span.start for span in errors), None]
+    return b"#VALUE!".join(xml[start:stop] for start, stop in zip(starts, stops, strict=True))
+
+
+def _position(address: str) -> tuple[int, int]:
+    letters = address.rstrip(digits)
+    return int(address[len(letters) :]) - 1, _column(letters)
+
+
+@lru_cache(maxsize=20_000)
+def _column(letters: str) -> int:
+    if not re.fullmatch("[A-Za-z]{1,3}", letters):
+        raise ValueError(letters)
+    return sum((ord(c) - 64) * 26**place for place, c in enumerate(reversed(letters.upper()))) - 1

@@ -38,6 +38,11 @@ class StackedStore:
             any(extract.local for extract in extracts),
             list({note: None for extract in extracts for note in extract.notes}),
             self._stacked(extract.at_once or extract.parts for extract in extracts),
+            [
+                self.rows_before(file) + row
+                for file, extract in enumerate(extracts)
+                for row in extract.left_out
+            ],
         )
 
     def _stacked(self, files: Iterable[Sequence[Part]]) -> list[Part]:

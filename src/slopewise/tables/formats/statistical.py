@@ -3,17 +3,20 @@
 import re
 import warnings
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import polars as pl
 import pyreadstat
+from numpy.typing import NDArray
 
-from slopewise.errors import SlopewiseError
+from slopewise.errors import SlopewiseError, suggestion
 from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
 from slopewise.request.base import Request
-from slopewise.tables.cells.numbers import Numbers
+from slopewise.tables.cells.numbers import Numbers, missing_codes
 from slopewise.tables.cells.text import (
     NONE_MISSING,
     Conventions,
@@ -23,7 +26,9 @@ from slopewise.tables.cells.text import (
     quoted,
     tidy,
 )
+from slopewise.tables.formats import spss_weight, stored_times, transport
 from slopewise.tables.formats.content import Content, damaged
+from slopewise.tables.source import Block
 from slopewise.tables.store import Columns, Extract, Heading, HeldPart, RowError, numbered
 
 _PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
@@ -38,12 +43,12 @@ _MEANS_MISSING = re.compile(
 class StatisticalStore:
     def __init__(self, content: Content, kind: str, request: Request) -> None:
         self._content, self._kind, self._request = content, kind, request
-        if kind == "xport" and content.size % 80:  # the format has no row count to check
-            raise damaged(content, "SAS file")
         declared = {"user_missing": True} if kind == "sav" else {}
         self._about = self._read(metadataonly=True, **declared)[1]
         labels = {name: tidy(v) for name, v in self._about.column_names_to_labels.items() if v}
-        self.heading = Heading(content.title, self._about.column_names, typed=True, labels=labels)
+        self._repeats, notes = self._weighting()
+        names = self._about.column_names
+        self.heading = Heading(content.title, names, typed=True, notes=notes, labels=labels)
 
     def extract(self, columns: Columns) -> Extract:
         spelt = {name: self.heading.names[position] for name, position in columns.items()}
@@ -65,14 +70,48 @@ class StatisticalStore:
             }
             try:
                 cells, more = _decoded(cells, labels, column, self._request)
+                cells, on_times = self._timed(cells, column)
             except RowError as error:
                 raise error.placed(self.heading.title) from None
             decoded.append(cells)
-            notes += more
-        return Extract([HeldPart(numbered(pl.DataFrame(decoded)), self.heading.title)], notes=notes)
+            notes += [*more, *on_times]
+        block, weightless = numbered(pl.DataFrame(decoded)), []
+        if self._repeats is not None:
+            rows = np.repeat(block.row_numbers(), self._repeats)
+            weightless = block.row_numbers()[self._repeats == 0].tolist()
+            block = Block(block.frame[rows - 1], rows)
+        return Extract([HeldPart(block, self.heading.title)], notes=notes, left_out=weightless)
 
     def height(self) -> int:
         return self._about.number_rows or len(self._read(usecols=self.heading.names[:1])[0])
+
+    def _weighting(self) -> tuple[NDArray[np.int64] | None, list[Note]]:
+        if _PROGRAMS[self._kind] != "SPSS":
+            return None, []
+        types = self._about.readstat_variable_types
+        numeric = [name for name in self._about.column_names if types[name] != "string"]
+        if not (name := spss_weight.weight_name(self._content, self._kind, numeric)):
+            return None, []
+        if (notes := spss_weight.unused_because(self._request, name)) is not None:
+            return None, notes
+        weights = self._read(usecols=[name])[0][name].cast(pl.Float64)
+        repeats, note = spss_weight.repeats(weights, self._content.title, self._request)
+        return repeats, [note]
+
+    def _timed(self, cells: pl.Series, column: str) -> tuple[pl.Series, list[Note]]:
+        """Dates and times, where the format says so. Codes are among the stored numbers."""
+        request, names = self._request, {name_key(column), name_key(cells.name)}
+        format = self._about.original_variable_types.get(column)
+        count = stored_times.count_of(_PROGRAMS[self._kind], format)
+        if not count or not cells.dtype.is_numeric() or names & {*map(name_key, request.as_number)}:
+            return cells, []
+        said = [codes for name, codes in request.missing if name_key(name) in names]
+        conventions = Conventions(request.na, codes=tuple(c for codes in said for c in codes))
+        found = listing(map(quoted, missing_codes(cells, conventions).values()))
+        notes = [Note("missing_markers", f"Read as missing: {found} in {cells.name}.")]
+        cells = Numbers(conventions, Mark()).read(cells)
+        times, more = stored_times.as_times(cells, count, all_real=() in said)
+        return times, (notes if found else []) + more
 
     def _read(self, **options: Any) -> tuple[pl.DataFrame, Any]:
         if self._request.encoding and self._kind != "por":
@@ -80,7 +119,9 @@ class StatisticalStore:
         read = getattr(pyreadstat, f"read_{self._kind}")
         with self._content.opened() as file, warnings.catch_warnings(action="ignore"):
             try:
-                frame, about = read(file, output_format="polars", **options)
+                frame, about = read(
+                    file, output_format="polars", disable_datetime_conversion=True, **options
+                )
             except Exception as error:  # a damaged file fails in many ways
                 if isinstance(error, UnicodeError) or "encoding" in str(error):
                     message = (
@@ -90,6 +131,32 @@ class StatisticalStore:
                     raise SlopewiseError(message, "encoding") from None
                 raise damaged(self._content, f"{_PROGRAMS[self._kind]} file") from None
         return frame, about
+
+
+def transport_store(content: Content, request: Request, needs: Collection[str]) -> StatisticalStore:
+    """The data set that was asked for, or else the only one with the needed columns."""
+    sets = transport.data_sets(content)
+    if request.sheet is not None:
+        names = {str(at): name for at, name in enumerate(sets, 1)} | {name_key(n): n for n in sets}
+        if name_key(request.sheet) not in names:
+            advice = suggestion(request.sheet, sets, "data sets")
+            raise SlopewiseError(f"There is no data set {quoted(request.sheet)}. {advice}", "sheet")
+        return StatisticalStore(sets[names[name_key(request.sheet)]], "xport", request)
+    stores = {name: StatisticalStore(one, "xport", request) for name, one in sets.items()}
+    wanted = set(map(name_key, needs))
+    matches = {n: len(wanted & {*map(name_key, s.heading.names)}) for n, s in stores.items()}
+    best = [name for name in stores if matches[name] == max(matches.values())]
+    if len(best) > 1:
+        raise SlopewiseError(
+            f"{content.title} holds the data sets {listing(map(quoted, sets))}. Choose one with "
+            f"{Mention('sheet')}.",
+            "sheet",
+        )
+    store = stores[best[0]]
+    if len(stores) > 1:
+        chosen = Note("sheet_chosen", f"Read {store.heading.title}.")
+        store.heading = replace(store.heading, notes=[chosen])
+    return store
 
 
 def _decoded(

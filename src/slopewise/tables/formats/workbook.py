@@ -1,28 +1,26 @@
-"""Excel and OpenDocument workbooks: choosing the sheet, and reading every digit of its cells."""
+"""Excel and OpenDocument workbooks: choosing the sheet, and the rows of its table."""
 
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 
-import fastexcel
+import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.mentions import Mention
-from slopewise.notes import Note, listing
+from slopewise.notes import Note, counted, listing, rows_named
 from slopewise.request.base import Request
 from slopewise.tables.cells.numbers import Numbers, marks_shown
-from slopewise.tables.cells.text import PADDING, Mark, name_key, quoted, tidy
+from slopewise.tables.cells.text import PADDING, Mark, name_key, quoted
 from slopewise.tables.formats import layout
-from slopewise.tables.formats.content import Content, damaged
-from slopewise.tables.formats.layout import Header, Row
-from slopewise.tables.formats.sheet_xml import check_size, column_letters, error_cells
+from slopewise.tables.formats.content import Content
+from slopewise.tables.formats.headings import merged_names
+from slopewise.tables.formats.layout import Header
+from slopewise.tables.formats.markup import column_letters
+from slopewise.tables.formats.sheet import Book, Sheet, rows_of
 from slopewise.tables.source import Block
-from slopewise.tables.store import Columns, Extract, Heading, numbered, without
+from slopewise.tables.store import Columns, Extract, Heading, RowError, numbered, without
 
-_HEAD_CELLS = 30_000
 _TAIL_ROWS = 100
 
 
@@ -31,8 +29,10 @@ class WorkbookStore:
         sheet, header, notes = _choose_sheet(content, request, needs)
         rows = sheet.head
         notes += layout.header_notes(sheet.title, rows, header, request)
+        names, last = merged_names(rows, header.index, sheet.merged)
+        header = replace(header, index=last)
         whole = len(rows) == sheet.text.height
-        tail = None if whole else _rows(sheet.text.slice(len(rows)).tail(_TAIL_ROWS))
+        tail = None if whole else rows_of(sheet.text.slice(len(rows)).tail(_TAIL_ROWS))
         body = rows[header.index + 1 :]
         margins = layout.find_margins(sheet.title, body, tail, ".", request)
         # Cells that are numbers say nothing of how their author writes one.
@@ -42,22 +42,56 @@ class WorkbookStore:
         decimal = request.decimal or ("," if commas else ".")
         self.heading = Heading(
             sheet.title,
-            [tidy(name) for name in rows[header.index]],
+            names,
             mark=Mark(decimal, sure=decimal == ","),
             notes=[*notes, *margins.notes],
         )
         self.sheet, self.first, self.margins = sheet, header.index + 1, margins
+        self._request = request
 
     def extract(self, columns: Columns) -> Extract:
-        height, commas = self.height() - self.margins.last, self.heading.mark.decimal == ","
-        frame = pl.DataFrame(
-            self.sheet.column(position, self.first, height, commas).alias(name)
-            for name, position in columns.items()
-        )
+        sheet, commas = self.sheet, self.heading.mark.decimal == ","
+        lines = range(self.first, sheet.text.height - self.margins.last)
+        found = [sheet.column(name, at, lines, commas) for name, at in columns.items()]
         blank = pl.all().str.strip_chars(PADDING).fill_null("") == ""
-        empty = self.sheet.text.slice(self.first, height).select(pl.all_horizontal(blank))
+        empty = sheet.text.slice(self.first, len(lines)).select(pl.all_horizontal(blank))
         skip = {*self.margins.others, *(empty.to_series().arg_true() + 1)}
-        return Extract([_SheetPart(without(numbered(frame), skip), self, columns)])
+        hidden, notes = self._hidden_rows(lines, skip)
+        self._require_values(columns, {*self.margins.others, *hidden}, lines)
+        block = without(numbered(pl.DataFrame([cells for cells, _ in found])), {*skip, *hidden})
+        notes += [note for _, more in found for note in more]
+        return Extract([_SheetPart(block, self, columns)], notes=notes, left_out=hidden)
+
+    def _hidden_rows(self, lines: range, skip: set[int]) -> tuple[list[int], list[Note]]:
+        """The hidden rows to leave out. A filter may be meant, or just left on."""
+        flagged = np.flatnonzero(self.sheet.hidden()[lines.start : lines.stop]) + 1
+        rows = sorted(set(flagged.tolist()) - skip - set(self._request.exclude))
+        if not rows:
+            return [], []
+        told = f"{counted(len(rows), 'hidden row')} of {self.sheet.title} ({rows_named(rows)})"
+        if self._request.hidden == "keep":
+            return [], [Note("hidden_rows", f"Kept {told}.")]
+        if self._request.hidden == "skip":
+            return rows, [Note("hidden_rows", f"Left out {told}.")]
+        raise SlopewiseError(
+            f"There {'is' if len(rows) == 1 else 'are'} {told}, perhaps from a filter. Give "
+            f"{Mention('hidden', 'skip')} to use only the rows in view, or "
+            f"{Mention('hidden', 'keep')} to use them all.",
+            "hidden",
+        )
+
+    def _require_values(self, columns: Columns, skip: set[int], lines: range) -> None:
+        skip = skip | set(self._request.exclude)
+        for name, position in columns.items():
+            rows = (line - self.first + 1 for line in self.sheet.unsaved(position) if line in lines)
+            if row := next((row for row in rows if row not in skip), None):
+                advice = "Open the file in a spreadsheet program, recalculate it and save it."
+                problem = f"Column '{name}' has a formula with no saved value"
+                raise RowError(problem, row, name, advice, "data").placed(self.place(row, position))
+
+    def place(self, row: int, position: int) -> str:
+        letters = column_letters(self.sheet.left + position)
+        return f"{self.sheet.title}, cell {letters}{self.first + row}"
 
     def height(self) -> int:
         return self.sheet.text.height - self.first
@@ -73,77 +107,19 @@ class _SheetPart:
         return without(self.block, skip)
 
     def place(self, row: int, column: str | None) -> str:
-        sheet = self.store.sheet
-        letters = column_letters(sheet.left + self.columns[column or next(iter(self.columns))])
-        return f"{sheet.title}, cell {letters}{self.store.first + row}"
-
-
-class _Sheet:
-    """A sheet from its first line down, and from its first used column, `left`, across."""
-
-    def __init__(self, content: Content, book: fastexcel.ExcelReader, name: str) -> None:
-        self.name, self._content, self._book = name, content, book
-        several = len(book.sheet_names) > 1
-        self.title = f"sheet {quoted(name)} of {content.title}" if several else content.title
-        with _opening(content):
-            errors = error_cells(content, name)
-        sheet = self._load("string")
-        self.visible = sheet.visible == "visible"
-        self.left = sheet.selected_columns[0].absolute_index if sheet.width else 0
-        self.text = sheet.to_polars()
-        for column, cells in errors.items():  # fastexcel would leave #DIV/0! empty
-            if 0 <= (at := column - self.left) < self.text.width:
-                text = self.text.to_series(at).scatter(list(cells), list(cells.values()))
-                self.text.replace_column(at, text)
-
-    @cached_property
-    def head(self) -> list[Row]:
-        return _rows(self.text.head(max(2 * _TAIL_ROWS, _HEAD_CELLS // max(self.text.width, 1))))
-
-    def column(self, position: int, start: int, length: int, commas: bool) -> pl.Series:
-        """Numbers if the cells hold nothing else, or else text, with numbers to the last digit."""
-        text = self.text.to_series(position).slice(start, length)
-        is_number = text.cast(pl.Float64, strict=False).is_not_null()
-        if not is_number.any():
-            return text
-        values = self._values.to_series(position).slice(start, length)
-        if commas:  # '1.234' typed as text is not 1.234
-            is_number &= self._truths.to_series(position).slice(start, length).is_not_null()
-        # Long identifiers and codes such as 007 were typed as text, and must stay as they are.
-        is_number &= values.is_not_null() & ~text.str.contains("^(0[0-9]|[0-9]{16,}$)")
-        if is_number.sum() == text.count():
-            return values
-        digits = values.cast(pl.String).str.strip_suffix(".0")
-        digits = digits.str.replace(".", ",", literal=True) if commas else digits
-        return digits.zip_with(is_number.fill_null(False), text)
-
-    @cached_property
-    def _values(self) -> pl.DataFrame:
-        """As text, fastexcel keeps only nine decimals."""
-        return self._load("float").to_polars()
-
-    @cached_property
-    def _truths(self) -> pl.DataFrame:
-        """Null for text, but not for a number."""
-        return self._load("boolean").to_polars()
-
-    def _load(self, dtype: Literal["string", "float", "boolean"]) -> fastexcel.ExcelSheet:
-        with _opening(self._content):
-            return self._book.load_sheet(self.name, header_row=None, skip_rows=0, dtypes=dtype)
+        return self.store.place(row, self.columns[column or next(iter(self.columns))])
 
 
 def _choose_sheet(
     content: Content, request: Request, needs: Collection[str]
-) -> tuple[_Sheet, Header, list[Note]]:
+) -> tuple[Sheet, Header, list[Note]]:
     """The sheet that was asked for, or else the only one with the needed columns."""
-    with _opening(content):
-        check_size(content)
-        book = fastexcel.read_excel(content.read(0, content.size))
-    names = book.sheet_names if request.sheet is None else [_named(book, request.sheet)]
+    book = Book(content)
+    names = book.names if request.sheet is None else [_named(book, request.sheet)]
     found, refusals = [], []
     for name in names:
         try:
-            sheet = _Sheet(content, book, name)
+            sheet = Sheet(book, name)
         except SlopewiseError as refusal:
             refusals.append(refusal)
             continue
@@ -169,31 +145,17 @@ def _choose_sheet(
     return sheet, header, [Note("sheet_chosen", f"Read {sheet.title}.")] * (len(found) > 1)
 
 
-def _named(book: fastexcel.ExcelReader, typed: str) -> str:
-    numbered = {str(number): name for number, name in enumerate(book.sheet_names, 1)}
-    names = numbered | {name_key(name): name for name in book.sheet_names}
+def _named(book: Book, typed: str) -> str:
+    numbered = {str(number): name for number, name in enumerate(book.names, 1)}
+    names = numbered | {name_key(name): name for name in book.names}
     if name_key(typed) not in names:
-        advice = suggestion(typed, book.sheet_names, "sheets")
+        advice = suggestion(typed, book.names, "sheets")
         raise SlopewiseError(f"There is no sheet {quoted(typed)}. {advice}", "sheet")
     return names[name_key(typed)]
 
 
-def _header(sheet: _Sheet, line: int | None, needs: Collection[str]) -> Header | None:
+def _header(sheet: Sheet, line: int | None, needs: Collection[str]) -> Header | None:
     if line is None:
         return layout.find_header(sheet.head, needs)
     found = layout.find_header(sheet.head[line - 1 : line], needs)
     return found and Header(line - 1, found.matches, above_values=True)
-
-
-def _rows(text: pl.DataFrame) -> list[Row]:
-    return [[cell.strip(PADDING) if cell else "" for cell in row] for row in text.iter_rows()]
-
-
-@contextmanager
-def _opening(content: Content) -> Iterator[None]:
-    try:
-        yield
-    except (SlopewiseError, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException:  # a damaged file can make the reader panic, which is no Exception
-        raise damaged(content, "workbook") from None
