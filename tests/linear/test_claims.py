@@ -216,3 +216,26 @@ def test_many_levels_with_few_clusters_and_a_vast_hypothesis_give_no_traceback()
     assert sw.lm("y ~ k", data, cluster="site").means("k").height == 101
     with pytest.raises(sw.SlopewiseError, match="too large"):
         sw.lm("y ~ x", data, test="x = 1e999")
+
+
+def test_a_prediction_that_the_sums_rule_out_is_flagged(tmp_path):
+    sw.lm(data="example:calories").save(tmp_path / "model.json")
+    for model in (sw.lm(data="example:calories"), sw.load(tmp_path / "model.json")):
+        found = model.predict({"x": [74, 124, 125, 22]})
+        assert found["extrapolated"].to_list() == [False, False, True, True]
+        assert "the sums allow only 23.0" in found.notes[0].message
+
+
+@pytest.mark.parametrize(
+    "analyse",
+    [
+        lambda **more: sw.lm("bwt ~ age", BIRTHS, **more),
+        lambda **more: sw.lm("bwt ~ age + lwt", BIRTHS, penalty="ridge", **more),
+        lambda **more: sw.compare(["bwt ~ age", "bwt ~ lwt"], BIRTHS, **more),
+        lambda **more: sw.corr(BIRTHS, "age", "bwt", **more),
+        lambda **more: sw.curve("bwt ~ a * lwt^b", BIRTHS, start="a=1000,b=0.2", **more),
+        lambda **more: sw.describe(BIRTHS, **more),
+    ],
+)
+def test_every_output_names_the_excluded_rows(analyse):
+    assert "left out rows 3 and 17." in " ".join(str(analyse(exclude=[17, 3])).split())

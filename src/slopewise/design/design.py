@@ -21,12 +21,16 @@ from slopewise.numerics.summary import Weighted
 
 @dataclass(frozen=True)
 class Design:
-    """`ranges` has the least and greatest value of each numeric column that a predictor reads."""
+    """`ranges` has the least and greatest value of each numeric column that a predictor reads.
+
+    Sums do not tell those, so their ranges are only `bounds`, beyond which no value can have lain.
+    """
 
     mask: Mask
     layout: Layout
     ranges: Mapping[str, Extent]
     naming: Naming
+    bounds: bool = False
 
     @property
     def terms(self) -> Terms:

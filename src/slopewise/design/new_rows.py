@@ -48,7 +48,8 @@ class Flagged:
             low, high = (
                 _shown(end, design.mask.selection.kinds[name]) for end in design.ranges[name]
             )
-            message = f"{name} in {rows} lies outside the fitted data ({low} to {high})"
+            span = f"the sums allow only {low} to {high}" if design.bounds else f"{low} to {high}"
+            message = f"{name} in {rows} lies outside the fitted data ({span})"
             yield Note(code, f"Extrapolation: {message}, where the model may not hold.")
 
 

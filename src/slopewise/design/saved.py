@@ -51,6 +51,7 @@ def design_to_json(design: Design) -> dict[str, Any]:
         "learned": _learned_to_json(mask.learned),
         "reading": dict(selection.reading),
         "ranges": {name: list(ends) for name, ends in design.ranges.items()},
+        **({"bounds": True} if design.bounds else {}),
         "labels": {name: text for name, text in design.naming.labels.items() if name in used},
         "units": {name: text for name, text in design.naming.units.items() if name in used},
     }
@@ -85,6 +86,7 @@ def design_from_json(saved: Mapping[str, Any]) -> Design:
         layout_of(terms, variables, levels),
         {name: (float(low), float(high)) for name, (low, high) in saved["ranges"].items()},
         Naming(*({str(k): str(v) for k, v in saved[key].items()} for key in ("labels", "units"))),
+        bounds=saved.get("bounds") is True,
     )
 
 

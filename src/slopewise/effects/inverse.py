@@ -267,10 +267,11 @@ def _cautions(trace: Trace, table: pl.DataFrame) -> Iterator[Note]:
         return listing(f"{value:.6g}" for value in read.filter(condition)["outcome"])
 
     if values := where(pl.col("extrapolated")):
+        limit = "the sums allow only " if design.bounds else ""
         yield Note(
             "extrapolation",
             f"Extrapolation: for {design.outcome} = {values}, {trace.name} lies outside the fitted "
-            f"data ({trace.shown(low, 6)} to {trace.shown(high, 6)}), "
+            f"data ({limit}{trace.shown(low, 6)} to {trace.shown(high, 6)}), "
             "where the model may not hold.",
         )
     ends = [pl.col(f"{band}_{end}").is_null() for band in trace.bands for end in ("low", "high")]

@@ -1,7 +1,7 @@
 """A store as a table: finding columns by the names that people type."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,7 +9,7 @@ import polars as pl
 
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.mentions import Mention
-from slopewise.notes import Note, counted, listing
+from slopewise.notes import Note, counted, listing, rows_named
 from slopewise.request.base import Request
 from slopewise.tables import limits
 from slopewise.tables.cells.columns import Role
@@ -71,7 +71,13 @@ class StoredTable:
         return replace(
             source,
             schema={name: source.schema[name] for name in names},
-            notes=(*heading.notes, *extract.notes, *correction_notes(request), *source.notes),
+            notes=(
+                *heading.notes,
+                *extract.notes,
+                *correction_notes(request),
+                *exclusion_notes(request.exclude),
+                *source.notes,
+            ),
             labels=_renamed(heading.labels, spelt),
             units=_renamed(heading.units, spelt),
         )
@@ -199,3 +205,8 @@ def _grouped(names: Sequence[str]) -> dict[str, list[int]]:
 
 def _renamed(said: Mapping[str, str], spelt: Mapping[str, str]) -> dict[str, str]:
     return {name: said[column] for name, column in spelt.items() if column in said}
+
+
+def exclusion_notes(rows: Collection[int]) -> Iterator[Note]:
+    if named := sorted(set(rows)):
+        yield Note("rows_excluded", f"{Mention('exclude')} left out {rows_named(named)}.")

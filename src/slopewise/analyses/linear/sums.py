@@ -1,5 +1,6 @@
 """A straight line from its sums alone, worked in exact fractions."""
 
+import math
 from fractions import Fraction
 
 import numpy as np
@@ -50,7 +51,15 @@ def fit_sums(request: FitRequest, naming: Naming) -> LinearFit:
     if sums.ss_yy is None:
         message = "Without yy (the sum of y²) there is a line, but no standard errors, tests or R²."
         notes = (Note("no_error", message),)
-    design = Design(mask, layout, {}, naming)
+    # Samuelson's inequality: no value lies more than √(n − 1) SDs from the mean.
+    reach = math.sqrt(sums.ss_xx * (sums.n - 1) / sums.n) * (1 + 1e-12)
+    design = Design(
+        mask,
+        layout,
+        {"x": (float(sums.mean_x) - reach, float(sums.mean_x) + reach)},
+        naming,
+        bounds=True,
+    )
     known = sums.ss_yy is not None
     return LinearFit(
         request, design, Tally(sums.n, 0), summary, least_squares, notes, error_known=known
