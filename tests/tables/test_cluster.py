@@ -1,16 +1,22 @@
 """Scans on a real Dask cluster, on loopback."""
 
+import asyncio
 import json
 import os
 import socket
+import ssl
 import subprocess
 import sys
 import time
+from contextlib import closing
+from http.client import HTTPConnection
 
 import numpy as np
 import polars as pl
 import pytest
+from distributed import LocalCluster, rpc
 from polars.testing import assert_frame_equal
+from threadpoolctl import threadpool_info
 
 import slopewise as sw
 from slopewise.errors import SlopewiseError
@@ -25,11 +31,14 @@ FRAME = pl.DataFrame({"x": range(200), "g": ["a", "b\nc"] * 100})
 
 
 @pytest.fixture(scope="module")
-def client():
+def environment():
+    return {name: value for name, value in os.environ.items() if "PYTEST" not in name}
+
+
+@pytest.fixture(scope="module")
+def client(environment):
     with cluster.connected("local", workers=2) as local:
         yield local.client
-        # A connection made by address would outlive the scheduler, and try to reach it again.
-        cluster._connections.close()
 
 
 @pytest.fixture
@@ -45,7 +54,7 @@ def source_of(data, scheduler):
 def test_workers_read_the_same_rows(read, client, path, name):
     FRAME[:50].write_parquet(path.with_name("a.parquet"))
     FRAME[50:].write_parquet(path.with_name("b.parquet"))
-    reading = read(path.with_name(name), scheduler=client.scheduler.address)
+    reading = read(path.with_name(name), scheduler=client)
     readers = set(each_block(reading.source, lambda block: os.getpid()))
     assert reading.columns == FRAME.to_dict(as_series=False)
     assert reading.rows == list(range(1, 201))
@@ -142,6 +151,54 @@ def test_a_worker_stopped_in_mid_scan_loses_nothing(client, path):
 
     assert sum(each_block(source_of(path, client), total)) == FRAME["x"].sum()
     assert stopped.exists()
+
+
+def test_the_callers_environment_is_as_it_was(client, environment):
+    client.restart_workers(list(client.nthreads())[:1])
+    deadline = time.monotonic() + 10
+    while any(one.process.status.name != "running" for one in client.cluster.workers.values()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    assert {name: os.environ[name] for name in os.environ if "PYTEST" not in name} == environment
+
+    def blas_threads():
+        return {library["num_threads"] for library in threadpool_info()}
+
+    assert list(client.run(blas_threads).values()) == [{1}, {1}]
+
+
+def test_a_local_cluster_admits_nobody_without_its_key(client):
+    async def identity(address, **how):
+        async with rpc(address, timeout=0.3, **how) as server:
+            return await server.identity()
+
+    keyless = ssl.create_default_context(cadata=client.security.tls_ca_file)
+    keyless.check_hostname = False
+    workers = client.scheduler_info()["workers"]
+    for address in (client.scheduler.address, *next((k, v["nanny"]) for k, v in workers.items())):
+        assert address.startswith("tls://127.0.0.1:")
+        keyed = client.security.get_connection_args("client")
+        assert asyncio.run(identity(address, connection_args=keyed))["type"]
+        with pytest.raises(OSError, match="before comm was established"):
+            asyncio.run(identity(address, connection_args={"ssl_context": keyless}))
+
+
+def test_a_local_cluster_serves_no_pages(client):
+    info = client.scheduler_info()
+    for server in (info, *info["workers"].values()):
+        for page in ("/health", "/metrics", "/info/main/logs.html", "/json/identity.json"):
+            with closing(HTTPConnection("127.0.0.1", server["services"]["dashboard"])) as web:
+                web.request("GET", page)
+                assert web.getresponse().status == 404
+
+
+def test_a_scheduler_is_found_by_its_address():
+    own = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=1, processes=False, **own) as running,
+        cluster.connected(running.scheduler_address, workers=0) as found,
+    ):
+        assert list(found.in_order(abs, [-1, 2])) == [1, 2]
 
 
 def test_a_scheduler_without_workers(path, monkeypatch):

@@ -93,6 +93,7 @@ class NewRows:
 
     def screen(self, block: Block) -> NewBlock:
         block = self.mask.selection.chosen(block)
+        self._require_truth_values(block)
         rows = replace(self.mask, selection=replace(self.mask.selection, where=None)).rows(block)
         gaps = rows.screened.gaps
         complete = ~reduce(np.logical_or, gaps.values(), np.zeros(len(block.rows), dtype=bool))
@@ -110,6 +111,19 @@ class NewRows:
         weights = rows.scope.numbers(weighting.node) if weighting and self.weighted else None
         shown = Block(block.frame.select(self.columns), block.rows)
         return NewBlock(shown, complete, rows.scope, weights, beyond, Flagged(flagged))
+
+    def _require_truth_values(self, block: Block) -> None:
+        """1 and 0 may stand for TRUE and FALSE. No other number does."""
+        for name in self.columns:
+            column = block.frame[name]
+            if self.mask.selection.kinds[name] != "logical" or not column.dtype.is_numeric():
+                continue
+            values = column.cast(pl.Float64).fill_nan(None)
+            if len(others := (~values.is_in([0.0, 1.0])).arg_true()):
+                raise SlopewiseError(
+                    f"{name} held TRUE or FALSE in the fit, but it is {values[others[0]]:g} in row "
+                    f"{block.rows[others[0]]}. Give TRUE or FALSE, or 1 or 0."
+                )
 
     def _require_known_levels(self, scope: Scope, block: Block) -> None:
         layout = self.design.layout

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from slopewise.design.design import Design
 from slopewise.design.layout import layout_of
@@ -14,11 +15,13 @@ from slopewise.design.selection import KEPT_OPTIONS, Selection
 from slopewise.design.variables import Variable
 from slopewise.formula.kinds import kind_of
 from slopewise.formula.parser import parse_expression
-from slopewise.formula.scope import Learned
-from slopewise.formula.syntax import names_in, spell
+from slopewise.formula.scope import Learned, Scope
+from slopewise.formula.syntax import Name, Node, names_in, spell
 from slopewise.formula.terms import Terms
 from slopewise.numerics.arrays import Floats
 from slopewise.request.base import Request
+
+_DTYPES = {"number": pl.Float64, "logical": pl.Boolean, "date": pl.Date, "text": pl.String}
 
 
 def design_to_json(design: Design) -> dict[str, Any]:
@@ -58,6 +61,7 @@ def design_to_json(design: Design) -> dict[str, Any]:
 
 
 def design_from_json(saved: Mapping[str, Any]) -> Design:
+    """Damage raises whichever built-in error it first runs into."""
     derived = {
         item["name"]: (parse_expression(item["expression"]), _learned(item["learned"]))
         for item in saved["derived"]
@@ -73,21 +77,69 @@ def design_from_json(saved: Mapping[str, Any]) -> Design:
         bool(saved["intercept"]),
     )
     weights = saved["weights"]
-    weighting = weights and Weighting(weights["kind"], parse_expression(weights["expression"]))
-    known = {name: kind for name, kind in selection.kinds.items() if name not in derived}
-    for name, (node, _) in derived.items():  # in order, so that none can refer to itself
-        known[name] = kind_of(node, known)
-    for node in (terms.outcome, *terms.offsets, *([weighting.node] if weighting else [])):
-        kind_of(node, known)
+    weighting = None
+    if weights is not None:
+        weighting = Weighting(weights["kind"], parse_expression(weights["expression"]))
+    _require_kinds(
+        selection, (terms.outcome, *terms.offsets, *([weighting.node] if weighting else []))
+    )
     variables = tuple(Variable.of(node, selection, learned) for node in terms.variables)
     levels = tuple(tuple(map(str, labels)) for labels in saved["levels"])
-    return Design(
+    design = Design(
         Mask(selection, learned, (terms.outcome, *terms.variables), weighting),
         layout_of(terms, variables, levels),
         {name: (float(low), float(high)) for name, (low, high) in saved["ranges"].items()},
         Naming(*({str(k): str(v) for k, v in saved[key].items()} for key in ("labels", "units"))),
         bounds=saved.get("bounds") is True,
     )
+    _require_consistent(design)
+    return design
+
+
+def _require_kinds(selection: Selection, numbers: tuple[Node, ...]) -> None:
+    kinds, derived = selection.kinds, selection.derived
+    require(all(kind in _DTYPES for kind in kinds.values()), "a column is of no known kind")
+    known = {name: kind for name, kind in kinds.items() if name not in derived}
+    for name, (node, _) in derived.items():  # in order, so that none can refer to itself
+        known[name] = kind_of(node, known)
+    require(known == kinds, "a derived column is not of its kind")
+    kinds_of_numbers = {kind_of(node, kinds) for node in numbers}
+    require(kinds_of_numbers.isdisjoint({"text", "basis"}), "a number is needed")
+
+
+def _require_consistent(design: Design) -> None:
+    """What would otherwise fail in the middle of a prediction."""
+    layout, kinds = design.layout, design.mask.selection.kinds
+    places = set(range(len(layout.variables)))
+    for term in design.terms.terms:
+        require(0 < len(term) == len(places.intersection(term)), "a term has no variable")
+    for variable, levels in zip(layout.variables, layout.levels, strict=True):
+        require(bool(levels) == (variable.role == "factor"), f"{variable.name} has wrong levels")
+        require(len(set(levels)) == len(levels), f"{variable.name} has a level twice")
+    for name, ends in design.ranges.items():
+        is_sound = name in design.predictors and kinds[name] != "text" and ends[0] <= ends[1]
+        is_on_calendar = kinds[name] != "date" or max(map(abs, ends)) < 1e8
+        require(is_sound and is_on_calendar, f"{name} has a wrong range")
+    scope, weighting = blank_row(design), design.mask.weighting
+    derived = map(Name, design.mask.selection.derived)
+    for node in (*derived, *design.terms.offsets, *([weighting.node] if weighting else [])):
+        scope.value(node)
+    for variable in layout.variables:
+        value = scope.value(variable.node)
+        is_whole = variable.role != "basis" or len(np.asarray(value)) == variable.width
+        require(is_whole, f"{variable.name} has the wrong number of columns")
+
+
+def blank_row(design: Design) -> Scope:
+    """One row of missing values. Working an expression out on it shows that nothing is lacking."""
+    selection = design.mask.selection
+    columns = (pl.Series(name, [None], _DTYPES[kind]) for name, kind in selection.kinds.items())
+    return Scope(pl.DataFrame(columns), selection.kinds, design.mask.learned, selection.derived)
+
+
+def require(holds: bool, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
 
 
 def _learned_to_json(learned: Learned) -> dict[str, list[float | str]]:
@@ -99,6 +151,8 @@ def _learned_to_json(learned: Learned) -> dict[str, list[float | str]]:
 
 
 def _learned(saved: Mapping[str, Any]) -> Learned:
+    breaks = (values for call, values in saved.items() if call.startswith("cut("))
+    require(all(len(values) > 1 for values in breaks), "cut() lacks its breaks")
     return {call: [float(value) for value in values] for call, values in saved.items()}
 
 
@@ -107,6 +161,8 @@ def known(value: float) -> float | None:
 
 
 def number(saved: float | None) -> float:
+    """A variance, a count or the like, which is never negative."""
+    require(saved is None or 0 <= saved < math.inf, "a number is out of its range")
     return math.nan if saved is None else float(saved)
 
 

@@ -15,12 +15,14 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 import cloudpickle  # type: ignore[import-untyped]
-from distributed import Client, Future, KilledWorker, LocalCluster
+import dask
+from distributed import Client, Future, KilledWorker, LocalCluster, Nanny
 from distributed.core import Status
 
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
-from slopewise.tables.formats.content import Scratch, UnreadableError
+from slopewise.tables.formats.content import UnreadableError
+from slopewise.tables.temporary import Scratch
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -28,6 +30,18 @@ Result = TypeVar("Result")
 CONNECT_SECONDS = 5.0
 # Long enough for a cluster that starts its workers on demand.
 SECONDS_WITHOUT_WORKERS = 60.0
+
+# Dask's web servers cannot be turned off, and ask for no key. So they get nothing to serve.
+_NO_PAGES: dict[str, Any] = {
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+}
+# A terminal sends Ctrl-C to the workers too, and each would print a traceback.
+_WORKER_START = """
+import signal, numpy, threadpoolctl
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+threadpoolctl.threadpool_limits(1)
+"""
 
 
 @dataclass(frozen=True)
@@ -120,7 +134,7 @@ def connected(scheduler: object, workers: int) -> Iterator[Cluster]:
             f"{Mention('scheduler')} takes an address such as tcp://host:8786, or local."
         )
     with ExitStack() as stack:
-        address = scheduler
+        address: str | LocalCluster = scheduler
         if scheduler == "local":
             address = stack.enter_context(_local_cluster(workers))
         try:
@@ -134,24 +148,43 @@ def connected(scheduler: object, workers: int) -> Iterator[Cluster]:
         yield Cluster(client)
 
 
-@contextmanager
-def _local_cluster(workers: int) -> Iterator[str]:
-    """The address of a scheduler and workers that listen on loopback alone."""
-    scratch = Scratch()
-    with LocalCluster(  # type: ignore[no-untyped-call]
-        n_workers=workers,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
-        silence_logs=logging.CRITICAL,
-        local_directory=str(scratch.path),
-        env={"POLARS_MAX_THREADS": "1"},
-        # A terminal sends Ctrl-C to the workers too, and each would print a traceback.
-        preload=["import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"],
-    ) as cluster:
+class _Nanny(Nanny):
+    """Dask would set a worker's environment by changing ours, whenever it starts one."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.pre_spawn_env = {}
+
+    async def instantiate(self) -> Status:
         try:
-            yield cluster.scheduler_address
+            status: Status = await super().instantiate()
+            return status
+        finally:
+            os.environ.pop("__DASK_PARENT_PID", None)
+
+
+@contextmanager
+def _local_cluster(workers: int) -> Iterator[LocalCluster]:
+    """A scheduler and workers on loopback, which admit only the holder of a key made for them."""
+    scratch = Scratch()
+    with dask.config.set(_NO_PAGES, temporary_directory=str(scratch.path)):
+        cluster = LocalCluster(  # type: ignore[no-untyped-call]
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            security=True,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+            silence_logs=logging.CRITICAL,
+            worker_class=_Nanny,
+            local_directory=str(scratch.path),
+            config=_NO_PAGES,
+            env={"POLARS_MAX_THREADS": "1"},
+            preload=[_WORKER_START],
+        )
+    with cluster:
+        try:
+            yield cluster
         finally:
             # Dask would log a traceback for each connection that it finds closed.
             logging.getLogger("distributed").setLevel(logging.CRITICAL)

@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 Progress = Callable[[int, int], None]
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-WORKERS = min(_CORES or 1, 16)
+WORKERS = _CORES or 1
 
 _progress: ContextVar[Progress | None] = ContextVar("progress", default=None)
 
@@ -112,10 +112,11 @@ def cluster_for(scheduler: object) -> "Cluster":
     """Dask, at a scheduler's address, "local" or through a `distributed.Client`."""
     try:
         from slopewise.tables.cluster import lasting
+
+        return lasting(scheduler, WORKERS)
     except ImportError:
         message = (
             f"{Mention('scheduler')} needs Dask, from the dask extra: pip install "
-            '"dask[distributed]"'
+            '"dask[distributed]" cryptography'
         )
         raise SlopewiseError(message, "scheduler") from None
-    return lasting(scheduler, WORKERS)

@@ -44,6 +44,11 @@ class NamedCurve:
     usual: Callable[[Mapping[str, Any]], Any] | None = None
     period: Period | None = None
 
+    @property
+    def has_origin(self) -> bool:
+        """Whether it matters where x is 0. A curve with a midpoint can lie anywhere."""
+        return all(parameter.name != "xmid" for parameter in self.parameters)
+
 
 def _amounts(x: Floats) -> Floats:
     """From below the least dose to above the greatest, evenly in the logarithm."""

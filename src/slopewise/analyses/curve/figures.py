@@ -1,5 +1,6 @@
 """A curve's pictures: the rows with the curve and its bands, and the checks of its residuals."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.analyses.curve.answers import CurveAnswers
+from slopewise.analyses.curve.dates import as_date
 from slopewise.analyses.curve.fitting import FittedCurve
 from slopewise.analyses.curve.tangent import Tangent
 from slopewise.analyses.linear.figures import residuals
@@ -66,6 +68,9 @@ def _curves(answers: CurveAnswers, factor: tuple[str, tuple[str, ...]] | None) -
     fit, design = answers.fit, answers.fit.design
     ((name, x),) = fit.observations.predictors.items()
     (low, high), level = design.ranges[name], level_percent(fit.request.level)
+    is_date = design.mask.selection.kinds[name] == "date"
+    origin = math.floor(low) if is_date else 0
+    x, low, high = x - origin, low - origin, high - origin
     least = x.min(where=x > 0, initial=np.inf)
     log = low >= 0 and high > 20 * least and _is_logged(fit, name)
     # A logarithmic axis has no place for a control of 0, so it stands well to the left.
@@ -73,20 +78,20 @@ def _curves(answers: CurveAnswers, factor: tuple[str, tuple[str, ...]] | None) -
     grid = np.geomspace(floor, high, _POINTS) if log else np.linspace(low, high, _POINTS)
     layers: list[Layer] = []
     if factor is None:
-        table = _along(answers, {name: grid})
+        table = _along(answers, {name: grid}, origin)
         bands = list(_bands(table, grid, level))
         rows = _cloud(np.maximum(x, floor), fit.surface.outcome, log)
         layers += [rows, *bands] if isinstance(rows, Density) else [*bands, rows]
         layers.append(Line(grid, table["fit"], label="Fitted curve"))
     else:
-        layers += _grouped(answers, name, grid, floor, *factor)
+        layers += _grouped(answers, name, grid, origin, floor, *factor)
     caption = f"The fitted curve, with its {level} confidence band for the mean"
     if any(isinstance(layer, Band) and layer.faint for layer in layers):
         caption += " and the wider prediction band for one individual"
     caption = f"{caption}." if fit.rss else "The fitted curve."
     if log and not low:
         caption += f" Rows where {design.naming.label(name)} is 0 are drawn at {brief(floor, 3)}."
-    days = " (days since 1970)" if design.mask.selection.kinds[name] == "date" else ""
+    days = f" (days since {as_date(origin)})" if is_date else ""
     across = Axis(design.naming.titled(name) + days, log=bool(log))
     return Figure(
         Plot([Panel(layers, across, Axis(titled(fit.model.outcome, design.naming)))]), caption
@@ -99,8 +104,13 @@ def _is_logged(fit: FittedCurve, name: str) -> bool:
     return Name(name) in (*doses, *(log.inner for log in logs if log))
 
 
-def _along(answers: CurveAnswers, columns: dict[str, Any]) -> pl.DataFrame:
-    return predicted(answers.predictor.with_gaps, PredictRequest(data=pl.DataFrame(columns))).table
+def _along(answers: CurveAnswers, columns: dict[str, Any], origin: int) -> pl.DataFrame:
+    """The numeric predictor's values count from `origin`."""
+    design, rows = answers.fit.design, pl.DataFrame(columns)
+    (name,) = design.ranges
+    if design.mask.selection.kinds[name] == "date":
+        rows = rows.with_columns(((pl.col(name) + origin) * 86_400_000).cast(pl.Datetime("ms")))
+    return predicted(answers.predictor.with_gaps, PredictRequest(data=rows)).table
 
 
 def _bands(table: pl.DataFrame, grid: Floats, level: str) -> Iterator[Band]:
@@ -118,14 +128,26 @@ def _cloud(x: Floats, y: Floats, log: bool) -> Points | Density:
 
 
 def _grouped(
-    answers: CurveAnswers, name: str, grid: Floats, floor: float, by: str, levels: tuple[str, ...]
+    answers: CurveAnswers,
+    name: str,
+    grid: Floats,
+    origin: int,
+    floor: float,
+    by: str,
+    levels: tuple[str, ...],
 ) -> Iterator[Layer]:
     design, scope = answers.fit.design, answers.fit.observations.sample.thinned.scope
-    x, y = np.maximum(scope.numbers(Name(name)), floor), scope.numbers(design.terms.outcome)
+    x, y = (
+        np.maximum(scope.numbers(Name(name)) - origin, floor),
+        scope.numbers(design.terms.outcome),
+    )
     groups = scope.categories(Name(by))
     for colour, level in enumerate(levels):
         value = level == "TRUE" if design.mask.selection.kinds[by] == "logical" else level
-        table, own = _along(answers, {name: grid, by: value}), groups.recoded({level: 1}, 0) == 1
+        table, own = (
+            _along(answers, {name: grid, by: value}, origin),
+            groups.recoded({level: 1}, 0) == 1,
+        )
         legend = f"{design.naming.label(by)}: {level}"
         yield Band(grid, table["conf_low"], table["conf_high"], colour)
         yield Points(x[own], y[own], colour, legend)

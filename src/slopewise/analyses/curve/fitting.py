@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from slopewise.analyses.curve.dates import date_advice, date_notes, first_days
 from slopewise.analyses.curve.model import Model, model_of, require_parameters
 from slopewise.analyses.curve.observations import Observations, observe
 from slopewise.analyses.curve.request import CurveRequest
@@ -105,6 +106,7 @@ class FittedCurve:
         return (*self.observations.notes, *self._own_notes())
 
     def _own_notes(self) -> Iterator[Note]:
+        yield from date_notes(self.model, self.observations, self.point.values)
         if not self.rss:
             yield Note("exact_fit", "The fit is exact, so the standard errors are 0.")
         if (whole := self.model.whole) and whole.curve.name in _OPPOSITES:
@@ -130,6 +132,9 @@ def fit_curve(request: CurveRequest, table: Table | None = None) -> FittedCurve:
     given = dict(request.start)
     model = model_of(request.formula, tuple(given))
     observations = observe(request, model, table)
+    if days := first_days(model, observations):
+        model = model_of(request.formula, tuple(given), days)
+        observations = observe(request, model, observations.table)
     surface, bounds = observations.surface, _bounds(request, model.parameters)
     start, near = starting_values(model, surface, given, bounds), len(given) < len(bounds.lower)
     if surface.rows > 2 * _SAMPLE_ROWS:
@@ -150,7 +155,7 @@ def fit_from(
         raise _undefined(model, observations, start)
     search = Search(observations.surface, bounds)
     found = search.least(first, near)
-    _require_answer(model, search, found)
+    _require_answer(model, observations, search, found)
     return FittedCurve(request, model, observations, bounds, found.point)
 
 
@@ -198,12 +203,13 @@ def _undefined(model: Model, observations: Observations, start: Floats) -> Slope
     return SlopewiseError(
         f"{what} has no finite value in row {row}{f', where {there},' if there else ''} when it "
         f"starts from {_spelt(model, start)}. Try other values for {Mention('start')}, or correct "
-        f"the row, or leave it out with {Mention('exclude', row)}.",
+        f"the row, or leave it out with {Mention('exclude', row)}."
+        f"{date_advice(model, observations)}",
         "start",
     )
 
 
-def _require_answer(model: Model, search: Search, found: Found) -> None:
+def _require_answer(model: Model, observations: Observations, search: Search, found: Found) -> None:
     point, names = found.point, np.array(model.parameters)
     sizes, directions = weakest_directions(point)
     if found.converged and sizes[0] >= SINGULAR:
@@ -222,6 +228,6 @@ def _require_answer(model: Model, search: Search, found: Found) -> None:
         f"{fault} The search ended at {_spelt(model, point.values)}. Plot the data, and give "
         f"{Mention('start')} values that draw a curve near them. If the data do not show all of "
         "this shape, such as its plateau, use a simpler curve, or write a known value into the "
-        "formula.",
+        f"formula.{date_advice(model, observations)}",
         "start",
     )

@@ -11,19 +11,34 @@ from slopewise.errors import SlopewiseError, suggestion
 from slopewise.formula.derivatives import substituted
 from slopewise.formula.functions import SIGNATURES
 from slopewise.formula.parser import parse_expression, parse_formula
-from slopewise.formula.syntax import CONSTANTS, Call, Name, Node, Sum, names_in, unwrapped
+from slopewise.formula.syntax import CONSTANTS, Call, Name, Node, Number, Sum, names_in, unwrapped
 from slopewise.mentions import Mention
 
 MOST_PARAMETERS = 100
 _MOST_NAMED_CURVES = 20
 
+# Each date that a named curve takes, with its first day in the data.
+FirstDays = tuple[tuple[Node, int], ...]
+
 
 class Use(NamedTuple):
-    """One call of a named curve. `slots` has what stands for each of its parameters."""
+    """One call of a named curve. `slots` has what stands for each of its parameters.
+
+    If `x` is a date, the curve counts days from the `first_day`.
+    """
 
     curve: NamedCurve
     x: Node
     slots: Mapping[str, Node]
+    first_day: int | None = None
+
+    @property
+    def counted(self) -> Node:
+        """What stands for the curve's x."""
+        if not self.first_day:
+            return self.x
+        sign = "-" if self.first_day > 0 else "+"
+        return Sum((_bracketed(self.x), Number(float(abs(self.first_day)))), "+" + sign)
 
     @property
     def own(self) -> dict[str, Parameter]:
@@ -51,10 +66,10 @@ class Model:
 
 
 @lru_cache(maxsize=64)
-def model_of(text: str, started: tuple[str, ...]) -> Model:
+def model_of(text: str, started: tuple[str, ...], first_days: FirstDays = ()) -> Model:
     """A parameter is a name with a starting value, or one in a named curve's slot."""
     formula, uses = parse_formula(text), list[Use]()
-    expression = _expanded(formula.predictors, uses)
+    expression = _expanded(formula.predictors, uses, first_days)
     own = [name for use in uses for name in use.own]
     slotted = names_in(*(slot for use in uses for slot in use.slots.values()))
     in_order = [name for name in slotted if name in own or name in started]
@@ -82,10 +97,12 @@ def require_parameters(option: str, names: Iterable[str], known: Iterable[str]) 
             raise SlopewiseError(f"{message} {advice}", option)
 
 
-def _expanded(node: Node, uses: list[Use], inside: bool = False) -> Node:
+def _expanded(node: Node, uses: list[Use], days: FirstDays, inside: bool = False) -> Node:
     """With each named curve written out, and added to `uses`."""
     if isinstance(node, Sum):
-        return replace(node, parts=tuple(_expanded(part, uses, inside) for part in node.parts))
+        return replace(
+            node, parts=tuple(_expanded(part, uses, days, inside) for part in node.parts)
+        )
     if not isinstance(node, Call):
         return node
     named = node.function in NAMED_CURVES
@@ -98,13 +115,18 @@ def _expanded(node: Node, uses: list[Use], inside: bool = False) -> Node:
         )
     node = replace(
         node,
-        arguments=tuple(_expanded(one, uses, inside or named) for one in node.arguments),
-        keywords=tuple((key, _expanded(one, uses, inside or named)) for key, one in node.keywords),
+        arguments=tuple(_expanded(one, uses, days, inside or named) for one in node.arguments),
+        keywords=tuple(
+            (key, _expanded(one, uses, days, inside or named)) for key, one in node.keywords
+        ),
     )
     if not named:
         return node
-    uses.append(use := _use(node))
-    given = {name: _bracketed(value) for name, value in {"x": use.x, **use.slots}.items()}
+    use = _use(node)
+    if use.curve.has_origin:
+        use = use._replace(first_day=dict(days).get(use.x))
+    uses.append(use)
+    given = {name: _bracketed(value) for name, value in {"x": use.counted, **use.slots}.items()}
     return Call("(", (substituted(parse_expression(use.curve.expression), given),), (), node.span)
 
 

@@ -11,7 +11,7 @@ from slopewise.analyses.curve.function import Function, function_of
 from slopewise.design.design import Design
 from slopewise.design.new_rows import NewBlock
 from slopewise.design.rows import Rows
-from slopewise.design.saved import array
+from slopewise.design.saved import array, blank_row, number
 from slopewise.effects.prediction import individual_sd, intervals
 from slopewise.effects.smearing import smearing
 from slopewise.errors import SlopewiseError
@@ -92,13 +92,15 @@ def curve_from_json(design: Design, saved: Mapping[str, Any]) -> CurvePredictor:
     kinds: Any = {name: design.mask.selection.kinds[name] for name in design.predictors}
     if kind_of(expression, kinds | dict.fromkeys(names, "number")) != "number":
         raise ValueError("the curve is not a number")
+    function = function_of(expression, names)
+    function.inputs_in(blank_row(design))
     return CurvePredictor(
         design,
-        function_of(expression, names),
+        function,
         array(saved["estimates"], len(names)),
         array(saved["root"], len(names), len(names)),
-        float(saved["sigma"]),
-        int(saved["df"]),
+        number(saved["sigma"]),
+        int(number(saved["df"])),
         float(saved["level"]),
         None if saved["smearing"] is None else float(saved["smearing"]),
     )

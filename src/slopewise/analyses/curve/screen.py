@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from slopewise.analyses.curve.answers import CurveAnswers
 from slopewise.analyses.curve.check_wording import check_blocks, check_headline
 from slopewise.analyses.curve.checks import CurveChecks
+from slopewise.analyses.curve.dates import as_date, is_date
 from slopewise.analyses.curve.equation import typeset
 from slopewise.analyses.curve.fitting import FittedCurve
+from slopewise.analyses.curve.model import Use
 from slopewise.design.design import Design
 from slopewise.design.naming import Naming
 from slopewise.document.blocks import (
@@ -81,7 +83,7 @@ def finding(answers: CurveAnswers) -> str:
     ]
     text = listing(parts) + ("; the table has the rest." if rows[_MOST_IN_FINDING:] else ".")
     if whole and (duration := answers.duration):
-        amount = _amount(answers, *duration[1:], unit(whole.x, fit.design.naming))
+        amount = _amount(answers, *duration[1:], _x_unit(fit, whole))
         return f"The {duration.name} is {amount}. In the fitted curve, {text}"
     return f"In the fitted curve, {text}"
 
@@ -99,9 +101,12 @@ def _unit(fit: FittedCurve, name: str) -> str:
     whole = fit.model.whole
     if whole is None or name not in whole.own:
         return ""
-    nodes = {"x": whole.x, "y": fit.model.outcome}
-    node = nodes.get(whole.own[name].unit)
-    return unit(node, fit.design.naming) if node else ""
+    units = {"x": _x_unit(fit, whole), "y": unit(fit.model.outcome, fit.design.naming)}
+    return units.get(whole.own[name].unit, "")
+
+
+def _x_unit(fit: FittedCurve, use: Use) -> str:
+    return "days" if is_date(use.x, fit.observations) else unit(use.x, fit.design.naming)
 
 
 def equation_blocks(answers: CurveAnswers) -> Iterator[Block]:
@@ -146,6 +151,8 @@ def meanings(fit: FittedCurve) -> list[str]:
     if (whole := fit.model.whole) is None:
         return []
     x, y = (label(node, fit.design.naming) for node in (whole.x, fit.model.outcome))
+    if whole.first_day is not None:
+        x = f"time in days since {as_date(whole.first_day)}"
     return [f"{name} is {one.meaning.format(x=x, y=y)}." for name, one in whole.own.items()]
 
 

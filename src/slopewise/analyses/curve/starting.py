@@ -6,12 +6,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from slopewise.analyses.curve.function import function_of
-from slopewise.analyses.curve.model import Model
+from slopewise.analyses.curve.model import Model, Use
 from slopewise.analyses.curve.search import Bounds
 from slopewise.analyses.curve.surface import Surface
 from slopewise.errors import SlopewiseError
 from slopewise.formula.derivatives import derivative
-from slopewise.formula.syntax import Node, names_in, spell, unwrapped
+from slopewise.formula.syntax import Name, Node, names_in, spell, unwrapped
 from slopewise.mentions import Mention
 from slopewise.notes import listing
 from slopewise.numerics.arrays import Floats
@@ -24,6 +24,8 @@ def starting_values(
     model: Model, surface: Surface, given: Mapping[str, float], bounds: Bounds
 ) -> Floats:
     names = model.parameters
+    for use in model.uses:
+        _require_doses(use, surface)
     if len(given) == len(names):
         return np.array([given[name] for name in names])
     few = surface.thinned(_MOST_ROWS)
@@ -31,7 +33,7 @@ def starting_values(
     for use in model.uses:
         for name, parameter in use.own.items():
             if name not in trials and parameter.trials:
-                trials[name] = parameter.trials(_distinct(use.x, name, few))
+                trials[name] = parameter.trials(_distinct(use.counted, name, few))
     linear = [name for name in names if name not in trials]
     _require_linear(model, linear)
     grid = bounds.clipped(_grid([trials.get(name, np.zeros(1)) for name in names]))
@@ -54,6 +56,18 @@ def _distinct(x: Node, parameter: str, surface: Surface) -> Floats:
             "start",
         )
     return values
+
+
+def _require_doses(use: Use, surface: Surface) -> None:
+    doses = surface.known.get(unwrapped(use.x), 0)
+    if use.curve.name == "dose_response" and (least := np.min(doses)) < 0:
+        x = spell(use.x)
+        raise SlopewiseError(
+            f"dose_response() takes the dose itself, but {x} goes down to {least:.4g}. If it is a "
+            f"logarithm, write dose_response(10^{x if isinstance(use.x, Name) else f'({x})'}), or "
+            f"dose_response(exp({x})) for a natural one.",
+            "formula",
+        )
 
 
 def _require_linear(model: Model, names: list[str]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from slopewise.analyses import registry
 from slopewise.design.design import Design
-from slopewise.design.saved import design_from_json
+from slopewise.design.saved import design_from_json, number, require
 from slopewise.effects.prediction import Predictor
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
@@ -50,8 +50,10 @@ def load(path: PathLike) -> SavedModel:
         raise SlopewiseError(f"{path} was saved by a later slopewise. Upgrade to open it.")
     reader: Callable[[Design, Any], Predictor] = resolve_name(analysis.reader)
     try:
-        return SavedModel(reader(design_from_json(saved["design"]), saved["model"]))
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
-        raise SlopewiseError(
-            f"The model {path} is damaged ({error}). Fit and save it again."
-        ) from None
+        json.dumps(saved, allow_nan=False, ensure_ascii=False).encode()  # as `save` would insist
+        predictor = reader(design_from_json(saved["design"]), saved["model"])
+        require(0.5 <= predictor.level < 1, "its confidence level is impossible")
+        number(predictor.smearing)
+    except (ArithmeticError, LookupError, TypeError, ValueError, AttributeError, RecursionError):
+        raise SlopewiseError(f"The model {path} is damaged. Fit and save it again.") from None
+    return SavedModel(predictor)
