@@ -1,6 +1,7 @@
 """Printed words arrive as they were, in real shells."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import sys
 import pytest
 
 from slopewise import quoting
-from slopewise.quoting import AS_IN_CMD, shell_words
+from slopewise.quoting import shell_words, unescaped
 
 PORTABLE = {
     **{word: word for word in ("fit", "--se", "example:birthwt", "age=30", "-99", "-", "a/b.csv")},
@@ -21,6 +22,7 @@ PORTABLE = {
     },
 }
 AWKWARD = ["", 'g == "a & b"', "`birth weight` ~ x", "$5", "!ill", "a\\", '\\"', "“a” b", "a\\\\b"]
+AWKWARD += ["esc:\\x22"]
 PWSH = ["pwsh", "-NoProfile", "-Command"]
 
 
@@ -30,7 +32,7 @@ def arrives(shell, words, tmp_path):
     (tmp_path / "echo.py").write_text("import json, sys; print(json.dumps(sys.argv[1:]))")
     line = ("& " if shell is PWSH else "") + shell_words([sys.executable, "echo.py", *words])
     done = subprocess.run([*shell, line], capture_output=True, cwd=tmp_path, check=True)
-    return [word for word in json.loads(done.stdout) if word != AS_IN_CMD]
+    return [unescaped(word) for word in json.loads(done.stdout)]
 
 
 @pytest.mark.parametrize("on_windows", [False, True])
@@ -40,18 +42,21 @@ def test_most_words_have_one_spelling_everywhere(monkeypatch, on_windows):
 
 
 @pytest.mark.parametrize("shell", [["sh", "-c"], ["bash", "-c"], PWSH], ids=lambda shell: shell[0])
-def test_words_arrive_unchanged(monkeypatch, shell, tmp_path):
-    monkeypatch.setattr(quoting, "ON_WINDOWS", False)
+@pytest.mark.parametrize("on_windows", [False, True])
+def test_words_arrive_unchanged(monkeypatch, shell, on_windows, tmp_path):
+    monkeypatch.setattr(quoting, "ON_WINDOWS", on_windows)
     words = [*PORTABLE, *AWKWARD]
     assert arrives(shell, words, tmp_path) == words
 
 
-def test_on_windows_powershell_is_told_to_read_as_cmd_does(monkeypatch):
+def test_on_windows_only_plain_double_quotes_are_used(monkeypatch):
     monkeypatch.setattr(quoting, "ON_WINDOWS", True)
-    words = ["fit", "`a b` ~ x", "--where", 'g == "a & b"', "--na", "", "c d\\"]
-    assert shell_words(words) == 'fit --% "`a b` ~ x" --where "g == ""a & b""" --na "" "c d\\\\"'
+    for word in AWKWARD:
+        assert re.fullmatch(r'"[^"$`]*[^"$`\\]"', shell_words([word]))
 
 
-def test_the_command_drops_what_is_meant_for_powershell():
-    command = [sys.executable, "-m", "slopewise", AS_IN_CMD, "--version"]
-    assert subprocess.run(command, capture_output=True).stdout.startswith(b"slopewise")
+def test_the_command_reads_escaped_words():
+    where = r"esc:\x60smoke\x60 == \x22yes\x22"
+    words = ["describe", "example:birthwt", "age", "--where", where, "--json"]
+    done = subprocess.run([sys.executable, "-m", "slopewise", *words], capture_output=True)
+    assert json.loads(done.stdout)["n"] == 74

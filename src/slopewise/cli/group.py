@@ -9,7 +9,7 @@ import click
 from slopewise.analyses import registry
 from slopewise.cli.streams import checked_output, discard
 from slopewise.errors import SlopewiseError
-from slopewise.quoting import AS_IN_CMD
+from slopewise.quoting import unescaped
 from slopewise.version import VERSION
 
 # Those that are no analysis. Each is the `command` of the module of its name.
@@ -68,7 +68,7 @@ def load_libraries() -> None:
 
 
 def run() -> None:
-    words = [word for word in sys.argv[1:] if word != AS_IN_CMD]
+    words = [unescaped(word) for word in sys.argv[1:]]
     try:
         with checked_output():
             # Left to itself on Windows, click would expand the * and ~ in a formula.
