@@ -30,6 +30,10 @@ if TYPE_CHECKING:
     from slopewise.analyses.predict.loading import load as load
     from slopewise.analyses.teaching.result import exercise as exercise
     from slopewise.analyses.teaching.result import simulate as simulate
+    from slopewise.analyses.within.correlation.result import (
+        WithinCorrelations as WithinCorrelations,
+    )
+    from slopewise.analyses.within.result import WithinFit as WithinFit
     from slopewise.errors import SlopewiseError as SlopewiseError
     from slopewise.notes import Note as Note
     from slopewise.study.adding import add_to_study as add_to_study

@@ -22,8 +22,9 @@ FOLDERS = {
     "compare": ("compare",),
     "effect": ("effect",),
     "correlation": ("corr",),
-    "penalised": ("fit",),
     "curve": ("curve",),
+    "within": ("fit", "corr"),
+    "penalised": ("fit",),
     "describe": ("describe",),
     "teaching": ("simulate", "exercise"),
 }

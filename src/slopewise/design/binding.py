@@ -19,7 +19,7 @@ from slopewise.design.variables import Variable
 from slopewise.errors import SlopewiseError
 from slopewise.formula.kinds import codes_advice, kind_of
 from slopewise.formula.parser import parse_formula
-from slopewise.formula.syntax import Name, Node, names_in, spell
+from slopewise.formula.syntax import Call, Name, Node, names_in, spell
 from slopewise.formula.terms import DOT, Terms, expand, mentioned
 from slopewise.mentions import Mention
 from slopewise.request.model import ModelRequest
@@ -82,6 +82,8 @@ def bind(request: ModelRequest, table: Table, terms: Terms, also: Sequence[Node]
     labels = request.label_columns
     only_labels = set(labels) - set(names_in(*needed)) if labels else ()
     source, selection, naming = select(request, table, [*needed, *map(Name, labels)], only_labels)
+    for node in terms.variables:
+        _refuse_random_effect(node, selection)
     for node in needed:
         found = kind_of(node, selection.kinds)
         if found in ("text", "basis") and node in numeric:
@@ -97,6 +99,22 @@ def bind(request: ModelRequest, table: Table, terms: Terms, also: Sequence[Node]
         mask = replace(mask, learned={**learn(computed, source, mask.lessons), **mask.learned})
     variables = tuple(Variable.of(node, selection, mask.learned) for node in terms.variables)
     return Binding(source, mask, terms, variables, naming)
+
+
+def _refuse_random_effect(node: Node, selection: Selection) -> None:
+    """As lme4's (1 | id) or fixest's x | id. Between conditions, | still means "or"."""
+    if not isinstance(node, Call) or node.function != "|":
+        return
+    right = node.arguments[1]
+    is_nested = isinstance(right, Call) and right.function in ("/", ":")
+    if is_nested or (isinstance(right, Name) and selection.kinds[right.name] != "logical"):
+        unit = next(iter(names_in(right)), "COLUMN")
+        raise node.span.refusal(
+            f"slopewise fits no mixed models. Leave out this part, and add "
+            f"{Mention('within', unit)} to give each {unit} its own intercept and study changes "
+            f"within one, or {Mention('cluster', unit)} to compare one with another too, with "
+            "errors that allow for the repeats. For 'or', write I(a | b)."
+        )
 
 
 def _not_a_number(node: Node, is_outcome: bool, kind: str) -> SlopewiseError:

@@ -11,6 +11,7 @@ from slopewise.effects.associations import (
     exposure,
     require_known,
 )
+from slopewise.effects.covariates import predictors_of
 from slopewise.effects.hypotheses import Hypothesis, hypothesis
 from slopewise.effects.inverse import Inverse, invert
 from slopewise.effects.means import Means, Slopes, adjusted_means, simple_slopes
@@ -45,6 +46,11 @@ class Answers(Generic[Model]):
     @cached_property
     def associations(self) -> list[Association]:
         return associations(self.model)
+
+    @property
+    def predictor_count(self) -> int:
+        """Of which the first few have `associations`."""
+        return len(predictors_of(self.model.fit))
 
     @property
     def own_notes(self) -> tuple[Note, ...]:

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from slopewise.document.numbers import p_equals, percent
 from slopewise.effects.answers import Answers
 from slopewise.effects.associations import Association, Exposure
-from slopewise.effects.covariates import predictors_of
 from slopewise.effects.estimates import exists
 from slopewise.effects.model import MeanModel
 from slopewise.formula.syntax import Node
@@ -33,10 +32,11 @@ _LINES, _COLUMNS = 4, 80
 def finding_text(answers: Answers[MeanModel], warning: str = "") -> str:
     """The fullest wording that leaves room for the `warning` that follows it."""
     wordings = list(_wordings(answers))
-    return next((text for text in wordings if _fits(text, warning)), wordings[-1])
+    return next((text for text in wordings if fits(text, warning)), wordings[-1])
 
 
-def _fits(text: str, warning: str) -> bool:
+def fits(text: str, warning: str) -> bool:
+    """Whether they make a Finding of at most four lines."""
     # A terminal keeps "p = 0.035" on one line.
     line = re.sub(r" ([=<>]) ", r"_\1_", worded(f"Finding: {text} {warning}", as_flag))
     return len(textwrap.wrap(line, _COLUMNS, break_on_hyphens=False)) <= _LINES
@@ -45,7 +45,7 @@ def _fits(text: str, warning: str) -> bool:
 def _wordings(answers: Answers[MeanModel]) -> Iterator[str]:
     """From the fullest to the briefest."""
     model, found = answers.model, answers.associations
-    words, total = Wording(model.fit.design, model.request.level), len(predictors_of(model.fit))
+    words, total = Wording(model.fit.design, model.request.level), answers.predictor_count
     if answers.exposure and answers.exposure.adjustments:
         yield from _of_exposure(words, answers.exposure)
     elif not found:

@@ -128,5 +128,7 @@ def _itself(block: Block) -> Block:
 def level_order(level: str) -> tuple[str, str, str]:
     """A sort key for text levels: alphabetical, ignoring accents and case unless they decide."""
     folded = level.casefold()
+    if folded.isascii():
+        return folded, folded, level.swapcase()
     bare = "".join(c for c in normalize("NFD", folded) if not combining(c))
     return bare, folded, level.swapcase()
