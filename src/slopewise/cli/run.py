@@ -48,12 +48,13 @@ def command(
         for report in reports:
             check_outputs(Output(report=report), plan.inputs)
         result = plan.run(checks=not no_checks, record=record)
+        plain = result.to_dict() if as_json else None  # first, while streamed rows are unread
         if reports:
             document = reworded(result.report_document(), as_key)
             for report in reports:
                 write_report(document, report, plan.inputs)
         if as_json:
-            sys.stdout.write(json.dumps(result.to_dict(), allow_nan=False) + "\n")
+            sys.stdout.write(json.dumps(plain, allow_nan=False) + "\n")
             tell(note.text for note in result.notes)
         else:
             show(reworded(result.document(), as_key))

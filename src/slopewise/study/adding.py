@@ -109,7 +109,8 @@ def _with_request(study: Study, request: Request, folder: Path) -> Study:
             study, entry = _founded(study, entry)
         elif not study.data.get("file"):
             study = replace(study, data={**study.data, "file": entry["data"]})
-        if entry["data"] == _as_seen_from(folder, str(study.data["file"]), str(folder)):
+        is_same_file = entry["data"] == _as_seen_from(folder, str(study.data["file"]), str(folder))
+        if is_same_file and request.sheet in (None, study.data_request().sheet):
             del entry["data"]
     index = len(study.analyses)
     whole = study.with_analysis(index, entry).request(index)

@@ -1,6 +1,6 @@
 """Finding a study's mistakes before any analysis runs, and opening its data once for them all."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -80,6 +80,10 @@ class Checker:
                     require_files(file, self.folder)
         if not _has_rows(request):
             return Ready(request, None)
+        # An example brings its own formula.
+        for one in () if example_named(request.data) else request.usage:
+            if not one.many and not getattr(request, one.name):
+                return [settings.lacking(type(request), one.name, ("analysis", index))]
         if is_given:
             assert self.table is not None
             return self._mistakes(index, request, told, self.table) or Ready(request, self.table)
@@ -165,15 +169,22 @@ def _expressions(request: Request, setting: Setting, table: Table | None = None)
     if name in OF_COLUMN:
         named = dict(value) if settings.takes_pairs(spec) else value
         return [Name(column) for column in named if column not in dict(request.rename)]
-    return [node for text in items(value) for node in _nodes(text, table)] if spec.column else []
+    if not spec.column or table is None:
+        return []
+    derived = definitions(request)
+    computed = (
+        text for text in map(str, items(value)) if not (table.find(text) or text in derived)
+    )
+    return [node for text in computed for node in _parsed(text)]
 
 
-def _nodes(text: object, table: Table | None) -> Iterator[Node]:
-    """A column as it stands, or an expression. Anything else is for its analysis to judge."""
-    if isinstance(text, str) and not (table and table.find(text)) and not set(text) & set("*?"):
-        with suppress(SlopewiseError):
-            node = parse_expression(text)
-            yield from () if DOT in names_in(node) else [node]
+def _parsed(text: str) -> list[Node]:
+    """What is no plain expression is left for its analysis to judge."""
+    try:
+        node = parse_expression(text)
+    except SlopewiseError:
+        return []
+    return [] if DOT in names_in(node) else [node]
 
 
 def _names_mentioned(request: Request) -> list[str]:

@@ -109,7 +109,11 @@ def own_settings(entry: Options, at: Key) -> Iterator[Setting | StudyError]:
             yield unknown_key(keyword, ["command", "title", *arguments, *specs], at)
     for name, argument in arguments.items():
         if argument.required and name != "data" and not entry.get(name):
-            yield StudyError(f"{kind.command} needs the key '{name}'.", (*at, name))
+            yield lacking(kind, name, at)
+
+
+def lacking(kind: type[Request], name: str, at: Key) -> StudyError:
+    return StudyError(f"The command {kind.command} needs the key '{name}'.", (*at, name))
 
 
 def takes_data(kind: type[Request]) -> bool:
