@@ -23,6 +23,7 @@ from slopewise.formula.syntax import Call, Name, Node, names_in, spell
 from slopewise.formula.terms import DOT, Terms, expand, mentioned
 from slopewise.mentions import Mention
 from slopewise.request.model import ModelRequest
+from slopewise.tables.cells.numbers import number_in
 from slopewise.tables.source import Source, Table
 
 
@@ -98,6 +99,8 @@ def bind(request: ModelRequest, table: Table, terms: Terms, also: Sequence[Node]
     if computed:
         mask = replace(mask, learned={**learn(computed, source, mask.lessons), **mask.learned})
     variables = tuple(Variable.of(node, selection, mask.learned) for node in terms.variables)
+    if selection.references:
+        _require_factors(variables, selection)
     return Binding(source, mask, terms, variables, naming)
 
 
@@ -115,6 +118,19 @@ def _refuse_random_effect(node: Node, selection: Selection) -> None:
             f"within one, or {Mention('cluster', unit)} to compare one with another too, with "
             "errors that allow for the repeats. For 'or', write I(a | b)."
         )
+
+
+def _require_factors(variables: Sequence[Variable], selection: Selection) -> None:
+    """A slope has no reference level."""
+    grouped = {name for one in variables if one.role == "factor" for name in one.columns}
+    for name in (one.node.name for one in variables if isinstance(one.node, Name)):
+        level = selection.references.get(name, "")
+        if name not in grouped and number_in(level, ".") is not None:
+            raise SlopewiseError(
+                f"{name} is a number, which gets a slope and has no reference level. To compare "
+                f"its values, write factor({spell(Name(name))}) or give {Mention('levels')}.",
+                "reference",
+            )
 
 
 def _not_a_number(node: Node, is_outcome: bool, kind: str) -> SlopewiseError:

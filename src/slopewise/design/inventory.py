@@ -1,12 +1,13 @@
 """Read every column that can be read, and keep the refusal of each that cannot."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from slopewise.design.accounting import row_notes
-from slopewise.design.census import Census, Count
+from slopewise.design.census import Census, Count, Numbers
+from slopewise.design.codes import code_refusals, measured
 from slopewise.design.selection import (
     Selected,
     definitions,
@@ -94,6 +95,16 @@ def _described(
 
     total, unchosen = scan(source, count, lambda a, b: (a[0] + b[0], a[1] + b[1]))
     census = total.census(nodes, selection)
+    numbers = {c.node: c.overall for c in census.columns if isinstance(c.overall, Numbers)}
+    ranges = {node: (found.low, found.high) for node, found in numbers.items()}
+    quantities = measured((node for node in numbers if node != by), selection)
+    coded = code_refusals(source, selection, quantities, ranges)
+    # A column that others are worked out from cannot just be left out.
+    for name in measured((node for node in nodes if node.name in selection.derived), selection):
+        if name in coded:
+            raise coded[name]
+    kept = [column for column in census.columns if column.node not in map(Name, coded)]
+    census, refusals = replace(census, columns=kept), {**refusals, **coded}
     notes = (*source.notes, *row_notes(Tally(0, 0, unchosen=unchosen)), *census.notes)
     return Described(request, table, selected, names, census, refusals, notes)
 

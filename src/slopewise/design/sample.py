@@ -11,6 +11,7 @@ import polars as pl
 
 from slopewise.design.accounting import input_notes, require_rows
 from slopewise.design.binding import Binding
+from slopewise.design.codes import measured, require_no_codes
 from slopewise.design.design import Design, outcome_of, weighted_blocks
 from slopewise.design.layout import Layout, Levels, layout_of
 from slopewise.design.rows import Mask, Rows
@@ -150,9 +151,12 @@ def draw_sample(
     _limit_columns(len(terms.terms), most_columns)
     whole = len(source.pieces) == 1 or all(v.role != "factor" for v in binding.variables)
     widest = widest_summary + 2 if whole else min(widest_summary, _WIDEST_MERGE)
-    survey = _Survey(mask, terms, binding.variables, whole, widest, split)
+    weights = mask.weighting and mask.weighting.node
+    names = measured((node for node in mask.needed if node is not weights), mask.selection)
+    survey = _Survey(mask, terms, binding.variables, whole, widest, split, tuple(map(Name, names)))
     tally, layout, summaries = scan(source, survey.of_block, survey.merge)
     require_rows(binding, tally)
+    require_no_codes(source, mask.selection, names, tally.extents)
     final = layout if whole else survey.layout(tally, contrasts=True)
     _limit_columns(final.width - 2, most_columns)
     if not final.spans and not terms.intercept:
@@ -163,8 +167,8 @@ def draw_sample(
         columns = final.positions_in(layout)
         summaries = {key: summary.taken(columns) for key, summary in summaries.items()}
     extents = tally.extents
-    names = {name: Name(name) for variable in binding.variables for name in variable.columns}
-    ranges = {name: extents[node] for name, node in names.items() if node in extents}
+    read = {name: Name(name) for variable in binding.variables for name in variable.columns}
+    ranges = {name: extents[node] for name, node in read.items() if node in extents}
     design = Design(mask, final, ranges, binding.naming)
     return Sample(source, design, tally, summaries or {}, input_notes(binding, tally))
 
@@ -187,10 +191,11 @@ class _Survey:
     contrasts: bool
     widest: int
     split: Split | None
+    measured: tuple[Name, ...]
 
     def of_block(self, block: Block) -> _Surveyed:
         rows = self.mask.rows(block)
-        tally = Tally.of(rows, self.variables, self.mask.counts)
+        tally = Tally.of(rows, self.variables, self.mask.counts, self.measured)
         layout = self.layout(tally, self.contrasts)
         if layout.width > self.widest:
             return _Surveyed(tally, layout, None)

@@ -19,7 +19,10 @@ from slopewise.request.base import Request
 from slopewise.tables.opening import open_table
 from slopewise.tables.source import Block, Source, Table
 
-KEPT_OPTIONS = ("na", "date_format")
+# What a saved model keeps, to read new rows as it read its own.
+_OF_THE_FILE = ("na", "date_format", "latest_year", "decimal")
+COLUMN_OPTIONS = ("missing", "levels", "rename")
+KEPT_OPTIONS = (*_OF_THE_FILE, *COLUMN_OPTIONS)
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,17 @@ def table_for(request: Request, names: Collection[str]) -> Table:
     return open_table(request, [stored.get(name, name) for name in needs])
 
 
+def reading_as(request: Request, fitted: Selection) -> Request:
+    """A request for new rows, with the fit's way of reading wherever it has none of its own."""
+    changes = {k: v for k, v in fitted.reading.items() if getattr(request, k) is None}
+    inherited: set[str] = set()
+    for option in COLUMN_OPTIONS:
+        own, kept = dict(getattr(request, option)), dict(fitted.reading.get(option, ()))
+        changes[option] = tuple((kept | own).items())
+        inherited |= kept.keys() - own.keys()
+    return replace(request, optional_columns=frozenset(inherited), **changes)
+
+
 def definitions(request: Request) -> dict[str, Node]:
     """The derived columns, each of which may use those before it."""
     found: dict[str, Node] = {}
@@ -118,8 +132,11 @@ def select(
                     f"{Mention(option)} names no column '{name}'. {advice}", option
                 )
     source = table.select(names, as_labels)
+    if request.data is None:  # whoever types a number means it
+        source = replace(source, vouched=names)
     kinds: dict[str, Kind] = {name: kind_of_column(source.schema[name]) for name in names}
-    reading = {name: said for name in KEPT_OPTIONS if (said := getattr(request, name)) is not None}
+    reading = {name: said for name in _OF_THE_FILE if (said := getattr(request, name)) is not None}
+    reading |= {name: said for name in COLUMN_OPTIONS if (said := getattr(request, name))}
     selection = Selection(kinds, {}, None, reading, _references(request, table, [*names, *derived]))
     for name, node in derived.items():
         kinds[name] = kind_of(node, kinds)

@@ -74,14 +74,20 @@ class Tally:
     specimen: pl.DataFrame | None = None
 
     @staticmethod
-    def of(rows: Rows, variables: Sequence[Variable], counts: Node | None) -> "Tally":
+    def of(
+        rows: Rows,
+        variables: Sequence[Variable],
+        counts: Node | None,
+        measured: Sequence[Node] = (),
+    ) -> "Tally":
+        """`measured` are further columns whose ranges are wanted."""
         scope, screened = rows.scope, rows.screened
         extents = dict(rows.extents)
-        for variable in variables if len(rows) else ():
-            for name in () if isinstance(variable.node, Name) else variable.columns:
-                if Name(name) not in extents and not isinstance(value := scope.column(name), Coded):
-                    known = value[np.isfinite(value)]
-                    extents |= {Name(name): extent(known)} if len(known) else {}
+        inner = [Name(k) for v in variables if not isinstance(v.node, Name) for k in v.columns]
+        for node in (*inner, *measured) if len(rows) else ():
+            if node not in extents and not isinstance(value := scope.value(node), Coded):
+                known = value[np.isfinite(value)]
+                extents |= {node: extent(known)} if len(known) else {}
         precise = rows.weights is not None and rows.counts is None
         lost, gaps, dropped = np.zeros(0, dtype=np.intp), Counter[str](), 0
         if screened.gaps:

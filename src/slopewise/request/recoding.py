@@ -114,7 +114,7 @@ def _once(found: list[tuple[Any, str]], wanted: str) -> tuple[tuple[Any, str], .
 
 def _word(value: object) -> str:
     """One value as a cell would hold it."""
-    if isinstance(value, list | tuple | set | Mapping) or getattr(value, "ndim", 0):
+    if isinstance(value, list | tuple | set | Mapping) or bool(getattr(value, "ndim", None)):
         raise ValueError("single values")
     if value is None or value != value:
         return ""

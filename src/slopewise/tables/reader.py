@@ -69,7 +69,10 @@ class Reader:
     def rows(self, part: Part, readings: Mapping[str, Reading]) -> Rows:
         """A part's rows. Columns that `readings` takes for numbers may be parsed already."""
         mended = {name: edits.cells for name, edits in self.edits.items() if edits.cells}
-        numbers = {k: r for k, r in readings.items() if isinstance(r, Numbers) and k not in mended}
+        # A part parses all its numbers by one set of conventions, so edited columns stay as text.
+        numbers = {
+            k: r for k, r in readings.items() if isinstance(r, Numbers) and k not in self.edits
+        }
         try:
             block = part.read(self.excluded, numbers)
         except RowError as error:

@@ -68,6 +68,7 @@ class Source:
     A column is a number (any integer or float type; null and NaN are missing), Boolean, Date,
     Datetime, Enum (levels in their order) or String (levels sort by `level_order`).
     There is always at least one piece. `labels` and `units` are what the file says of its columns.
+    `codes` are the user's for missing values, and the values left in `vouched` columns are real.
     """
 
     schema: Mapping[str, pl.DataType]
@@ -75,6 +76,8 @@ class Source:
     notes: tuple[Note, ...] = ()
     labels: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
+    codes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    vouched: Collection[str] = ()
 
     @property
     def streamed(self) -> bool:

@@ -80,6 +80,8 @@ class StoredTable:
             ),
             labels=_renamed(heading.labels, spelt),
             units=_renamed(heading.units, spelt),
+            codes={name: said.codes for name, said in edits.items() if said.codes},
+            vouched={name for name, said in edits.items() if said.rest_are_real},
         )
 
     def _untouched(self, frame: pl.DataFrame, names: Sequence[str]) -> Source | None:
@@ -92,7 +94,9 @@ class StoredTable:
             or request.as_number
             or request.scheduler
             or request.rename
-            or self._edits
+            or request.missing
+            or request.levels
+            or request.correct
         ):
             return None
         dtypes = dict(zip(self._names, frame.dtypes, strict=True))

@@ -1,6 +1,6 @@
 """What the user has said of one column: its missing-value codes, levels and corrected cells."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,7 +12,7 @@ from slopewise.request.base import Request
 from slopewise.tables.cells.dates import dates_reading
 from slopewise.tables.cells.levels import Booleans
 from slopewise.tables.cells.numbers import number_in
-from slopewise.tables.cells.text import CellError, Conventions, name_key, quoted, tidy
+from slopewise.tables.cells.text import CellError, Conventions, as_missing, name_key, quoted, tidy
 from slopewise.tables.source import Block
 
 
@@ -38,6 +38,14 @@ def edits_of(request: Request, column: str) -> Edits:
     levels = {k: v for name, named in request.levels if name_key(name) in keys for k, v in named}
     cells = {k: v for name, given in request.correct if name_key(name) in keys for k, v in given}
     return Edits(sum(said, ()) if said else None, levels, cells)
+
+
+def what_codes_are(name: str, codes: Sequence[str], said: Sequence[str]) -> str:
+    """The two ways out of a refusal of `codes`, for a column that has the codes `said` already."""
+    if_missing, if_real = as_missing(name, [*said, *codes]), as_missing(name, [*said, ""])
+    if len(codes) > 1:
+        return f"Give {if_missing} if they mean missing, or {if_real} if they are real."
+    return f"Give {if_missing} if that means missing, or {if_real} if it is real."
 
 
 def corrected(block: Block, name: str, given: Mapping[int, str], said: Conventions) -> pl.Series:
