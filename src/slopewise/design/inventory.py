@@ -62,7 +62,8 @@ def describe(
 def tables_of(described: Described) -> Iterator[pl.DataFrame]:
     """The chosen rows with their derived columns. A refused column stays as its text."""
     request, table, names = described.request, described.table, described.names
-    source, selection, _ = select(request, table, list(map(Name, names)), described.refusals)
+    as_written = [*described.refusals, *_zero_padded(described)]
+    source, selection, _ = select(request, table, list(map(Name, names)), as_written)
 
     def frame(block: Block) -> pl.DataFrame:
         scope = selection.scope(selection.chosen(block), {})

@@ -15,6 +15,7 @@ from slopewise.formula.syntax import (
     Number,
     Quoted,
     Sum,
+    digits_of,
     names_in,
     spell,
     unwrapped,
@@ -166,6 +167,8 @@ def _comparable(call: Call, kinds: Kinds) -> None:
         return
     if "date" in sides and isinstance(text, Quoted):
         days_since_epoch(text)
+    elif "number" in sides and digits_of(text) is not None and names_in(sides["number"]):
+        return  # an identifier, such as "02134"
     elif not names_in(text) and len(sides) > 1:
         raise call.span.refusal("This compares a number with text. Leave out the quotes.")
     elif call.function not in ("==", "!="):

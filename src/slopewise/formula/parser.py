@@ -11,6 +11,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import (
     CONSTANTS,
+    EXACT,
     PLAIN_NAME,
     Call,
     Name,
@@ -162,6 +163,8 @@ class _Builder(Transformer[Token, Any]):
 
     def number(self, token: Token) -> Node:
         value, span = float(token), self.span(token, token)
+        if EXACT <= value < 1e38 and token.isdecimal():
+            return Number(int(token.lstrip("0")), span)
         return Number(value, span) if math.isfinite(value) else Call("Inf", (), (), span)
 
     def quoted(self, token: Token) -> Node:

@@ -11,8 +11,28 @@ import polars as pl
 from slopewise.formula import categories
 from slopewise.formula.functions import COMPARISONS, MATHS, STATISTICS, arguments
 from slopewise.formula.kinds import Kinds, days_since_epoch, kind_of, listed
-from slopewise.formula.syntax import Call, Name, Node, Number, Quoted, Sum, spell
-from slopewise.formula.values import Coded, Value, coded_numbers, column_value, is_missing
+from slopewise.formula.rounding import rounded
+from slopewise.formula.syntax import (
+    EXACT,
+    Call,
+    Name,
+    Node,
+    Number,
+    Quoted,
+    Sum,
+    digits_of,
+    spell,
+    unwrapped,
+)
+from slopewise.formula.values import (
+    Coded,
+    Value,
+    as_decimals,
+    coded_integers,
+    coded_numbers,
+    column_value,
+    is_missing,
+)
 from slopewise.numerics import bases
 from slopewise.numerics.arrays import Floats
 
@@ -62,9 +82,11 @@ class Scope:
 
     def categories(self, node: Node) -> Coded:
         value = self.value(node)
-        return (
-            value if isinstance(value, Coded) else coded_numbers(value, kind_of(node, self.kinds))
-        )
+        if isinstance(value, Coded):
+            return value
+        if (long := self._long_integers(node)) is not None:
+            return coded_integers(long)
+        return coded_numbers(self._as_typed(node, value), kind_of(node, self.kinds))
 
     def column(self, name: str) -> Value:
         if name in self._set:
@@ -120,6 +142,42 @@ class Scope:
                 return self._logical(node)
         return self._call(node, arguments(node))
 
+    def _stored(self, node: Node) -> pl.Series | None:
+        """The frame's column, if the expression is only that."""
+        node = unwrapped(node)
+        if not isinstance(node, Name) or node.name in self._set:
+            return None
+        if node.name in self.derived:
+            return self.deriving(node.name)._stored(self.derived[node.name][0])
+        return self.frame.get_column(node.name)
+
+    def _as_typed(self, node: Node, values: Any) -> Any:
+        """Where it matters which side of a decimal a value lies, a single-precision 0.3 is 0.3."""
+        stored = self._stored(node)
+        return values if stored is None or stored.dtype != pl.Float32 else as_decimals(stored)
+
+    def _long_integers(self, node: Node) -> pl.Series | None:
+        stored = self._stored(node)
+        if stored is None or stored.dtype not in (pl.Int64, pl.UInt64, pl.Int128):
+            return None
+        return stored if (abs(self.numbers(node)) >= EXACT).any() else None
+
+    def _compared(self, call: Call, sides: Sequence[Any]) -> Any:
+        compare, nodes = COMPARISONS[call.function], call.arguments
+        if any(self._long_integers(node) is not None for node in nodes):
+            left, right = map(self._exactly, nodes)
+            if left is not None and right is not None:
+                return compare((left - right).sign().cast(pl.Float64).to_numpy(), 0)
+        return compare(*map(self._as_typed, nodes, sides))
+
+    def _exactly(self, node: Node) -> pl.Series | None:
+        """Whole numbers with every digit, if the expression is a column of them or one typed."""
+        if (stored := self._stored(node)) is not None:
+            return stored.cast(pl.Int128) if stored.dtype.is_integer() else None
+        if (number := digits_of(node)) is None:
+            return None
+        return pl.Series([number], dtype=pl.Int128)
+
     def _logical(self, call: Call) -> Any:
         """Three-valued, as in R: FALSE & NA is FALSE, and TRUE | NA is TRUE."""
         if call.function == "%in%":
@@ -141,9 +199,12 @@ class Scope:
         if any(kind_of(side, self.kinds) == "date" for side in call.arguments):
             typed = zip(call.arguments, sides, strict=True)
             sides = [days_since_epoch(n) if isinstance(n, Quoted) else side for n, side in typed]
-        elif any(isinstance(side, Coded) for side in sides):
+        elif all(isinstance(side, Coded) for side in sides):
             sides = categories.shared_codes(sides)[0]
-        return np.where(unknown, np.nan, COMPARISONS[call.function](*sides))
+        else:
+            typed = zip(call.arguments, sides, strict=True)
+            sides = [float(n.value) if isinstance(n, Quoted) else side for n, side in typed]
+        return np.where(unknown, np.nan, self._compared(call, sides))
 
     def _call(self, call: Call, given: dict[str, Node]) -> Any:
         function = call.function
@@ -166,7 +227,7 @@ class Scope:
                     else np.log(x)
                 )
             case "round":
-                return np.round(x, int(np.clip(setting(given, "digits", 0), -300, 300)))
+                return rounded(self._as_typed(given["x"], x), setting(given, "digits", 0))
             case "pmin" | "pmax":
                 return _BINARY[function](x, self.evaluate(given["y"]))
             case "scale":
@@ -175,6 +236,7 @@ class Scope:
             case "cut":
                 closed = bool(setting(given, "right", 1)), bool(setting(given, "include.lowest", 0))
                 labels = settings(given.get("labels"))
+                x = self._as_typed(given["x"], x)
                 return categories.cut(x, self.learned[spell(call)], labels, *closed, call)
             case "poly" | "ns" | "bs":
                 return _basis(function, x, given, self.learned[spell(call)])

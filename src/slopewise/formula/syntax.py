@@ -25,8 +25,14 @@ class Span(NamedTuple):
         return SlopewiseError(f"{message}\n  {shown}\n  {' ' * (self.start - first)}{marks}")
 
 
+# Whole numbers below this are all doubles.
+EXACT = 2**53
+
+
 @dataclass(frozen=True)
 class Number:
+    """A whole number that no double holds exactly is kept as an `int`."""
+
     value: float
     span: Span = field(default=Span(), compare=False, repr=False)
 
@@ -102,6 +108,15 @@ def spell_name(name: str) -> str:
     if _PLAIN.fullmatch(name) and name not in CONSTANTS:
         return name
     return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
+
+
+def digits_of(node: Node) -> int | None:
+    """The whole number that is typed here, bare or in quotes as an identifier may be."""
+    if isinstance(node, Quoted) and re.fullmatch("[0-9]{1,38}", node.value):
+        return int(node.value)
+    if isinstance(node, Number) and node.value % 1 == 0 and node.value < 1e38:
+        return int(node.value)
+    return None
 
 
 def spell(node: Node) -> str:

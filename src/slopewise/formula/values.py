@@ -71,7 +71,20 @@ def _codes(column: pl.Series, missing: int) -> Indexes:
 
 
 def number_label(value: float) -> str:
-    return f"{value + 0:.15g}"
+    return str(value) if isinstance(value, int) else f"{value + 0:.15g}"
+
+
+def as_decimals(single: pl.Series) -> Floats:
+    """Single-precision numbers as the shortest decimals that they stand for."""
+    return single.cast(pl.String).cast(pl.Float64).to_numpy()
+
+
+def coded_integers(column: pl.Series) -> Coded:
+    """A category for each distinct whole number, however many digits it has."""
+    present = column.drop_nulls().unique().sort()
+    labels = present.cast(pl.String).to_list()
+    codes = _codes(column.cast(pl.String).cast(pl.Enum(labels)), len(labels))
+    return Coded(codes, labels, present.to_list())
 
 
 def coded_numbers(values: Floats, kind: str) -> Coded:

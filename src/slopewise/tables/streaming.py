@@ -10,9 +10,9 @@ import polars as pl
 from slopewise.mentions import Mention
 from slopewise.tables import limits
 from slopewise.tables.cells import levels
-from slopewise.tables.cells.columns import Choice, Reading, are_numbers, markers_in
+from slopewise.tables.cells.columns import Choice, Reading, are_numbers, doubted_level, markers_in
 from slopewise.tables.cells.levels import Text
-from slopewise.tables.cells.numbers import Numbers, is_number
+from slopewise.tables.cells.numbers import EXACT, Numbers, is_number
 from slopewise.tables.cells.text import AmbiguousError, CellError, quoted
 from slopewise.tables.reader import Reader, Rows, conformed, joined, no_rows, notes_on
 from slopewise.tables.scan import in_order
@@ -38,11 +38,11 @@ def stream(extract: Extract, reader: Reader, title: str, cluster: "Cluster | Non
     if coded := [name for name in choices if reader.conventions_of(name).said_missing]:
         choices |= _with_markers(extract.parts, reader, {name: choices[name] for name in coded})
     readings = {name: choice.reading for name, choice in choices.items()}
-    schema = sample.typed(readings).block.frame.schema
+    typed = sample.typed(readings).block.frame
     # A later file may have decimals where the first has only whole numbers.
     widened = {
-        name: pl.Float64() if dtype.is_integer() and name in analysed else dtype
-        for name, dtype in schema.items()
+        name: pl.Float64() if name in analysed and _are_short_integers(typed[name]) else dtype
+        for name, dtype in typed.schema.items()
     }
     # Every piece must have the sample's types, but a text file's numbers may come either way.
     stored = {
@@ -56,6 +56,10 @@ def stream(extract: Extract, reader: Reader, title: str, cluster: "Cluster | Non
         audit=_LevelAudit(factors, reader, title) if factors else None,
     )
     return Source(widened, pieces, (*sample.notes, *notes_on(choices.items())))
+
+
+def _are_short_integers(cells: pl.Series) -> bool:
+    return cells.dtype.is_integer() and not (cells.cast(pl.Float64).abs() >= EXACT).any()
 
 
 @dataclass(frozen=True)
@@ -188,6 +192,8 @@ class _LevelAudit:
                 f"{Mention('as_text', quoted(name))} if the column holds categories.",
                 "na",
             )
+        if doubt := doubted_level(name, words, self.reader.roles[name]):
+            raise doubt[1].at(rows[doubt[0]])
         if conventions.case is None and (twins := levels.twins_among(words)):
             latest = max(twins[0], key=rows.__getitem__)
             raise levels.twins_error(name, twins[0], latest, rows[latest])

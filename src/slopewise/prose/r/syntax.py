@@ -7,7 +7,18 @@ from slopewise.errors import SlopewiseError
 from slopewise.formula.functions import COMPARISONS, STATISTICS, arguments
 from slopewise.formula.kinds import Kinds, days_since_epoch, kind_of
 from slopewise.formula.parser import parse_formula
-from slopewise.formula.syntax import CONSTANTS, Call, Name, Node, Quoted, Sum, spell, walk
+from slopewise.formula.syntax import (
+    CONSTANTS,
+    EXACT,
+    Call,
+    Name,
+    Node,
+    Quoted,
+    Sum,
+    digits_of,
+    spell,
+    walk,
+)
 from slopewise.formula.terms import DOT, Terms, mentioned
 
 WIDTH = 80
@@ -61,7 +72,9 @@ def r_expression(node: Node, kinds: Kinds) -> str:
         case Call(operator, (operand,)):
             return operator + r_expression(operand, kinds)
         case Call(operator, (left, right)):
-            compares = operator in COMPARISONS or (operator == "%in%" and _is_date(left, kinds))
+            compares = operator in COMPARISONS or (
+                operator == "%in%" and _kind(left, kinds) in ("date", "number")
+            )
             sides = (
                 [_compared(left, right, kinds), _compared(right, left, kinds)] if compares else []
             )
@@ -130,6 +143,8 @@ def _compared(side: Node, other: Node, kinds: Kinds) -> str:
         if days_since_epoch(side).is_integer():
             return f"as.numeric(as.Date({r_string(side.value)}))"
         return repr(days_since_epoch(side))
+    if (whole := digits_of(side)) is not None and _kind(other, kinds) == "number":
+        return f'"{whole}"' if whole >= EXACT else str(whole)  # R holds a long one as text
     both_text = (
         not isinstance(other, Quoted) and _kind(side, kinds) == _kind(other, kinds) == "text"
     )

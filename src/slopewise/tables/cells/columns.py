@@ -15,21 +15,25 @@ import polars as pl
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
-from slopewise.tables.cells import dates, levels
+from slopewise.tables.cells import dates, doubts, levels
 from slopewise.tables.cells.dates import Dates
 from slopewise.tables.cells.levels import Booleans, Levels, Named, Text
-from slopewise.tables.cells.numbers import Numbers, is_number, missing_codes, numbers_reading
+from slopewise.tables.cells.numbers import (
+    EXACT,
+    LongIntegers,
+    Numbers,
+    is_number,
+    missing_codes,
+    numbers_reading,
+)
 from slopewise.tables.cells.text import PADDING, CellError, Conventions, first, quoted, tidy
+from slopewise.tables.cells.times import Times, times_reading
 
 # What the user or the analysis says that a column is.
 Role = Literal["labels", "text", "number"] | None
 
 _WORDS_LOOKED_AT = 300
-_MOST_DOSES = 12  # '5 mg' and '10 mg' are categories, but dozens of such values are not
 _BEYOND_LIMIT = r"[<>≤≥]=? ?[-+]?[0-9.,]+"
-_WITH_UNIT = (
-    r"[<>≤≥~$€£¥]? ?[-+]?[0-9][0-9.,:]*(?:[%€°]|[km]?g|[cm]m|mmHg|m[lL]| [^0-9]{1,8}[23]?)?"
-)
 _MICROSECONDS = {"days": 86_400e6, "hours": 3_600e6}
 
 
@@ -39,7 +43,7 @@ class Unchanged:
         return cells
 
 
-Reading = Numbers | Dates | Booleans | Levels | Named | Text | Unchanged
+Reading = Numbers | LongIntegers | Dates | Times | Booleans | Levels | Named | Text | Unchanged
 
 
 @dataclass(frozen=True)
@@ -124,7 +128,7 @@ def _are_plain_numbers(cells: pl.Series, conventions: Conventions) -> bool:
     if said or conventions.typed or conventions.mark.decimal != ".":
         return False
     values = cells.cast(pl.Float64, strict=False)
-    return int(np.isfinite(values.to_numpy()).sum()) == len(cells) - cells.null_count()
+    return int((np.abs(values.to_numpy()) < EXACT).sum()) == len(cells) - cells.null_count()
 
 
 def _choose_for_text(cells: pl.Series, conventions: Conventions, role: Role, whole: bool) -> Choice:
@@ -145,15 +149,32 @@ def _choose_for_text(cells: pl.Series, conventions: Conventions, role: Role, who
             return Choice(choice.reading, [Note("digits_as_text", message), *choice.notes])
         if role == "number" or are_numbers(words):
             markers |= markers_in(distinct, conventions) if conventions.said_missing else set()
+            if not (role or conventions.decimal):
+                doubts.refuse_ticked_boxes(cells, words)
+            if long := LongIntegers.of(words, conventions):
+                return Choice(long, markers=markers)
             return Choice(numbers_reading(cells, distinct, conventions), markers=markers)
         if 2 * sum(map(dates.is_date, words)) > len(words):
             dated = dates.dates_reading(cells, distinct, conventions)
             return Choice(dated, _notes_on_dates(cells.name, dated, words), markers)
-        _refuse_measurements(cells, words)
+        if timed := times_reading(words, conventions, doubts.are_few(words, cells)):
+            note = Note("time_as_number", f"{cells.name} holds times, counted in hours.")
+            return Choice(timed, [note], markers)
+        doubts.refuse_measurements(cells, words)
+    if role != "labels" and (doubt := doubted_level(cells.name, words, role)):
+        word, error = doubt
+        raise error.at(first(cells.str.strip_chars(PADDING).str.normalize("NFC") == word))
     if whole and role != "labels" and len(distinct) <= levels.MOST_LEVELS:
         reading, notes = levels.levels_reading(cells, distinct.to_list(), conventions)
         return Choice(reading, notes, markers)
     return Choice(Text(conventions, levels.are_codes(words, conventions)), markers=markers)
+
+
+def doubted_level(name: str, words: list[str], role: Role) -> tuple[str, CellError] | None:
+    """One of a column's values that may be no level of its own, with its refusal."""
+    if role == "text":
+        return None
+    return doubts.spreadsheet_error(name, words) or doubts.abbreviation(name, words)
 
 
 def are_numbers(words: list[str]) -> bool:
@@ -168,22 +189,6 @@ def are_numbers(words: list[str]) -> bool:
 def _are_numbered(words: list[str], distinct: pl.Series, cells: pl.Series) -> bool:
     """Whether text such as '1' and '2' numbers groups: it is all digits, and values recur."""
     return bool(words) and all(map(str.isdecimal, words)) and 2 * len(distinct) <= len(cells)
-
-
-def _refuse_measurements(cells: pl.Series, words: list[str]) -> None:
-    """'72 kg' and '45%' would otherwise be fitted as one category for each value."""
-    measured = [word for word in words if re.fullmatch(_WITH_UNIT, word)]
-    few_and_recurring = len(measured) <= min(_MOST_DOSES, max(2, cells.count() / 2))
-    if len(measured) > len(words) / 2 and not few_and_recurring:
-        odd = [word for word in measured if not is_number(word)]
-        index = first(cells.str.strip_chars(PADDING).str.normalize("NFC").is_in(odd))
-        raise CellError(
-            f"Column '{cells.name}' has values like {quoted(cells[index])}",
-            index,
-            "If they are measurements, leave only the number in each cell. If they are "
-            f"categories, give {Mention('as_text', quoted(cells.name))}.",
-            "as_text",
-        )
 
 
 def _distinct(cells: pl.Series) -> pl.Series:
@@ -204,7 +209,10 @@ def _words(distinct: pl.Series, missing: frozenset[str]) -> tuple[list[str], fro
 
 def _notes_on_dates(name: str, reading: Dates, words: list[str]) -> list[Note]:
     notes = []
-    if reading.format and not reading.conventions.date_format:
+    if reading.swap_back:
+        message = f"Swapped back the day and month of the dates that were stored in {name}."
+        notes.append(Note("dates_swapped", message))
+    if reading.format and reading.format != reading.conventions.date_format:
         notes.append(Note("date_order", f"The dates in {name} were read as {reading.format}."))
     if "%y" in (reading.format or "") or any(map(dates.has_short_year, words)):
         latest = dates.latest_short_year(reading.conventions)

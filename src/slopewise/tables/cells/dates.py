@@ -1,7 +1,7 @@
 """Dates and times, as people and programs write them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import polars as pl
@@ -16,6 +16,7 @@ from slopewise.tables.cells.text import (
     quoted,
     tidied,
 )
+from slopewise.tables.cells.times import TWO_PARTS
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
@@ -49,6 +50,9 @@ _FORMS = (
 )
 _ISO_TIME = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?$"
 _ORDERS = ("day-first", "month-first")
+# What --date-format can say of dates that a spreadsheet may have turned round.
+_SWAPS = ("swap-back", "as-stored")
+_STORED = r"^[0-9]{4}-(?P<month>[0-9]{2})-(?P<day>[0-9]{2})"
 _MOMENT = pl.Datetime("us")
 
 
@@ -60,13 +64,19 @@ def is_date(cell: str) -> bool:
 
 @dataclass(frozen=True)
 class Dates:
-    """Reads dates as Datetime. `format` is day-first, month-first, a strptime format or unknown."""
+    """Reads dates as Datetime. `format` is day-first, month-first, a strptime format or unknown.
+
+    `swap_back` exchanges the day and month of those that a spreadsheet stored as dates.
+    """
 
     conventions: Conventions
     format: str | None
+    swap_back: bool = False
 
     def read(self, cells: pl.Series) -> pl.Series:
         text = tidied(cells, self.conventions.missing)
+        if self.swap_back:
+            text = text.str.replace(r"^([0-9]{4})-([0-9]{2})-([0-9]{2})", "${1}-${3}-${2}")
         distinct = text.drop_nulls().unique()
         moments = self._moments(distinct)
         if self.format is None:
@@ -121,7 +131,7 @@ class Dates:
 def formatted_dates(words: list[str], conventions: Conventions) -> Dates | None:
     """The reading by the user's own --date-format, if most of `words` are written so."""
     format = conventions.date_format
-    if format is None or format in _ORDERS:
+    if format is None or format in (*_ORDERS, *_SWAPS, *TWO_PARTS):
         return None
     if _by_format(pl.Series(words, dtype=pl.String), format).null_count() * 2 < len(words):
         return Dates(conventions, format)
@@ -130,6 +140,33 @@ def formatted_dates(words: list[str], conventions: Conventions) -> Dates | None:
 
 def dates_reading(cells: pl.Series, distinct: pl.Series, conventions: Conventions) -> Dates:
     """The user's order of day and month, or else the one that the column shows."""
+    reading = _in_order(cells, distinct, conventions)
+    if not _seem_half_swapped(tidied(distinct, conventions.missing).drop_nulls()):
+        return reading
+    if conventions.date_format in _SWAPS:
+        return replace(reading, swap_back=conventions.date_format == "swap-back")
+    stored = tidied(cells, conventions.missing).str.extract_groups(_STORED).struct.unnest()
+    index = first(stored["day"] != stored["month"])
+    raise AmbiguousError(
+        f"Column '{cells.name}' has dates as text only where the day is over 12, and the rest "
+        f"stored as dates, such as {quoted(cells[index].strip()[:10])}",
+        index,
+        "A spreadsheet that expects the other order does this, and swaps the day and month of "
+        f"those that it stores. Give {Mention('date_format', 'swap-back')} to undo that, or "
+        f"{Mention('date_format', 'as-stored')} if they are right.",
+        "date_format",
+    )
+
+
+def _seem_half_swapped(text: pl.Series) -> bool:
+    stored = text.str.extract_groups(_STORED).struct.unnest().drop_nulls().cast(pl.Int32)
+    if not (stored["day"] != stored["month"]).any() or (stored["day"] > 12).any():
+        return False
+    typed = _figures(text).drop_nulls()
+    return bool(typed.height and ((typed["day"] > 12) | (typed["month"] > 12)).all())
+
+
+def _in_order(cells: pl.Series, distinct: pl.Series, conventions: Conventions) -> Dates:
     if conventions.date_format in _ORDERS:
         return Dates(conventions, conventions.date_format)
     parts = _figures(tidied(distinct, conventions.missing)).drop_nulls()

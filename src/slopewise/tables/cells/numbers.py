@@ -19,6 +19,9 @@ from slopewise.tables.cells.text import (
     tidied,
 )
 
+# Whole numbers below this are all doubles.
+EXACT = 2**53
+
 _GAP = "[ '’\xa0\u2009\u202f]"
 _OTHER = {".": ",", ",": "."}
 
@@ -99,6 +102,28 @@ class Numbers:
         return values.scatter(at, found) if len(at) else values
 
 
+@dataclass(frozen=True)
+class LongIntegers:
+    """Reads whole numbers, such as identifiers, that doubles would not keep apart."""
+
+    conventions: Conventions
+    dtype: pl.DataType
+
+    @staticmethod
+    def of(words: Sequence[str], conventions: Conventions) -> "LongIntegers | None":
+        longest = max(map(len, words), default=0)
+        if longest < 16 or not all(re.fullmatch("[0-9]{1,38}", word) for word in words):
+            return None
+        return LongIntegers(conventions, pl.Int64() if longest <= 18 else pl.Int128())
+
+    def read(self, cells: pl.Series) -> pl.Series:
+        text = tidied(cells, self.conventions.missing)
+        values = text.cast(self.dtype, strict=False)
+        if (stray := values.is_null() & text.is_not_null()).any():
+            raise _stray(cells, first(stray), text[first(stray)])
+        return values
+
+
 def numbers_reading(cells: pl.Series, distinct: pl.Series, conventions: Conventions) -> Numbers:
     """The user's decimal mark, or else the one that the column shows, or else the file's."""
     if conventions.decimal:
@@ -163,8 +188,9 @@ def _stray(cells: pl.Series, index: int, cell: str) -> CellError:
         )
     else:
         advice = (
-            f"Correct the cell, give {Mention('na', quoted(cell))} if it means missing, or leave "
-            f"out the row with {Mention('exclude')} if it is not data, such as a row of units."
+            f"Put it right with {Mention('correct')}, give {Mention('na', quoted(cell))} if it "
+            f"means missing, or leave out the row with {Mention('exclude')} if it is not data, "
+            "such as a row of units."
         )
     as_text = f" If the column holds categories, give {Mention('as_text', quoted(cells.name))}."
     return CellError(problem, index, advice + as_text, "na")

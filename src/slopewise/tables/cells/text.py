@@ -1,6 +1,5 @@
 """What every kind of column shares: tidying a cell, missing markers, and refusing a cell."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from unicodedata import normalize
@@ -24,6 +23,9 @@ class CellError(SlopewiseError):
     def __init__(self, problem: str, index: int, advice: str, option: str | None = None) -> None:
         super().__init__(f"{problem}. {advice}", option)
         self.problem, self.index, self.advice = problem, index, advice
+
+    def at(self, index: int) -> "CellError":
+        return CellError(self.problem, index, self.advice, self.option)
 
 
 class AmbiguousError(CellError):
@@ -96,9 +98,8 @@ def as_missing(column: str, codes: Iterable[str]) -> Mention:
 
 
 def use_of(option: str, typed: str) -> Mention:
-    """With quotes, if a shell would need them."""
-    typed = "".join(c if c.isprintable() else " " for c in typed[:200])
-    return Mention(option, typed if re.fullmatch(r"[\w=:,.+-]*", typed) else f'"{typed}"')
+    """An option with a value that came from cells, and so may be of any length and any letters."""
+    return Mention(option, "".join(c if c.isprintable() else " " for c in typed[:300]))
 
 
 def quoted(cell: object) -> str:
