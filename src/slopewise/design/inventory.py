@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import or_
 
+import numpy as np
 import polars as pl
 
 from slopewise.design.accounting import row_notes
@@ -18,9 +20,10 @@ from slopewise.design.selection import (
 from slopewise.design.tally import Tally
 from slopewise.errors import SlopewiseError
 from slopewise.formula.scope import Scope
-from slopewise.formula.syntax import Name
+from slopewise.formula.syntax import Name, names_in
 from slopewise.formula.values import Coded
 from slopewise.notes import Note
+from slopewise.numerics.arrays import Indexes
 from slopewise.request.base import Request
 from slopewise.tables.scan import each_block, scan
 from slopewise.tables.source import Block, Table
@@ -60,16 +63,39 @@ def describe(
 
 
 def tables_of(described: Described) -> Iterator[pl.DataFrame]:
-    """The chosen rows with their derived columns. A refused column stays as its text."""
+    """The chosen rows with their derived columns. A refused column stays as its text, as does 02134."""
     request, table, names = described.request, described.table, described.names
-    as_written = [*described.refusals, *_zero_padded(described)]
-    source, selection, _ = select(request, table, list(map(Name, names)), as_written)
+    source, selection, _ = select(request, table, list(map(Name, names)), described.refusals)
+    numbers = [
+        name for name in names if selection.kinds[name] == "number" and name in source.schema
+    ]
+    written, padded = _as_written(table, source, numbers)
 
-    def frame(block: Block) -> pl.DataFrame:
-        scope = selection.scope(selection.chosen(block), {})
-        return pl.DataFrame([_series(scope, name) for name in names])
+    def frame(block: Block) -> tuple[pl.DataFrame, Indexes]:
+        chosen = selection.chosen(block)
+        scope = selection.scope(chosen, {})
+        return pl.DataFrame([_series(scope, name) for name in names]), chosen.row_numbers()
 
-    return each_block(source, frame)
+    texts = each_block(written, lambda block: block)
+    for values, rows in each_block(source, frame):
+        if padded:
+            block = next(texts)
+            text = block.frame.filter(np.isin(block.row_numbers(), rows))
+            kept = (pl.when(pl.col(k).is_not_null()).then(text[k]).alias(k) for k in padded)
+            values = values.with_columns(kept)
+        yield values
+
+
+def _as_written(table: Table, source: Source, numbers: Sequence[str]) -> tuple[Source, list[str]]:
+    """The source's columns as text, and which of `numbers` are identifiers such as 02134."""
+    written = table.select(list(source.schema), as_labels=source.schema)
+    texts = [name for name in numbers if written.schema[name] == pl.String]
+
+    def padded(block: Block) -> set[str]:
+        return {name for name in texts if block.frame[name].str.contains("^0[0-9]+$").any()}
+
+    found = scan(written, padded, or_) if texts else set()
+    return written, [name for name in texts if name in found]
 
 
 def _described(
@@ -104,7 +130,7 @@ def _described(
     for name in measured((node for node in nodes if node.name in selection.derived), selection):
         if name in coded:
             raise coded[name]
-    kept = [column for column in census.columns if column.node not in map(Name, coded)]
+    kept = [column for column in census.columns if names_in(column.node)[0] not in coded]
     census, refusals = replace(census, columns=kept), {**refusals, **coded}
     notes = (*source.notes, *row_notes(Tally(0, 0, unchosen=unchosen)), *census.notes)
     return Described(request, table, selected, names, census, refusals, notes)

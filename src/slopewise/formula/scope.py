@@ -86,7 +86,7 @@ class Scope:
             return value
         if (long := self._long_integers(node)) is not None:
             return coded_integers(long)
-        return coded_numbers(self._as_typed(node, value), kind_of(node, self.kinds))
+        return coded_numbers(value, kind_of(node, self.kinds), self._is_single(node))
 
     def column(self, name: str) -> Value:
         if name in self._set:
@@ -149,18 +149,20 @@ class Scope:
             return None
         if node.name in self.derived:
             return self.deriving(node.name)._stored(self.derived[node.name][0])
-        return self.frame.get_column(node.name)
+        return self.frame.get_column(node.name, default=None)
 
     def _as_typed(self, node: Node, values: Any) -> Any:
         """Where it matters which side of a decimal a value lies, a single-precision 0.3 is 0.3."""
-        stored = self._stored(node)
-        return values if stored is None or stored.dtype != pl.Float32 else as_decimals(stored)
+        return as_decimals(values) if self._is_single(node) else values
+
+    def _is_single(self, node: Node) -> bool:
+        return (stored := self._stored(node)) is not None and stored.dtype == pl.Float32
 
     def _long_integers(self, node: Node) -> pl.Series | None:
         stored = self._stored(node)
         if stored is None or stored.dtype not in (pl.Int64, pl.UInt64, pl.Int128):
             return None
-        return stored if (abs(self.numbers(node)) >= EXACT).any() else None
+        return stored if (stored.top_k(1).cast(pl.Float64) >= EXACT).any() else None
 
     def _compared(self, call: Call, sides: Sequence[Any]) -> Any:
         compare, nodes = COMPARISONS[call.function], call.arguments
@@ -168,7 +170,9 @@ class Scope:
             left, right = map(self._exactly, nodes)
             if left is not None and right is not None:
                 return compare((left - right).sign().cast(pl.Float64).to_numpy(), 0)
-        return compare(*map(self._as_typed, nodes, sides))
+        if any(map(self._is_single, nodes)):
+            return compare(*map(np.float32, sides))
+        return compare(*sides)
 
     def _exactly(self, node: Node) -> pl.Series | None:
         """Whole numbers with every digit, if the expression is a column of them or one typed."""

@@ -74,9 +74,9 @@ def number_label(value: float) -> str:
     return str(value) if isinstance(value, int) else f"{value + 0:.15g}"
 
 
-def as_decimals(single: pl.Series) -> Floats:
+def as_decimals(single: Floats) -> Floats:
     """Single-precision numbers as the shortest decimals that they stand for."""
-    return single.cast(pl.String).cast(pl.Float64).to_numpy()
+    return pl.Series(single).cast(pl.Float32).cast(pl.String).cast(pl.Float64).to_numpy()
 
 
 def coded_integers(column: pl.Series) -> Coded:
@@ -87,7 +87,7 @@ def coded_integers(column: pl.Series) -> Coded:
     return Coded(codes, labels, present.to_list())
 
 
-def coded_numbers(values: Floats, kind: str) -> Coded:
+def coded_numbers(values: Floats, kind: str, is_single: bool = False) -> Coded:
     """A category for each distinct number, truth value or date."""
     if kind == "logical":
         return Coded(np.nan_to_num(values, nan=2).astype(np.intp), ("FALSE", "TRUE"), (0, 1))
@@ -96,5 +96,5 @@ def coded_numbers(values: Floats, kind: str) -> Coded:
         moments = (present * _MICROSECONDS_A_DAY).round().astype("datetime64[us]")
         labels = np.datetime_as_string(moments, unit="auto").tolist()
     else:
-        labels = [number_label(value) for value in present.tolist()]
+        labels = list(map(number_label, (as_decimals(present) if is_single else present).tolist()))
     return Coded(np.searchsorted(present, values), labels, present.tolist())
