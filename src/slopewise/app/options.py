@@ -8,7 +8,7 @@ from slopewise.analyses import registry
 from slopewise.analyses.analysis import Analysis
 from slopewise.document.blocks import Control
 from slopewise.mentions import Mention
-from slopewise.request.base import FILE, Request
+from slopewise.request.base import FILE, VALUES, Request
 from slopewise.request.model import TYPED
 from slopewise.request.options import Option, options_of
 from slopewise.request.output import OUTPUT, Output
@@ -20,8 +20,11 @@ _MENTIONED = options_of(Output) | {
     for name, spec in one.request.options().items()
 }
 
+# A reference level has a menu beside its column.
 READING = tuple(
-    name for name, spec in Request.options().items() if spec.group == FILE and not spec.column
+    name
+    for name, spec in Request.options().items()
+    if spec.group in (FILE, VALUES) and not spec.column and name != "reference"
 )
 
 

@@ -26,7 +26,7 @@ from slopewise.notes import Note
 from slopewise.numerics.arrays import Indexes
 from slopewise.request.base import Request
 from slopewise.tables.scan import each_block, scan
-from slopewise.tables.source import Block, Table
+from slopewise.tables.source import Block, Source, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ def describe(
 
 
 def tables_of(described: Described) -> Iterator[pl.DataFrame]:
-    """The chosen rows with their derived columns. A refused column stays as its text, as does 02134."""
+    """The chosen rows and derived columns. A refused column stays as its text, as does 02134."""
     request, table, names = described.request, described.table, described.names
     source, selection, _ = select(request, table, list(map(Name, names)), described.refusals)
     numbers = [

@@ -10,7 +10,7 @@ import polars as pl
 
 from slopewise.design.design import Design
 from slopewise.design.rows import Mask
-from slopewise.design.selection import Selection, definitions, select, table_for
+from slopewise.design.selection import Selection, definitions, reading_as, select, table_for
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.formula.kinds import Kind, Kinds
 from slopewise.formula.scope import Scope
@@ -143,9 +143,7 @@ class NewRows:
 def open_new(design: Design, request: Request) -> tuple[Source, NewRows]:
     """A column that the fit derived is derived again, unless the new data has it."""
     fitted = design.mask.selection
-    request = replace(
-        request, **{k: v for k, v in fitted.reading.items() if getattr(request, k) is None}
-    )
+    request = reading_as(request, fitted)
     table = table_for(request, fitted.inputs(design.predictors))
     derived = {k: v for k, v in fitted.derived.items() if not _offers(table, request, k)}
     reading = Selection(fitted.kinds, derived)

@@ -11,7 +11,7 @@ from slopewise.design.design import Design
 from slopewise.design.layout import layout_of
 from slopewise.design.naming import Naming
 from slopewise.design.rows import Mask, Weighting
-from slopewise.design.selection import KEPT_OPTIONS, Selection
+from slopewise.design.selection import COLUMN_OPTIONS, KEPT_OPTIONS, Selection
 from slopewise.design.variables import Variable
 from slopewise.formula.kinds import kind_of
 from slopewise.formula.parser import parse_expression
@@ -20,6 +20,7 @@ from slopewise.formula.syntax import Name, Node, names_in, spell
 from slopewise.formula.terms import Terms
 from slopewise.numerics.arrays import Floats
 from slopewise.request.base import Request
+from slopewise.tables.cells.text import name_key
 
 _DTYPES = {"number": pl.Float64, "logical": pl.Boolean, "date": pl.Date, "text": pl.String}
 
@@ -52,12 +53,23 @@ def design_to_json(design: Design) -> dict[str, Any]:
             if name in used
         ],
         "learned": _learned_to_json(mask.learned),
-        "reading": dict(selection.reading),
+        "reading": _reading_to_json(selection.reading, used),
         "ranges": {name: list(ends) for name, ends in design.ranges.items()},
         **({"bounds": True} if design.bounds else {}),
         "labels": {name: text for name, text in design.naming.labels.items() if name in used},
         "units": {name: text for name, text in design.naming.units.items() if name in used},
     }
+
+
+def _reading_to_json(reading: Mapping[str, Any], used: set[str]) -> dict[str, Any]:
+    """What was said of columns that the model does not use stays out."""
+    keys = set(map(name_key, used))
+    keys |= {name_key(old) for old, new in reading.get("rename", ()) if name_key(new) in keys}
+    kept = dict(reading)
+    for option in COLUMN_OPTIONS:
+        kept[option] = tuple(one for one in reading.get(option, ()) if name_key(one[0]) in keys)
+    saved = Request(**kept).to_dict()
+    return {option: saved[option] for option in KEPT_OPTIONS if option in saved}
 
 
 def design_from_json(saved: Mapping[str, Any]) -> Design:

@@ -90,7 +90,7 @@ def reading_as(request: Request, fitted: Selection) -> Request:
         own, kept = dict(getattr(request, option)), dict(fitted.reading.get(option, ()))
         changes[option] = tuple((kept | own).items())
         inherited |= kept.keys() - own.keys()
-    return replace(request, optional_columns=frozenset(inherited), **changes)
+    return replace(request, optional_columns=request.optional_columns | inherited, **changes)
 
 
 def definitions(request: Request) -> dict[str, Node]:

@@ -11,7 +11,6 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import (
     CONSTANTS,
-    EXACT,
     PLAIN_NAME,
     Call,
     Name,
@@ -21,6 +20,7 @@ from slopewise.formula.syntax import (
     Span,
     Sum,
 )
+from slopewise.numerics.arrays import EXACT
 
 MOST_CHARACTERS = 100_000
 MOST_NESTING = 100

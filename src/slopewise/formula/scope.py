@@ -13,7 +13,6 @@ from slopewise.formula.functions import COMPARISONS, MATHS, STATISTICS, argument
 from slopewise.formula.kinds import Kinds, days_since_epoch, kind_of, listed
 from slopewise.formula.rounding import rounded
 from slopewise.formula.syntax import (
-    EXACT,
     Call,
     Name,
     Node,
@@ -34,7 +33,7 @@ from slopewise.formula.values import (
     is_missing,
 )
 from slopewise.numerics import bases
-from slopewise.numerics.arrays import Floats
+from slopewise.numerics.arrays import EXACT, Floats
 
 # What calls such as scale(x) learned from the data, by their spelling.
 Learned: TypeAlias = Mapping[str, Sequence[float]]
@@ -149,7 +148,7 @@ class Scope:
             return None
         if node.name in self.derived:
             return self.deriving(node.name)._stored(self.derived[node.name][0])
-        return self.frame.get_column(node.name, default=None)
+        return self.frame[node.name] if node.name in self.frame else None
 
     def _as_typed(self, node: Node, values: Any) -> Any:
         """Where it matters which side of a decimal a value lies, a single-precision 0.3 is 0.3."""

@@ -25,10 +25,6 @@ class Span(NamedTuple):
         return SlopewiseError(f"{message}\n  {shown}\n  {' ' * (self.start - first)}{marks}")
 
 
-# Whole numbers below this are all doubles.
-EXACT = 2**53
-
-
 @dataclass(frozen=True)
 class Number:
     """A whole number that no double holds exactly is kept as an `int`."""

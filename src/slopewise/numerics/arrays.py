@@ -9,6 +9,9 @@ Floats: TypeAlias = NDArray[np.float64]
 Indexes: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
 
+# Whole numbers below this are all doubles.
+EXACT = 2**53
+
 
 def squares(matrix: Floats, axis: int) -> Floats:
     """Sums of squares down `axis` of a matrix, without a temporary of its size."""

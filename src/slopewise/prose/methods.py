@@ -8,6 +8,7 @@ from slopewise.effects.model import Fitted, MeanModel, Sampled
 from slopewise.formula.logarithms import before_log, logarithm
 from slopewise.formula.syntax import Name, spell, unwrapped
 from slopewise.notes import listing, rows_named
+from slopewise.prose.edits import edit_sentences
 from slopewise.prose.labels import basis_phrases, label, term_label, titled
 from slopewise.prose.phrases import MOST_LISTED, level_percent
 from slopewise.prose.tables import sentence
@@ -33,6 +34,7 @@ def data_sentences(fit: Sampled) -> Iterator[str]:
     request, mask = fit.request, fit.design.mask
     if fit.sample is None:
         yield "The line was computed from summary statistics."
+    yield from edit_sentences(request)
     for name, (node, _) in mask.selection.derived.items():
         yield f"The variable {fit.design.naming.label(name)} was computed as {spell(node)}."
     if mask.selection.where:

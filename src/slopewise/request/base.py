@@ -150,7 +150,8 @@ class Request:
         choices={None: "Ask", "merge": "Merge: one level", "keep": "Keep: different levels"},
     )  # fmt: skip
     date_format: str | None = option(
-        "Date format", FILE, "FORMAT", "day-first, month-first, or like %d/%m/%Y.",
+        "Date format", FILE, "FORMAT",
+        "day-first, month-first, or like %d/%m/%Y. For times like 12:30, h:mm or m:ss.",
         offers=("day-first", "month-first"),
     )  # fmt: skip
     latest_year: int | None = option(
@@ -254,6 +255,12 @@ class Request:
     def located(self) -> Any:
         """The data, named so that it is found even if the working folder has changed."""
         return named_from(self.folder, self.data)
+
+    @property
+    def edits_columns(self) -> bool:
+        """Whether any column is to be read otherwise than the data has it."""
+        has_codes = any(codes for _, codes in self.missing)
+        return bool(has_codes or self.levels or self.rename or self.correct)
 
     @property
     def inputs(self) -> list[object]:

@@ -193,6 +193,7 @@ def decimal(value: Any) -> Decimal:
 def decimals(value: Any) -> tuple[Decimal, ...]:
     """Numbers separated by commas, or else by spaces or semicolons."""
     if isinstance(value, str):
+        _refuse_commas_in_numbers(value)
         parts = (
             value.strip().strip(",").split(",") if "," in value else value.replace(";", " ").split()
         )
@@ -200,6 +201,20 @@ def decimals(value: Any) -> tuple[Decimal, ...]:
             raise ValueError("numbers with a decimal point and commas between them, like 1.5,2,3")
         value = parts
     return tuple(decimal(item) for item in items(value))
+
+
+def _refuse_commas_in_numbers(typed: str) -> None:
+    """'1,200, 1,500' and '1,5, 2,5' are two numbers each, which commas would make four."""
+    groups = re.split(r",\s+", typed.strip().strip(","))
+    joined = [one for one in groups if re.fullmatch(r"[-−]?\d{1,3}(,\d{3})+(\.\d*)?", one)]
+    if all(re.fullmatch(r"[-−]?\d+(,\d+)?", one) for one in groups):
+        joined += [one for one in groups if "," in one]
+    joined = joined if groups[1:] else []
+    if joined := joined or re.findall(r"(?<![\d.])\d{1,3},0\d\d(?!\d)", typed):
+        raise ValueError(
+            f"numbers with no comma inside them, since {joined[0]:.30} could be one number or two. "
+            "Write them like 1200, 1.5"
+        )
 
 
 def fresh_seed() -> int:

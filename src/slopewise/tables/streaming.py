@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from slopewise.mentions import Mention
+from slopewise.numerics.arrays import EXACT
 from slopewise.tables import limits
 from slopewise.tables.cells import levels
 from slopewise.tables.cells.columns import Choice, Reading, are_numbers, doubted_level, markers_in
 from slopewise.tables.cells.levels import Text
-from slopewise.tables.cells.numbers import EXACT, Numbers, is_number
+from slopewise.tables.cells.numbers import Numbers, is_number
 from slopewise.tables.cells.text import AmbiguousError, CellError, quoted
 from slopewise.tables.reader import Reader, Rows, conformed, joined, no_rows, notes_on
 from slopewise.tables.scan import in_order

@@ -93,10 +93,8 @@ class StoredTable:
             or request.as_text
             or request.as_number
             or request.scheduler
-            or request.rename
             or request.missing
-            or request.levels
-            or request.correct
+            or request.edits_columns
         ):
             return None
         dtypes = dict(zip(self._names, frame.dtypes, strict=True))
@@ -114,9 +112,11 @@ class StoredTable:
         for old, new in self.request.rename:
             if stored._positions(old):
                 renamed[stored._position(old, "rename")] = new
-            elif old.isdecimal() and 0 < int(old) <= len(names):
+            elif old in self.request.optional_columns:
+                continue  # nor does a column's number hold from one file to another
+            elif old.isdecimal() and len(old) < 9 and 0 < int(old) <= len(names):
                 renamed[int(old) - 1] = new
-            elif old not in self.request.optional_columns:
+            else:
                 stored._position(old, "rename")
         names = [renamed.get(at, name) for at, name in enumerate(names)]
         if taken := [new for new in renamed.values() if names.count(new) > 1]:

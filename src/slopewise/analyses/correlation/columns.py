@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.analyses.correlation.request import CorrRequest
+from slopewise.design import codes
 from slopewise.design.accounting import require_some_rows
 from slopewise.design.learning import learn
 from slopewise.design.naming import Naming
@@ -77,6 +78,12 @@ class Columns:
 
         return scan(self.source, of_block, lambda a, b: (a[0] + b[0], a[1] + b[1]))
 
+    def require_no_codes(self, tally: Tally) -> None:
+        """`tally` is of all the groups together."""
+        selection, covariates = self.mask.selection, self.adjustment and self.adjustment.variables
+        names = codes.measured([*self.nodes, *(covariates or ())], selection)
+        codes.require_no_codes(self.source, selection, names, tally.extents)
+
     def held(self) -> tuple[Tally, Floats]:
         """The variables whole, as ranks need them."""
         tallies = [Tally(0, 0)]
@@ -137,12 +144,15 @@ def _read(mask: Mask, nodes: Sequence[Node], block: Block) -> tuple[Tally, Float
     values = np.empty((len(nodes), len(rows)))
     for at, node in enumerate(nodes):
         values[at] = rows.scope.numbers(node)
-    vast = np.any(values > _LARGEST, axis=1) | np.any(values < -_LARGEST, axis=1)
+    lows = np.fmin.reduce(values, axis=1, initial=np.inf)
+    highs = np.fmax.reduce(values, axis=1, initial=-np.inf)
+    vast = (highs > _LARGEST) | (lows < -_LARGEST)
     for at, node in enumerate(nodes):
         if vast[at] or not isinstance(mask.selection.resolved(node), Name):
             # A mask tells a missing value from the log of −1, and refuses that by its row.
             replace(mask, needed=(node,)).rows(rows.block)
-    return Tally.of(rows, (), None), values
+    extents = dict(zip(nodes, zip(lows.tolist(), highs.tolist(), strict=True), strict=True))
+    return replace(Tally.of(rows, (), None), extents={**rows.extents, **extents}), values
 
 
 def name_of(node: Node) -> str:

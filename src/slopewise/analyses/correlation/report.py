@@ -15,6 +15,7 @@ from slopewise.document.numbers import brief, fixed
 from slopewise.effects.estimates import exists
 from slopewise.notes import counted, listing
 from slopewise.numerics.ranks import MOST_COUNTED
+from slopewise.prose.edits import edit_sentences
 from slopewise.prose.methods import SOFTWARE
 from slopewise.prose.phrases import level_percent
 from slopewise.prose.tables import level_name
@@ -60,6 +61,7 @@ def _methods(correlated: Correlated) -> Iterator[str]:
             "Partial correlations were found from the residuals of linear regressions on "
             f"{wording.adjustments(correlated)}{ranks}."
         )
+    yield from edit_sentences(request)
     yield from (f"The variable {definition} was derived." for definition in request.derive)
     if request.where:
         yield f"The analysis was restricted to observations where {request.where}."

@@ -1,6 +1,6 @@
 """R code that leaves in `data` the columns and rows that an analysis used."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from operator import or_
@@ -12,8 +12,14 @@ from slopewise.design.rows import Mask
 from slopewise.design.sample import Sample
 from slopewise.design.selection import Selection
 from slopewise.examples import EXAMPLES, example_named
-from slopewise.formula.syntax import names_in
+from slopewise.formula.syntax import Node, names_in
 from slopewise.prose.r import plain_reading
+from slopewise.prose.r.columns import (
+    long_identifiers,
+    r_numeric_references,
+    r_reference,
+    r_single_precision,
+)
 from slopewise.prose.r.syntax import r_expression, r_name, r_preamble, r_string, r_strings
 from slopewise.request.base import FILE, VALUES, Request
 from slopewise.request.describe import DescribeRequest
@@ -34,15 +40,18 @@ def r_data(
     source: Source,
     selection: Selection,
     as_labels: Collection[str] = (),
+    nodes: Sequence[Node] = (),
 ) -> Iterator[str]:
     """Statements that read and type the source's columns, then apply --derive and --where.
 
     Columns in `as_labels` stay as text. Their values may identify people, so none is shown.
+    `nodes` are the analysis's own expressions.
     """
     spelt = {name: table.find(name) or name for name in source.schema}
     files = files_named(request.located)
     path = files[0] if len(files) == 1 else None
-    if example_named(request.data) is EXAMPLES["birthwt"]:
+    as_labels = {*as_labels, *long_identifiers(source, selection, nodes)}
+    if example_named(request.data) is EXAMPLES["birthwt"] and not request.edits_columns:
         yield from [_BIRTHWT, *_chosen(request, table, spelt)]
     elif request.data is None or example_named(request.data):
         yield _listed(source)
@@ -54,8 +63,12 @@ def r_data(
     else:
         yield from _exported(request, source, as_labels)
     yield from _typed(source, as_labels)
+    yield from r_single_precision(source, selection, nodes)
+    for name in source.schema:
+        yield from r_reference(name, selection)
     for name, (node, _) in selection.derived.items():
         yield f"data${r_name(name)} <- with(data, {r_expression(node, selection.kinds)})"
+        yield from r_reference(name, selection)
     if selection.where:
         yield f"data <- subset(data, {r_expression(selection.where[0], selection.kinds)})"
 
@@ -65,8 +78,9 @@ def r_sample(request: Request, table: Table, sample: Sample) -> Iterator[str]:
     mask, tally = sample.design.mask, sample.tally
     only_labels = set(mask.labels) - set(names_in(*mask.needed))
     yield from r_preamble(mask.needed, with_gaps=tally.dropped_rows > 0)
-    yield from r_data(request, table, sample.source, mask.selection, only_labels)
+    yield from r_data(request, table, sample.source, mask.selection, only_labels, mask.needed)
     yield from _weighted_rows(mask, tally.weightless > 0)
+    yield from r_numeric_references(mask.selection, mask.needed)
 
 
 def r_weights(mask: Mask) -> str | None:

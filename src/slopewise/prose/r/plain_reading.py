@@ -24,8 +24,7 @@ def reads_plainly(path: Path, request: Request, source: Source, spelt: Mapping[s
     """`spelt` has the file's own name for each of the source's columns."""
     suffix, schema = path.suffix.lower(), source.schema
     dated = any(dtype.is_temporal() for dtype in schema.values())
-    edited = request.missing or request.levels or request.rename or request.correct
-    if edited or request.case == "merge" or (dated and suffix not in SEPARATORS):
+    if request.edits_columns or request.case == "merge" or (dated and suffix not in SEPARATORS):
         return False
     try:
         table = _opened(path, request, {spelt[k]: dtype for k, dtype in schema.items()})

@@ -9,7 +9,6 @@ from slopewise.formula.kinds import Kinds, days_since_epoch, kind_of
 from slopewise.formula.parser import parse_formula
 from slopewise.formula.syntax import (
     CONSTANTS,
-    EXACT,
     Call,
     Name,
     Node,
@@ -20,6 +19,7 @@ from slopewise.formula.syntax import (
     walk,
 )
 from slopewise.formula.terms import DOT, Terms, mentioned
+from slopewise.numerics.arrays import EXACT
 
 WIDTH = 80
 _RESERVED = {*CONSTANTS, "if", "else", "repeat", "while", "function", "for", "in", "next", "break"}

@@ -15,11 +15,11 @@ import polars as pl
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
+from slopewise.numerics.arrays import EXACT
 from slopewise.tables.cells import dates, doubts, levels
 from slopewise.tables.cells.dates import Dates
 from slopewise.tables.cells.levels import Booleans, Levels, Named, Text
 from slopewise.tables.cells.numbers import (
-    EXACT,
     LongIntegers,
     Numbers,
     is_number,

@@ -19,9 +19,6 @@ from slopewise.tables.cells.text import (
     tidied,
 )
 
-# Whole numbers below this are all doubles.
-EXACT = 2**53
-
 _GAP = "[ '’\xa0\u2009\u202f]"
 _OTHER = {".": ",", ",": "."}
 

@@ -1,9 +1,7 @@
 """SPSS, Stata and SAS files, with their value labels and codes for missing values."""
 
-import re
 import warnings
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -16,12 +14,12 @@ from slopewise.errors import SlopewiseError, suggestion
 from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
 from slopewise.request.base import Request
+from slopewise.tables.cells import labelled
+from slopewise.tables.cells.edits import edits_of
 from slopewise.tables.cells.numbers import Numbers, missing_codes
 from slopewise.tables.cells.text import (
-    NONE_MISSING,
     Conventions,
     Mark,
-    first,
     name_key,
     quoted,
     tidy,
@@ -32,12 +30,6 @@ from slopewise.tables.source import Block
 from slopewise.tables.store import Columns, Extract, Heading, HeldPart, RowError, numbered
 
 _PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
-_MEANS_MISSING = re.compile(
-    r"\b(missing|unknown|refus\w+|declined|skipped|n/?a|d/?k|don['’]?t know|do not know"
-    r"|no (answer|response|data)|inapplicable|not (asked|answered|applicable|ascertained"
-    r"|available|done|known|measured|recorded|stated))\b",
-    re.IGNORECASE,
-)
 
 
 class StatisticalStore:
@@ -69,7 +61,7 @@ class StatisticalStore:
                 and not any(r["lo"] <= code <= r["hi"] for r in ranges)
             }
             try:
-                cells, more = _decoded(cells, labels, column, self._request)
+                cells, more = labelled.decoded(cells, labels, column, self._request)
                 cells, on_times = self._timed(cells, column)
             except RowError as error:
                 raise error.placed(self.heading.title) from None
@@ -105,12 +97,12 @@ class StatisticalStore:
         count = stored_times.count_of(_PROGRAMS[self._kind], format)
         if not count or not cells.dtype.is_numeric() or names & {*map(name_key, request.as_number)}:
             return cells, []
-        said = [codes for name, codes in request.missing if name_key(name) in names]
-        conventions = Conventions(request.na, codes=tuple(c for codes in said for c in codes))
+        edits = edits_of(request, column)
+        conventions = Conventions(request.na, codes=edits.codes or ())
         found = listing(map(quoted, missing_codes(cells, conventions).values()))
         notes = [Note("missing_markers", f"Read as missing: {found} in {cells.name}.")]
         cells = Numbers(conventions, Mark()).read(cells)
-        times, more = stored_times.as_times(cells, count, all_real=() in said)
+        times, more = stored_times.as_times(cells, count, all_real=edits.rest_are_real)
         return times, (notes if found else []) + more
 
     def _read(self, **options: Any) -> tuple[pl.DataFrame, Any]:
@@ -157,62 +149,6 @@ def transport_store(content: Content, request: Request, needs: Collection[str]) 
         chosen = Note("sheet_chosen", f"Read {store.heading.title}.")
         store.heading = replace(store.heading, notes=[chosen])
     return store
-
-
-def _decoded(
-    cells: pl.Series, labels: Mapping[Any, str], column: str, request: Request
-) -> tuple[pl.Series, list[Note]]:
-    """Levels in code order, unless only a few of a measurement's values have labels."""
-    text = cells.dtype == pl.String
-    if not labels or not (text or cells.dtype.is_numeric()):
-        return cells, []
-    if text:
-        cells = cells.set(cells.is_in(["", *(request.na or ())]).fill_null(False), None)
-    else:
-        cells = Numbers(Conventions(na=request.na), Mark()).read(cells.fill_nan(None))
-    codes = cells.drop_nulls().unique().sort().to_list()
-    labelled = [code for code in codes if labels.get(code)]
-    meaningful = [code for code in labelled if not _MEANS_MISSING.search(labels[code])]
-    as_number = name_key(column) in map(name_key, request.as_number)
-    categories = len(labelled) == len(codes) or 3 * len(meaningful) >= 2 * len(codes)
-    if text or (categories and meaningful and not as_number):
-        return _as_levels(cells, codes, labels), []
-    if request.na is not None:
-        return cells, []
-    return _without_gaps(cells, {code: labels[code] for code in labelled}, meaningful)
-
-
-def _as_levels(cells: pl.Series, present: list[Any], labels: Mapping[Any, str]) -> pl.Series:
-    """A label that no row has is a level too, so that the files of one study agree."""
-    codes = sorted({*present, *(c for c in labels if not _MEANS_MISSING.search(labels[c]))})
-    names = {code: labels.get(code) or _code(code) for code in codes}
-    uses = Counter(names.values())
-    names = {c: name if uses[name] == 1 else f"{name} ({_code(c)})" for c, name in names.items()}
-    old, new = pl.Series(present, dtype=cells.dtype), [names[code] for code in present]
-    return cells.replace_strict(old, new, default=None, return_dtype=pl.Enum(list(names.values())))
-
-
-def _without_gaps(
-    cells: pl.Series, labels: Mapping[float, str], meaningful: list[float]
-) -> tuple[pl.Series, list[Note]]:
-    """A measurement whose 999 is labelled 'not asked' has a gap there, declared or not."""
-    measured = cells.filter(~cells.is_in(list(labels))).drop_nulls()
-    for code in meaningful if len(measured) else ():
-        low, high = measured.sort()[[0, -1]]
-        if code < 0 <= low or (code > 2 * high and re.fullmatch(r"(9+[6-9]|88+)", _code(code))):
-            raise RowError(
-                f"Column '{cells.name}' has {_code(code)}, labelled {quoted(labels[code])},",
-                first(cells == code) + 1,
-                None,
-                f"Give {Mention('na', _code(code))} if that means missing, or {NONE_MISSING} if "
-                "it is a value.",
-                "na",
-            )
-    if not (gaps := [code for code in labels if code not in meaningful]):
-        return cells, []
-    codes = listing(f"{_code(code)} ({quoted(labels[code])})" for code in gaps)
-    note = Note("labelled_missing", f"Read {codes} as missing in {cells.name}.")
-    return cells.set(cells.is_in(gaps).fill_null(False), None), [note]
 
 
 def _code(code: object) -> str:
