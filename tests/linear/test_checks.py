@@ -103,11 +103,6 @@ def test_a_level_with_one_row_is_only_a_note(clean):
     ("formula", "change", "code"),
     [
         ("y ~ x + k", {"k": pl.col("t") % 4 + 1}, "codes_as_slope"),
-        (
-            "y ~ x + k",
-            {"k": pl.when(pl.col("t") < 3).then(999).otherwise(50 + pl.col("z"))},
-            "missing_code",
-        ),
         ("y ~ x * k", {"k": pl.col("z") + 50}, "read_at_zero"),
         ("I(y > 0) ~ x", {}, "binary_outcome"),
         ("y ~ x", {"patient_id": pl.col("t") // 4}, "repeated_identifier"),

@@ -141,9 +141,9 @@ def test_a_measurement_with_a_few_labels_stays_numeric(read, refusal, spss):
     assert reading["x"] == [55, None, 61, 47]
     assert "999 ('not asked')" in reading.notes
     path = spss([55, 999, 61, 47], {999: "nicht gefragt"})
-    assert "na=999" in refusal(path)
+    assert "missing='x=999'" in refusal(path)
     assert read(path, na="999")["x"] == [55, None, 61, 47]
-    assert read(path, na="")["x"] == [55, 999, 61, 47]
+    assert read(path, missing="x=")["x"] == [55, 999, 61, 47]
 
 
 def test_a_word_among_json_numbers(refusal, file):

@@ -148,7 +148,7 @@ class Scope:
             return None
         if node.name in self.derived:
             return self.deriving(node.name)._stored(self.derived[node.name][0])
-        return self.frame[node.name] if node.name in self.frame else None
+        return self.frame.get_column(node.name) if node.name in self.frame else None
 
     def _as_typed(self, node: Node, values: Any) -> Any:
         """Where it matters which side of a decimal a value lies, a single-precision 0.3 is 0.3."""

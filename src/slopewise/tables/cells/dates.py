@@ -52,7 +52,7 @@ _ISO_TIME = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9
 _ORDERS = ("day-first", "month-first")
 # What --date-format can say of dates that a spreadsheet may have turned round.
 _SWAPS = ("swap-back", "as-stored")
-_STORED = r"^[0-9]{4}-(?P<month>[0-9]{2})-(?P<day>[0-9]{2})"
+_STORED = r"^[0-9]{4}-(?P<month>[0-9]{2})-(?P<day>[0-9]{2})(?: [0-9:.]+)?$"
 _MOMENT = pl.Datetime("us")
 
 
