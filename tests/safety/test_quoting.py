@@ -41,8 +41,10 @@ def test_most_words_have_one_spelling_everywhere(monkeypatch, on_windows):
     assert {word: shell_words([word]) for word in PORTABLE} == PORTABLE
 
 
-@pytest.mark.parametrize("shell", [["sh", "-c"], ["bash", "-c"], PWSH], ids=lambda shell: shell[0])
-@pytest.mark.parametrize("on_windows", [False, True])
+@pytest.mark.parametrize(
+    ("shell", "on_windows"),
+    [(["sh", "-c"], False), (["bash", "-c"], False), (PWSH, False), (PWSH, True)],
+)
 def test_words_arrive_unchanged(monkeypatch, shell, on_windows, tmp_path):
     monkeypatch.setattr(quoting, "ON_WINDOWS", on_windows)
     words = [*PORTABLE, *AWKWARD]

@@ -1,6 +1,5 @@
 """Scans on a real Dask cluster, on loopback."""
 
-import asyncio
 import json
 import os
 import socket
@@ -178,9 +177,9 @@ def test_a_local_cluster_admits_nobody_without_its_key(client):
     for address in (client.scheduler.address, *next((k, v["nanny"]) for k, v in workers.items())):
         assert address.startswith("tls://127.0.0.1:")
         keyed = client.security.get_connection_args("client")
-        assert asyncio.run(identity(address, connection_args=keyed))["type"]
+        assert client.sync(identity, address, connection_args=keyed)["type"]
         with pytest.raises(OSError, match="before comm was established"):
-            asyncio.run(identity(address, connection_args={"ssl_context": keyless}))
+            client.sync(identity, address, connection_args={"ssl_context": keyless})
 
 
 def test_a_local_cluster_serves_no_pages(client):

@@ -6,6 +6,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from slopewise.cli.group import COMMANDS as COMMANDS
     from slopewise.cli.group import slopewise as slopewise
 
 
@@ -30,6 +31,8 @@ def main() -> None:
     from slopewise.cli.group import load_libraries, run
 
     load_libraries()
+    if sys.platform != "win32":  # polars has made a wait for piped input go on after Ctrl-C
+        signal.siginterrupt(signal.SIGINT, True)
     try:
         interruption.has_work_to_tidy = True
         run()
@@ -40,8 +43,8 @@ def main() -> None:
 
 
 def __getattr__(name: str) -> object:
-    if name != "slopewise":
+    if name not in ("COMMANDS", "slopewise"):
         raise AttributeError(name)
-    from slopewise.cli.group import slopewise
+    from slopewise.cli import group
 
-    return slopewise
+    return getattr(group, name)

@@ -41,7 +41,7 @@ class Binding:
 def open_for(request: ModelRequest) -> Table:
     if request.formula is None or request.data is None:
         raise SlopewiseError(
-            "Give the data and a formula, such as: slopewise fit births.csv 'weight ~ age + sex'. "
+            'Give the data and a formula, such as: slopewise fit births.csv "weight ~ age + sex". '
             f"Or type the numbers with {Mention('x')} and {Mention('y')}, or their sums with "
             f"{Mention('sums')}.",
             "formula",

@@ -126,7 +126,7 @@ def fit_curve(request: CurveRequest, table: Table | None = None) -> FittedCurve:
     if request.formula is None or request.data is None:
         raise SlopewiseError(
             "Give the data and a formula, such as: slopewise curve assay.csv "
-            "'response ~ dose_response(dose)'.",
+            '"response ~ dose_response(dose)".',
             "formula",
         )
     given = dict(request.start)

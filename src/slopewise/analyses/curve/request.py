@@ -12,13 +12,13 @@ SEARCH = "Starting values and bounds"
 
 _UNRELATED = (
     f"A curve takes its rows as independent. Fit each subject's rows with {Mention('where')} and "
-    "compare their estimates, or fit a spline, as in slopewise fit DATA 'y ~ ns(x, 4)', which "
+    'compare their estimates, or fit a spline, as in slopewise fit DATA "y ~ ns(x, 4)", which '
     "takes this option."
 )
 _CLASSICAL = (
     f"A curve's intervals assume that its errors' variance is equal, or as {Mention('weights')} "
-    "say. Take the logarithm of both sides, or fit a spline, as in slopewise fit DATA 'y ~ ns(x, "
-    "4)', which takes this option."
+    'say. Take the logarithm of both sides, or fit a spline, as in slopewise fit DATA "y ~ ns(x, '
+    '4)", which takes this option.'
 )
 # Options of a linear fit that a curve lacks, and why.
 _LINEAR_ONLY = {
