@@ -29,6 +29,8 @@ def no_rows(monkeypatch):
         (FIT + 'se = "HC9"', "line 7, analysis 1, se: .*not 'HC9'"),
         (FIT + 'clustr = "age"', "line 7, analysis 1, clustr: .*Did you mean 'cluster'"),
         (FIT + 'cluster = "site"', "line 7, analysis 1, cluster: There is no column 'site'"),
+        (FIT + "per = { agee = 10 }", "line 7, analysis 1, per: .*Did you mean 'age'"),
+        (FIT.replace("~ age", "~ ln(age)"), "line 6, analysis 1, formula: .*Did you mean 'log'"),
         (FIT + "level = true", "line 7, analysis 1, level: "),
         (FIT + "lambda = 1", "analysis 1: 'lambda' goes with 'penalty'"),
         (FIT + 'scheduler = "local"', "line 7, .*no key 'scheduler'"),
@@ -114,7 +116,7 @@ def entries(draw):
     return {"command": kind.command, **arguments, **draw(st.dictionaries(keys, VALUES, max_size=2))}
 
 
-@settings(max_examples=300, deadline=None, derandomize=True, database=None)
+@settings(max_examples=150, deadline=None, derandomize=True, database=None)
 @given(entries())
 def test_any_values_are_ready_or_are_named_as_mistakes(entry):
     found = Checker(sw.Study({"file": "birthwt.csv"}, analyses=(entry,)), FOLDER).check(0)

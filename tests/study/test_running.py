@@ -147,7 +147,7 @@ def test_a_study_that_ships_runs_by_name_and_is_never_written(write, paper, monk
 
 def test_no_report_replaces_the_data(write, paper, command):
     shutil.copy(paper / "births.csv", paper / "births.md")
-    name = write(FIT, file="births.md")
+    name = write('[[analysis]]\ncommand = "describe"\ncolumns = "race"', file="births.md")
     with pytest.raises(sw.SlopewiseError, match="is an input"):
         command("run", name, "--report", "paper/births.md")
     with pytest.raises(sw.SlopewiseError, match="is an input"):

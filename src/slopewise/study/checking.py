@@ -7,18 +7,15 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from slopewise.analyses import registry
-from slopewise.design.selection import definitions, require_columns, table_for
+from slopewise.design.selection import table_for
 from slopewise.errors import SlopewiseError
 from slopewise.examples import example_named
-from slopewise.formula.parser import parse_expression
-from slopewise.formula.syntax import Name, Node, names_in
-from slopewise.formula.terms import DOT, mentioned
 from slopewise.request.base import Request
-from slopewise.request.options import items, options_of
 from slopewise.study import settings
 from slopewise.study.inputs import require_files
 from slopewise.study.mistakes import StudyError, blaming
-from slopewise.study.settings import OF_COLUMN, SHARED, Setting
+from slopewise.study.names import expressions_of, names_mentioned, require_names
+from slopewise.study.settings import SHARED, Setting
 from slopewise.study.study import Study, file_arguments
 from slopewise.study.toml_text import Key
 from slopewise.tables.source import Table
@@ -96,9 +93,9 @@ class Checker:
         for setting in told:
             if setting.name in ("where", "derive"):
                 with blaming(setting.key):
-                    _expressions(request, setting)
+                    expressions_of(request, setting)
         try:
-            table = table_for(request, _names_mentioned(request))
+            table = table_for(request, names_mentioned(request))
             table.find("")  # any renaming is tried now
         except SlopewiseError as error:
             return [self.blamed(error, index, otherwise=file_key)]
@@ -114,8 +111,7 @@ class Checker:
         mistakes = []
         for setting in told:
             try:
-                nodes = _expressions(request, setting, table)
-                require_columns(nodes, table, definitions(request))
+                require_names(request, setting, table)
             except SlopewiseError as error:
                 key = setting.key[:2] if setting.key[0] == "columns" else setting.key
                 mistakes.append(StudyError(error.text, key))
@@ -154,48 +150,3 @@ def _has_rows(request: Request) -> bool:
 def _reading(request: Request) -> Request:
     unread = {name: SHARED[name].default for name in _AFTER_OPENING}
     return request.as_kind(Request, scheduler=None, **unread)
-
-
-def _expressions(request: Request, setting: Setting, table: Table | None = None) -> list[Node]:
-    """What an option's declaration shows it to say of columns."""
-    name, value, _ = setting
-    spec = options_of(type(request)).get(name)
-    if spec is None or not value:
-        return []
-    if name == "where":
-        return [parse_expression(value)]
-    if name == "derive":
-        return list(definitions(Request(derive=value)).values())
-    if name in OF_COLUMN:
-        named = dict(value) if settings.takes_pairs(spec) else value
-        return [Name(column) for column in named if column not in dict(request.rename)]
-    if not spec.column or table is None:
-        return []
-    derived = definitions(request)
-    computed = (
-        text for text in map(str, items(value)) if not (table.find(text) or text in derived)
-    )
-    return [node for text in computed for node in _parsed(text)]
-
-
-def _parsed(text: str) -> list[Node]:
-    """What is no plain expression is left for its analysis to judge."""
-    try:
-        node = parse_expression(text)
-    except SlopewiseError:
-        return []
-    return [] if DOT in names_in(node) else [node]
-
-
-def _names_mentioned(request: Request) -> list[str]:
-    """They help to find a sheet and its header, so a name too many does no harm."""
-    specs, files = options_of(type(request)), file_arguments(request)
-    arguments = [value for name, value in request.positional().items() if name not in files]
-    options = [value for name, value in request.chosen().items() if specs[name].column]
-    names: list[str] = []
-    for text in (str(item) for value in (*arguments, *options) for item in items(value)):
-        try:
-            names += mentioned(text) if "~" in text else names_in(parse_expression(text))
-        except SlopewiseError:
-            names.append(text)
-    return [name for name in names if name != DOT]
