@@ -152,7 +152,7 @@ def test_a_report_accounts_for_the_rows_and_keeps_text_as_text(tmp_path):
     sw.corr(DATA, "dose", "level", **options).report(tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "<b>dose" not in page
-    for expected in ("Of 1,399 observations", "excluded 1 row", "Edgeworth", "cor.test", "<figure"):
+    for expected in ("Of 1,399 observations", "was excluded", "Edgeworth", "cor.test", "<figure"):
         assert expected in page
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from slopewise.design.naming import Naming
+from slopewise.design.selection import Selection
 from slopewise.effects.answers import Answers
 from slopewise.effects.covariates import predictors_of
 from slopewise.effects.model import Fitted, MeanModel, Sampled
@@ -13,6 +15,7 @@ from slopewise.prose.labels import basis_phrases, label, term_label, titled
 from slopewise.prose.phrases import MOST_LISTED, level_percent
 from slopewise.prose.tables import sentence
 from slopewise.prose.wording import Wording
+from slopewise.request.base import Request
 from slopewise.version import VERSION
 
 SOFTWARE = f"The analysis used slopewise {VERSION}."
@@ -29,18 +32,23 @@ def closing_sentence(level: float) -> str:
     return f"Tests were two-sided, with {intervals}. {SOFTWARE}"
 
 
+def selection_sentences(request: Request, selection: Selection, naming: Naming) -> Iterator[str]:
+    """Every analysis says these alike, so that a study need say them only once."""
+    yield from edit_sentences(request)
+    for name, (node, _) in selection.derived.items():
+        yield f"The variable {naming.label(name)} was computed as {spell(node)}."
+    if selection.where:
+        yield f"The analysis was restricted to observations with {spell(selection.where[0])}."
+    if rows := sorted(set(request.exclude)):
+        yield f"{sentence(rows_named(rows))} of the data {'were' if rows[1:] else 'was'} excluded."
+
+
 def data_sentences(fit: Sampled) -> Iterator[str]:
     """How the columns were made and the rows chosen."""
     request, mask = fit.request, fit.design.mask
     if fit.sample is None:
         yield "The line was computed from summary statistics."
-    yield from edit_sentences(request)
-    for name, (node, _) in mask.selection.derived.items():
-        yield f"The variable {fit.design.naming.label(name)} was computed as {spell(node)}."
-    if mask.selection.where:
-        yield f"The analysis was restricted to observations with {spell(mask.selection.where[0])}."
-    if rows := sorted(set(request.exclude)):
-        yield f"{sentence(rows_named(rows))} of the data {'were' if rows[1:] else 'was'} excluded."
+    yield from selection_sentences(request, mask.selection, fit.design.naming)
     if fit.tally.dropped:
         yield "Observations with a missing value were left out (a complete-case analysis)."
     if mask.weighting:

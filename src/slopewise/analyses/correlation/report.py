@@ -13,10 +13,9 @@ from slopewise.analyses.correlation.r_code import correlation_script
 from slopewise.document.blocks import Block
 from slopewise.document.numbers import brief, fixed
 from slopewise.effects.estimates import exists
-from slopewise.notes import counted, listing
+from slopewise.notes import listing
 from slopewise.numerics.ranks import MOST_COUNTED
-from slopewise.prose.edits import edit_sentences
-from slopewise.prose.methods import SOFTWARE
+from slopewise.prose.methods import SOFTWARE, selection_sentences
 from slopewise.prose.phrases import level_percent
 from slopewise.prose.tables import level_name
 from slopewise.results.report import Report
@@ -61,13 +60,8 @@ def _methods(correlated: Correlated) -> Iterator[str]:
             "Partial correlations were found from the residuals of linear regressions on "
             f"{wording.adjustments(correlated)}{ranks}."
         )
-    yield from edit_sentences(request)
-    yield from (f"The variable {definition} was derived." for definition in request.derive)
-    if request.where:
-        yield f"The analysis was restricted to observations where {request.where}."
-    if request.exclude:
-        rows = sorted(set(request.exclude))
-        yield f"The analysis excluded {counted(len(rows), 'row')} of the data ({listing(rows)})."
+    if columns := correlated.columns:
+        yield from selection_sentences(request, columns.mask.selection, correlated.naming)
     if any(note.code in ("rows_missing", "pairwise_missing") for note in correlated.notes):
         yield "Each correlation used the observations that were complete for it; none were imputed."
     yield (

@@ -1,6 +1,6 @@
 """A table's description as a report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from slopewise.analyses.describe.screen import characteristics, columns_table, title
@@ -10,9 +10,11 @@ from slopewise.document.blocks import Block, Figure
 from slopewise.document.gallery import Gallery, Picture
 from slopewise.document.plots import Axis, Bars, Panel, Plot
 from slopewise.formula.syntax import Name, Node
+from slopewise.notes import counted
 from slopewise.prose.columns import columns_of, seldom_repeats
 from slopewise.prose.figures.layers import MOST_PANELS
-from slopewise.prose.labels import titled
+from slopewise.prose.labels import label, titled
+from slopewise.prose.methods import SOFTWARE, selection_sentences
 from slopewise.prose.phrases import capitalised
 from slopewise.prose.r.data import r_data
 from slopewise.prose.r.syntax import r_name, r_script
@@ -25,7 +27,16 @@ def description_report(described: Described) -> Report:
         columns_table(described, "How each column was read"),
         *(picture.make() for picture in description_gallery(described).pictures.values()),
     ]
-    return Report(title(described), body, r_code=_script(described))
+    results = [f"The description covered {counted(described.census.n, 'observation')}."]
+    return Report(title(described), body, list(_methods(described)), results, _script(described))
+
+
+def _methods(described: Described) -> Iterator[str]:
+    (_, selection, naming), by = described.selected, described.census.by
+    groups = f", overall and by {label(by, naming)}" if by else ""
+    yield f"The characteristics of the sample were summarised{groups}."
+    yield from selection_sentences(described.request, selection, naming)
+    yield SOFTWARE
 
 
 def description_gallery(described: Described) -> Gallery:
