@@ -11,6 +11,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
+import slopewise as sw
 from slopewise.request.base import Request
 from slopewise.tables.opening import open_table
 
@@ -70,10 +71,49 @@ def test_declared_levels_keep_their_order(read):
         assert (read(data, "g")["g"], read(data, "g").levels("g")) == (values, order)
 
 
-def test_numbers_are_not_copied(read):
+def test_a_polars_frame_is_not_copied(read):
     values = np.arange(10.0)
-    for data in ({"x": values, "g": ["a"] * 10}, pl.DataFrame({"x": values, "u": [[1]] * 10})):
-        assert np.shares_memory(read(data, "x").frame["x"].to_numpy(), values)
+    data = pl.DataFrame({"x": values, "u": [[1]] * 10})
+    assert np.shares_memory(read(data, "x").frame["x"].to_numpy(), values)
+
+
+def _edit_columns(data):
+    for name in ("y", "x", "g"):
+        data[name][0] = data[name][1]
+
+
+def _edit_pandas(data):
+    data.iloc[0] = data.iloc[1]
+    data["y"].array[2] = 0
+
+
+def _edit_polars(data):
+    for name in data.columns:
+        data[0, name] = data[1, name]
+
+
+@pytest.mark.parametrize(
+    ("make", "edit"),
+    [
+        (pd.DataFrame, _edit_pandas),
+        (pl.DataFrame, _edit_polars),
+        (dict, _edit_columns),
+        (lambda columns: {k: v.tolist() for k, v in columns.items()}, _edit_columns),
+        (lambda columns: {k: pd.Series(v) for k, v in columns.items()}, _edit_columns),
+        (lambda columns: {k: pl.Series(v) for k, v in columns.items()}, _edit_columns),
+        (lambda columns: np.rec.fromarrays(columns.values(), names=list(columns)), _edit_columns),
+    ],
+)
+def test_editing_the_data_leaves_a_fit_as_it_was(make, edit):
+    def data():
+        y, x = np.random.default_rng(0).normal(size=(2, 12))
+        return make({"y": y, "x": x, "g": np.array(["a", "b"] * 6)})
+
+    untouched, fit = sw.lm("y ~ x + g", data()), sw.lm("y ~ x + g", edited := data())
+    table = open_table(Request(data=edited))
+    edit(edited)
+    assert fit.rows().equals(untouched.rows())
+    assert table.select(["g"]).pieces[0]().frame["g"][0] == "a"
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ def open_table(request: Request, needs: Collection[str] = ()) -> Table:
     data = request.data
     if isinstance(data, pl.DataFrame):
         held = frame_store(data)
-        return StoredTable(held, held.heading, request, data)
+        return StoredTable(held, held.heading, request, data.clone())
     store = _store(request, needs)
     heading = store.heading
     if example := example_named(data):

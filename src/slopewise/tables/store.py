@@ -53,7 +53,8 @@ class Extract:
 
     A `local` extract is not in a file that another process could read. `at_once` holds the
     same rows in fewer parts, where that is a faster way to load them all. Rows that are
-    `left_out` held data, and a note says why no part has them.
+    `left_out` held data, and a note says why no part has them. `levels` are those of the
+    columns that the file declares as categories.
     """
 
     parts: Sequence[Part]
@@ -62,6 +63,7 @@ class Extract:
     notes: Sequence[Note] = ()
     at_once: Sequence[Part] = ()
     left_out: Sequence[int] = ()
+    levels: Mapping[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

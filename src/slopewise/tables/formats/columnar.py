@@ -2,6 +2,8 @@
 
 import json
 import math
+import re
+from base64 import b64decode
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -30,6 +32,7 @@ from slopewise.tables.store import (
 Kind = Literal["Parquet", "Arrow"]
 
 _JSON_LINES_WITH_NAMES = 10_000
+_ANNOTATIONS = rb'[-+]\d\d:\d\d|"categorical"|__index_level_|"range", ?"name": ?[^ n]'
 
 
 class ColumnarStore:
@@ -42,7 +45,7 @@ class ColumnarStore:
             self._height: int = frame.select(pl.len()).collect().item()
 
     def extract(self, columns: Columns) -> Extract:
-        rows = _rows_per_part(columns)
+        rows = rows_per_part(columns)
         size = self._height * sum(self._bytes[position] for position in columns.values())
         parts = [
             _Slice(self._content, self._kind, columns, start, rows, before=start)
@@ -91,7 +94,7 @@ class LazyStore:
         parts: list[Part] = []
         scratch, height, size = None, 0, 0.0
         with _running_query():
-            for frame in query.collect_batches(chunk_size=_rows_per_part(columns)):
+            for frame in query.collect_batches(chunk_size=rows_per_part(columns)):
                 size += frame.estimated_size()
                 if size <= limits.MEMORY_BYTES // 4:
                     parts.append(HeldPart(numbered(frame, height)))
@@ -143,16 +146,25 @@ class JsonLinesStore:
             raise damaged(self._content, "JSON Lines file") from None
 
 
-def arrow_stream(content: Content) -> pl.DataFrame:
-    """Arrow's stream format has no index, so it is read whole."""
-    with content.opened() as file:
-        try:
-            return pl.read_ipc_stream(file)
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
-            raise damaged(content, "Arrow file") from None
+def is_annotated(content: Content, kind: Kind) -> bool:
+    """Whether its Arrow schema may hold categories, pandas' index, or an offset for a zone."""
+    if kind == "Parquet":
+        with content.opened() as file:
+            try:
+                about = pl.read_parquet_metadata(file)
+                schema = b64decode(about.get("ARROW:schema", "")) + about.get("pandas", "").encode()
+            except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError):
+                raise damaged(content, "Parquet file") from None
+    else:
+        footer = int.from_bytes(content.read(max(content.size - 10, 0), content.size - 6), "little")
+        schema = content.read(max(content.size - 10 - footer, 0), content.size)
+    if re.search(_ANNOTATIONS, schema):
+        return True
+    with _scanning(content, kind) as frame:
+        return pl.Categorical in frame.collect_schema().dtypes()
 
 
-def _rows_per_part(columns: Columns) -> int:
+def rows_per_part(columns: Columns) -> int:
     return max(4 * limits.PIECE_BYTES // (8 * len(columns)), 1)
 
 

@@ -1,8 +1,13 @@
-"""Tables in memory. pandas and Arrow are known by their methods, so neither is imported."""
+"""Tables in memory. pandas and Arrow are known by their methods, so neither is imported.
+
+A result reads its rows again when asked, so a store keeps them safe from the caller's later edits.
+"""
 
 import numbers
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from copy import copy
+from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
@@ -11,6 +16,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError
+from slopewise.tables.formats.arrow_schema import categories_of, declared_in
 from slopewise.tables.store import Columns, Extract, Heading, HeldPart, numbered
 
 _TITLE = "the data"
@@ -22,9 +28,13 @@ class FrameStore:
 
     heading: Heading
     column: Callable[[int], Any]
+    _converted: dict[int, pl.Series] = field(default_factory=dict)
 
     def extract(self, columns: Columns) -> Extract:
-        found = [_series(name, self.column(position)) for name, position in columns.items()]
+        for name, position in columns.items():
+            if position not in self._converted:
+                self._converted[position] = _series(name, self.column(position))
+        found = [self._converted[position].alias(name) for name, position in columns.items()]
         for cells in found:
             if len(cells) != len(found[0]):
                 raise SlopewiseError(
@@ -32,7 +42,10 @@ class FrameStore:
                     f"{len(found[0]):,}. Every column needs one value for each row.",
                     "data",
                 )
-        return Extract([HeldPart(numbered(pl.DataFrame(found)))])
+        levels = {
+            c.name: c.dtype.categories.to_list() for c in found if isinstance(c.dtype, pl.Enum)
+        }
+        return Extract([HeldPart(numbered(pl.DataFrame(found)))], levels=levels)
 
     def height(self) -> int:
         return len(self.column(0))
@@ -41,16 +54,18 @@ class FrameStore:
 def frame_store(data: Any, title: str = _TITLE) -> FrameStore:
     column: Callable[[int], Any]
     if isinstance(data, pl.DataFrame):
-        return FrameStore(Heading(title, data.columns, typed=True), data.to_series)
+        return FrameStore(Heading(title, data.columns, typed=True), data.clone().to_series)
     if isinstance(data, Mapping):
         _require_one_index(data)
-        names, column = list(data), list(data.values()).__getitem__
+        names, column = list(data), list(map(_own, data.values())).__getitem__
     elif hasattr(data, "iloc") and hasattr(data, "columns"):
         named = [name for name in data.index.names if name is not None and name not in data]
-        frame = data.reset_index(named) if named else data
-        names, column = list(frame.columns), lambda position: frame.iloc[:, position]
+        # From version 3, pandas copies shared values before it edits them.
+        edits_in_place = getattr(sys.modules.get("pandas"), "__version__", "")[:2] in ("1.", "2.")
+        frame = data.reset_index(named) if named else data.copy(deep=edits_in_place)
+        names, column = list(frame.columns), lambda position: frame.iloc[:, position].copy()
     elif hasattr(data, "column_names") and hasattr(data, "column"):
-        names, column = data.column_names, data.column
+        return _arrow_store(data, title)
     elif isinstance(data, np.ndarray) and data.dtype.names:
         return frame_store({name: data[name] for name in data.dtype.names})
     elif hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"):
@@ -65,6 +80,28 @@ def frame_store(data: Any, title: str = _TITLE) -> FrameStore:
             "data",
         )
     return FrameStore(Heading(title, [str(name) for name in names], typed=True), column)
+
+
+def _arrow_store(table: Any, title: str) -> FrameStore:
+    declared, width = declared_in(table.schema, table.num_rows), table.num_columns
+    ranges = list(declared.ranges.values())
+
+    def column(position: int) -> pl.Series:
+        if position >= width:
+            return pl.Series(ranges[position - width])
+        about = table.schema[position]
+        return from_arrow(about.name, table[position], position in declared.categories, about)
+
+    return FrameStore(Heading(title, [*declared.names, *declared.ranges], typed=True), column)
+
+
+def _own(values: Any) -> Any:
+    """A column that no one else can edit. Arrow's arrays cannot be edited."""
+    if hasattr(values, "__arrow_c_array__") or hasattr(values, "chunks"):
+        return values
+    if isinstance(values, Iterator):
+        return list(values)
+    return values.copy() if hasattr(values, "iloc") or hasattr(values, "codes") else copy(values)
 
 
 def _require_one_index(columns: Mapping[Any, Any]) -> None:
@@ -84,7 +121,7 @@ def _series(name: str, values: Any) -> pl.Series:
         codes = pl.Series(values.codes).replace(-1, None)
         return _in_order(name, values.categories.tolist()).gather(codes)
     if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
-        return _from_arrow(name, values)
+        return from_arrow(name, values)
     if hasattr(values, "__array__") and not np.isscalar(values):
         return _from_numpy(name, np.asanyarray(values))
     if isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping | Set):
@@ -99,7 +136,7 @@ def _from_pandas(name: str, values: Any) -> pl.Series:
     if dtype.name == "category":
         return _series(name, values.array)
     if getattr(dtype, "storage", None) == "pyarrow":
-        return _from_arrow(name, values.array.__arrow_array__())
+        return from_arrow(name, values.array.__arrow_array__())
     if dtype.kind in "iuf" and hasattr(dtype, "numpy_dtype"):
         cells = _from_numpy(name, values.to_numpy(dtype.numpy_dtype, na_value=0))
         return cells.set(pl.Series(values.isna().to_numpy()), None)
@@ -108,11 +145,21 @@ def _from_pandas(name: str, values: Any) -> pl.Series:
     return _objects(name, values.to_numpy(object, na_value=None))
 
 
-def _from_arrow(name: str, values: Any) -> pl.Series:
-    if getattr(getattr(values, "type", None), "ordered", False):
-        whole = values.combine_chunks() if hasattr(values, "chunks") else values
-        return _in_order(name, whole.dictionary.to_pylist()).gather(pl.Series(whole.indices))
-    return pl.Series(values).alias(name)
+def from_arrow(name: str, values: Any, declared: bool = False, about: Any = None) -> pl.Series:
+    """`declared` columns are categories in their own order. `about` is the schema's field."""
+    dtype = getattr(values, "type", None)
+    if "pandas.period" in f"{dtype} {about and about.metadata}":
+        raise _not_a_column(name, "pandas' periods. Make them dates with .dt.to_timestamp()")
+    if getattr(dtype, "tz", None):  # polars knows no zone such as +05:30; the values are in UTC
+        values = values.cast(f"timestamp[{values.type.unit}]")
+    if not (declared or getattr(dtype, "ordered", False)) or dtype == "bool":
+        return pl.Series(values).alias(name)
+    whole = values.combine_chunks() if hasattr(values, "chunks") else values
+    if not hasattr(whole, "dictionary"):  # Parquet stores numbers without their categories
+        cells = pl.Series(whole)
+        codes = cells.rank("dense") - 1
+        return _in_order(name, cells.drop_nulls().unique().sort().to_list()).gather(codes)
+    return _in_order(name, categories_of(whole, about)).gather(pl.Series(whole.indices))
 
 
 def _in_order(name: str, categories: Sequence[object]) -> pl.Series:

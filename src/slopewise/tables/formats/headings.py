@@ -20,6 +20,7 @@ def merged_names(rows: Sequence[Row], index: int, merged: Sequence[Area]) -> tup
     first = min([index, *(area.top for area in areas if area.top <= index <= area.bottom)])
     while first and _groups(rows, first - 1, areas):
         first -= 1
+    areas = [area for area in areas if area.top <= last and area.bottom >= first]
     tiers = [list(row) for row in rows[first : last + 1]]
     for area in areas:
         for row in range(max(area.top, first), min(area.bottom, last) + 1):
@@ -41,10 +42,21 @@ def merged_names(rows: Sequence[Row], index: int, merged: Sequence[Area]) -> tup
 
 
 def _last_row(rows: Sequence[Row], index: int, areas: Sequence[Area]) -> int:
-    last = max([index, *(area.bottom for area in areas if area.top <= index <= area.bottom)])
-    while last + 2 < len(rows) and _has_subheadings(rows, last, areas):
+    last = index
+    while last + 1 < len(rows) and (
+        _is_reached_into(rows, last + 1, areas) or _has_subheadings(rows, last, areas)
+    ):
         last += 1
     return last
+
+
+def _is_reached_into(rows: Sequence[Row], index: int, areas: Sequence[Area]) -> bool:
+    """Whether headings reach down into a row, and none of its cells is below a plain heading."""
+    above = [area for area in areas if area.top < index <= area.bottom + 1]
+    merged = {at for area in above for at in range(area.left, area.right + 1)}
+    pairs = enumerate(zip(rows[index - 1], rows[index], strict=True))
+    plain = any(over and cell and at not in merged for at, (over, cell) in pairs)
+    return not plain and any(area.bottom >= index for area in above)
 
 
 def _groups(rows: Sequence[Row], index: int, areas: Sequence[Area]) -> list[Area]:

@@ -69,13 +69,18 @@ def file_store(content: Content, request: Request, needs: Collection[str]) -> St
         from slopewise.tables.formats.statistical import StatisticalStore
 
         return StatisticalStore(content, kind, request)
-    from slopewise.tables.formats import columnar, frames
+    from slopewise.tables.formats import columnar
 
     if kind == "json":
         return columnar.JsonLinesStore(content)
+    format: columnar.Kind = "Parquet" if kind == "parquet" else "Arrow"
+    if kind != "arrow stream" and not columnar.is_annotated(content, format):
+        return columnar.ColumnarStore(content, format)
+    from slopewise.tables.formats import arrow_files
+
     if kind == "arrow stream":
-        return frames.frame_store(columnar.arrow_stream(content), content.title)
-    return columnar.ColumnarStore(content, "Parquet" if kind == "parquet" else "Arrow")
+        return arrow_files.stream_store(content)
+    return arrow_files.AnnotatedStore(content, format)
 
 
 def _kind(content: Content) -> str:

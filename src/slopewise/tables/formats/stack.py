@@ -6,12 +6,17 @@ from dataclasses import dataclass, replace
 from threading import Lock
 from typing import Any
 
+import polars as pl
+
 from slopewise.errors import SlopewiseError
 from slopewise.notes import Note, listing
 from slopewise.tables.cells.numbers import Numbers
 from slopewise.tables.cells.text import Mark, name_key, quoted
+from slopewise.tables.formats.arrow_schema import one_order
 from slopewise.tables.source import Block
 from slopewise.tables.store import Columns, Extract, Heading, Part, RowError, Store
+
+_Types = Mapping[str, pl.Enum]
 
 
 class StackedStore:
@@ -32,12 +37,13 @@ class StackedStore:
 
     def extract(self, columns: Columns) -> Extract:
         extracts = [store.extract(self._in(store.heading, columns)) for store in self._stores]
+        shared = _shared_types(extracts)
         return Extract(
-            self._stacked(extract.parts for extract in extracts),
+            self._stacked((extract.parts for extract in extracts), shared),
             sum(extract.size for extract in extracts),
             any(extract.local for extract in extracts),
             list({note: None for extract in extracts for note in extract.notes}),
-            self._stacked(extract.at_once or extract.parts for extract in extracts),
+            self._stacked((extract.at_once or extract.parts for extract in extracts), shared),
             [
                 self.rows_before(file) + row
                 for file, extract in enumerate(extracts)
@@ -45,8 +51,12 @@ class StackedStore:
             ],
         )
 
-    def _stacked(self, files: Iterable[Sequence[Part]]) -> list[Part]:
-        return [_LaterPart(part, self, file) for file, parts in enumerate(files) for part in parts]
+    def _stacked(self, files: Iterable[Sequence[Part]], shared: _Types) -> list[Part]:
+        return [
+            _LaterPart(_RecastPart(part, shared) if shared else part, self, file)
+            for file, parts in enumerate(files)
+            for part in parts
+        ]
 
     def height(self) -> int:
         return self.rows_before(len(self._stores))
@@ -106,6 +116,30 @@ class _ShiftedPart:
     def place(self, row: int, column: str | None) -> str | None:
         place = self.part.place(row - self.before, column)
         return f"row {row - self.before} of {place}" if self.before else place
+
+
+@dataclass(frozen=True)
+class _RecastPart:
+    part: Part
+    types: _Types
+
+    def read(self, skip: Collection[int], numbers: Mapping[str, Numbers]) -> Block:
+        block = self.part.read(skip, numbers)
+        recast = (pl.col(name).cast(pl.String).cast(dtype) for name, dtype in self.types.items())
+        return Block(block.frame.with_columns(recast), block.rows)
+
+    def place(self, row: int, column: str | None) -> str | None:
+        return self.part.place(row, column)
+
+
+def _shared_types(extracts: Sequence[Extract]) -> _Types:
+    """One set of levels for each category whose files declare different ones."""
+    shared = {}
+    for name in extracts[0].levels:
+        orders = [extract.levels.get(name, []) for extract in extracts]
+        if all(orders) and any(order != orders[0] for order in orders):
+            shared[name] = pl.Enum(one_order(orders))
+    return shared
 
 
 def _check_agreement(first: Heading, other: Heading) -> None:
