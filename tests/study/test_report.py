@@ -44,7 +44,7 @@ def test_results_point_to_tables_and_figures_numbered_through_it(document):
     for kind in ("Table", "Figure"):
         numbers = re.findall(rf"\*\*{kind} (\d+)\.", text)
         assert numbers == [str(n + 1) for n in range(len(numbers))]
-    robust = text.partition("## Analysis 3: Robust")[2].partition("## Analysis 4")[0]
+    robust = text.partition("## Analysis 3. Robust")[2].partition("## Analysis 4")[0]
     tables, figures = (re.findall(rf"\*\*{kind} (\d+)\.", robust) for kind in ("Table", "Figure"))
     assert f"(Tables {' and '.join(tables)}; Figures {' and '.join(figures)})" in text
     assert "Characteristics of the sample: as in Table 3." in robust

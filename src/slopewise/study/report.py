@@ -41,7 +41,7 @@ def report_document(
         blocks += [Heading("Methods", key="methods"), *methods_paragraphs(methods, count)]
     if any(part.results for part in parts.values()):
         blocks.append(Heading("Results", key="results"))
-        blocks += (_results(part, exhibits[number]) for number, part in parts.items())
+        blocks += (_results(part, exhibits[n]) for n, part in parts.items() if part.results)
     for number, part in parts.items():
         blocks += [Heading(part.title), *map(_demoted, bodies[number])]
     blocks += _notes(results, count)
@@ -68,7 +68,7 @@ def title_of(study: Study) -> str:
 
 def _title(study: Study, number: int, usual: str) -> str:
     title = study.analyses[number - 1].get("title") or usual
-    return f"Analysis {number}: {title}" if study.analyses[1:] else title
+    return f"Analysis {number}. {title}" if study.analyses[1:] else title
 
 
 def _warnings(notes: Iterable[Note]) -> Iterator[Paragraph]:
