@@ -22,7 +22,8 @@ from slopewise.formula.parser import parse_formula
 from slopewise.formula.syntax import Call, Name, Node, names_in, spell
 from slopewise.formula.terms import DOT, Terms, expand, mentioned
 from slopewise.mentions import Mention
-from slopewise.request.model import ModelRequest
+from slopewise.request.base import Request
+from slopewise.request.model import ModelRequest, weight_kind_of
 from slopewise.tables.cells.numbers import number_in
 from slopewise.tables.source import Source, Table
 
@@ -75,8 +76,7 @@ def bind(request: ModelRequest, table: Table, terms: Terms, also: Sequence[Node]
     """Rows must have values for `also` too, so that other models can use the same ones."""
     if terms.removed:
         require_columns(terms.removed, table, definitions(request))
-    kind = request.weight_kind
-    weighting = kind and Weighting(kind, column_or_expression(getattr(request, kind), table))
+    weighting = weighting_of(request, table)
     numeric = [terms.outcome, *terms.offsets, *([weighting.node] if weighting else [])]
     needed = (*numeric, *terms.variables, *map(Name, request.order_columns), *also)
     require_one_spelling([terms.outcome, *terms.offsets, *terms.variables, *also], table)
@@ -91,7 +91,7 @@ def bind(request: ModelRequest, table: Table, terms: Terms, also: Sequence[Node]
             raise _not_a_number(node, node == terms.outcome, found)
     if not names_in(terms.outcome):
         raise terms.outcome.span.refusal("The outcome must be a column.")
-    mask = Mask(selection, {}, needed, weighting or None, labels)
+    mask = Mask(selection, {}, needed, weighting, labels)
     computed = [node for node in needed if not isinstance(node, Name)]
     if weighting and weighting.node in computed:
         unweighted = replace(mask, weighting=None)
@@ -142,3 +142,9 @@ def _not_a_number(node: Node, is_outcome: bool, kind: str) -> SlopewiseError:
         f'I({name} == "...") gives a linear probability model; logistic regression is more usual.'
         + codes_advice(node)
     )
+
+
+def weighting_of(request: Request, table: Table) -> Weighting | None:
+    """By whichever kind of weight the request has, if it has any."""
+    kind = weight_kind_of(request)
+    return kind and Weighting(kind, column_or_expression(getattr(request, kind), table))

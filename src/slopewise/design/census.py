@@ -9,10 +9,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from operator import add
+from typing import Any
 
 import numpy as np
 import polars as pl
 
+from slopewise.design.rows import Mask
 from slopewise.design.sample import Sample
 from slopewise.design.selection import Selection
 from slopewise.design.variables import Variable
@@ -25,7 +27,11 @@ from slopewise.mentions import Mention
 from slopewise.notes import Note
 from slopewise.numerics.arrays import Flags, Floats, Indexes
 from slopewise.numerics.quantiles import quantiles
-from slopewise.tables.source import level_order
+from slopewise.tables.scan import scan
+from slopewise.tables.source import Block, Source, level_order
+
+# A survey's total weight is counted out in this many parts, so that weights can be taken as counts.
+_PARTS = 2.0**50
 
 MOST_LEVELS = 10_000
 MOST_GROUPS = 12
@@ -37,7 +43,10 @@ _KEPT_QUANTILES = 50_000
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """`squares` are about the mean. Infinite values are counted apart, and summarised nowhere."""
+    """`squares` are about the mean. Infinite values are counted apart, and summarised nowhere.
+
+    For a survey, the mean, spread and quartiles are weighted, and `unweighted` has the rows' own.
+    """
 
     n: int = 0
     missing: int = 0
@@ -49,6 +58,7 @@ class Numbers:
     whole: bool = True
     held: tuple[tuple[Floats, Floats | None], ...] = ()
     exact: bool = True
+    unweighted: "Numbers | None" = None
 
     @staticmethod
     def of(values: Floats, counts: Floats | None) -> "Numbers":
@@ -112,11 +122,23 @@ class Numbers:
         counts: Counter[str] = Counter()
         for values, sizes in self.held:
             counts += Counter({name: _size(values == x, sizes) for name, x in levels.items()})
-        return Categories(self.n, self.missing, counts, levels)
+        found = Categories(self.n, self.missing, counts, levels)
+        return self.unweighted.counted(levels).weighted(found) if self.unweighted else found
+
+    def weighted(self, by: "Numbers") -> "Numbers":
+        """With the figures of the same values, counted by their weights."""
+        squares = by.squares / by.n * self.n if by.n else 0
+        figures: dict[str, Any] = {
+            "mean": by.mean,
+            "squares": squares,
+            "held": by.held,
+            "exact": by.exact,
+        }
+        return replace(self, unweighted=self, **figures)
 
     def histogram(self) -> tuple[Floats, Floats]:
         """Heights and edges. Whole numbers get bars of whole width, or some would be favoured."""
-        values, counts = self.values()
+        values, counts = (self.unweighted or self).values()
         bars = min(40, math.ceil(2 * self.n ** (1 / 3)))
         edges = np.linspace(self.low, self.high, bars + 1)
         if self.whole and self.high - self.low < 1e6:
@@ -148,6 +170,15 @@ class Categories:
     missing: int = 0
     counts: Counter[str] | None = field(default_factory=Counter)
     ranks: Mapping[str, float | None] = field(default_factory=dict)
+    weights: Counter[str] | None = None
+
+    def share(self, level: str) -> float:
+        """Of the rows with a value or, for a survey, of their weight."""
+        sizes = self.weights or self.counts
+        return sizes[level] / sizes.total() if sizes and sizes.total() else math.nan
+
+    def weighted(self, by: "Categories") -> "Categories":
+        return replace(self, weights=by.counts)
 
     @staticmethod
     def of(value: Coded, counts: Floats | None) -> "Categories":
@@ -178,6 +209,13 @@ class Column:
     groups: Sequence[Numbers | Categories]
     levels: Sequence[str]
 
+    def weighted(self, by: "Column") -> "Column":
+        own: list[Any] = [self.overall, *self.groups]
+        overall, *groups = (
+            a.weighted(b) for a, b in zip(own, [by.overall, *by.groups], strict=True)
+        )
+        return replace(self, overall=overall, groups=groups)
+
     def tabulated(self) -> "Column":
         found = self.overall
         if self.kind != "number" or not isinstance(found, Numbers) or not found.has_two_values:
@@ -197,6 +235,7 @@ class Census:
     by: Node | None
     groups: Mapping[str | None, int]
     columns: Sequence[Column]
+    is_weighted: bool = False
 
     def tabulated(self) -> "Census":
         """For Table 1: a number with two values is counted. One of 0 and 1 keeps its one line."""
@@ -258,9 +297,8 @@ class Count:
 
 
 def census_of(sample: Sample, nodes: Sequence[Node], by: Node | None) -> Census:
-    """Of the rows that a model used. Counts repeat a row, and other weights are left aside."""
-    count = sample.scan(lambda rows: Count.of(rows.scope, nodes, by, rows.counts))
-    return count.census(nodes, sample.design.mask.selection)
+    """Of the rows that a model used."""
+    return take_census(sample.source, sample.design.mask, nodes, by)
 
 
 def _summaries(
@@ -302,3 +340,29 @@ def _limit_groups(by: Node | None, grouping: Categories) -> None:
             f"table. Group them first: {banding} {Mention('by', 'group')}.",
             "by",
         )
+
+
+def take_census(source: Source, mask: Mask, nodes: Sequence[Node], by: Node | None) -> Census:
+    """Counts repeat a row. Sampling weights weigh the figures, but not the numbers of rows.
+
+    Precision weights say nothing of who was studied, and are left aside.
+    """
+
+    def count(block: Block) -> tuple[Count, float]:
+        rows = mask.rows(block)
+        weight = 0.0 if rows.weights is None else float(rows.weights.sum())
+        return Count.of(rows.scope, nodes, by, rows.counts), weight
+
+    total, weight = scan(source, count, lambda a, b: (a[0] + b[0], a[1] + b[1]))
+    census = total.census(nodes, mask.selection)
+    if mask.weighting is None or mask.weighting.kind != "sampling_weights" or not weight:
+        return census
+
+    def weigh(block: Block) -> Count:
+        rows = mask.rows(block)
+        assert rows.weights is not None
+        return Count.of(rows.scope, nodes, by, np.ceil(rows.weights * (_PARTS / weight)))
+
+    weighted = scan(source, weigh, add).census(nodes, mask.selection).columns
+    columns = [own.weighted(other) for own, other in zip(census.columns, weighted, strict=True)]
+    return replace(census, columns=columns, is_weighted=True)

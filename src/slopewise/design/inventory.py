@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from operator import or_
+from operator import add, or_
 
 import numpy as np
 import polars as pl
 
 from slopewise.design.accounting import row_notes
-from slopewise.design.census import Census, Count, Numbers
+from slopewise.design.binding import weighting_of
+from slopewise.design.census import Census, Numbers, take_census
 from slopewise.design.codes import code_refusals, measured
+from slopewise.design.rows import Mask, Weighting
 from slopewise.design.selection import (
     Selected,
     definitions,
@@ -19,8 +21,9 @@ from slopewise.design.selection import (
 )
 from slopewise.design.tally import Tally
 from slopewise.errors import SlopewiseError
+from slopewise.formula.kinds import kind_of
 from slopewise.formula.scope import Scope
-from slopewise.formula.syntax import Name, names_in
+from slopewise.formula.syntax import Name, names_in, spell
 from slopewise.formula.values import Coded
 from slopewise.notes import Note
 from slopewise.numerics.arrays import Indexes
@@ -40,6 +43,7 @@ class Described:
     census: Census
     refusals: Mapping[str, SlopewiseError]
     notes: tuple[Note, ...]
+    weighting: Weighting | None = None
 
 
 def describe(
@@ -110,18 +114,17 @@ def _described(
     if grouping:  # under the name that it has among the others, if it is one of them
         spelt = {table.find(node.name): node for node in nodes}
         by = spelt.get(table.find(grouping) or "", Name(grouping))
-    needed = [*nodes, *([by] if by else [])]
+    weighting = weighting_of(request, table)
+    weights = (weighting.node,) if weighting else ()
+    needed = [*nodes, *([by] if by else []), *weights]
     # With no column to read, one is still needed to count the rows.
     as_labels = () if needed else names[:1]
     selected = select(request, table, needed or [Name(names[0])], as_labels)
     source, selection, _ = selected
-
-    def count(block: Block) -> tuple[Count, int]:
-        chosen = selection.chosen(block)
-        return Count.of(selection.scope(chosen, {}), nodes, by), len(block.rows) - len(chosen.rows)
-
-    total, unchosen = scan(source, count, lambda a, b: (a[0] + b[0], a[1] + b[1]))
-    census = total.census(nodes, selection)
+    mask = Mask(selection, {}, weights, weighting)
+    if weighting and kind_of(weighting.node, selection.kinds) not in ("number", "logical"):
+        raise weighting.node.span.refusal(f"{spell(weighting.node)} must be a column of numbers.")
+    census = take_census(source, mask, nodes, by)
     numbers = {c.node: c.overall for c in census.columns if isinstance(c.overall, Numbers)}
     ranges = {node: (found.low, found.high) for node, found in numbers.items()}
     quantities = measured((node for node in numbers if node != by), selection)
@@ -132,8 +135,11 @@ def _described(
             raise coded[name]
     kept = [column for column in census.columns if names_in(column.node)[0] not in coded]
     census, refusals = replace(census, columns=kept), {**refusals, **coded}
-    notes = (*source.notes, *row_notes(Tally(0, 0, unchosen=unchosen)), *census.notes)
-    return Described(request, table, selected, names, census, refusals, notes)
+    lost = Tally(0, 0)
+    if selection.where or weighting:
+        lost = scan(source, lambda block: Tally.of(mask.rows(block), (), mask.counts), add)
+    notes = (*source.notes, *row_notes(lost), *census.notes)
+    return Described(request, table, selected, names, census, refusals, notes, weighting)
 
 
 def _refusals(table: Table, names: Sequence[str]) -> dict[str, SlopewiseError]:

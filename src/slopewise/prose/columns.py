@@ -38,7 +38,7 @@ def summary_text(column: Column) -> str:
     if column.kind == "date":
         return f"{low} to {high}, median {day(found.quartiles[1])}"
     if found.whole and found.high - found.low == 1:
-        upper = round((found.mean - found.low) * found.n)
+        upper = round(((found.unweighted or found).mean - found.low) * found.n)
         return f"{low} ({found.n - upper:,}) and {high} ({upper:,}){infinite}"
     (mean, sd), median = mean_and_sd(found, found.sd), brief(found.quartiles[1], 7)
     if not found.whole:

@@ -117,7 +117,10 @@ def fitting_sentences(answers: Answers[MeanModel], with_crude: bool) -> Iterator
     if answers.exposure and answers.exposure.adjusted.randomised:
         name = label(answers.exposure.adjusted.predictor.node, answers.model.fit.design.naming)
         yield f"The exposure, {name}, was assigned at random."
-    if any(one.bend for one in answers.associations):
+    if any(
+        one.bend
+        for one in ([answers.exposure.adjusted] if answers.exposure else answers.associations)
+    ):
         yield "Non-linearity was tested by comparing each curve with a straight line."
     if with_crude:
         yield "Crude estimates came from each predictor alone, in the same observations."

@@ -31,7 +31,7 @@ def sample_table(fit: Fitted, by: Node | None = None) -> Table:
     nodes, remarks = list(dict.fromkeys(nodes)), []
     if len(nodes) > _MOST_CHARACTERISTICS:
         remarks.append(f"These are the first {_MOST_CHARACTERISTICS} of {len(nodes):,} variables.")
-    if fit.request.weight_kind in ("weights", "sampling_weights"):
+    if fit.design.has_precision_weights:
         remarks.append("The figures are not weighted.")
     census = census_of(fit.rows_for("Table 1"), nodes[:_MOST_CHARACTERISTICS], by)
     remarks += [note.text for note in census.notes]
@@ -70,7 +70,5 @@ def _outcome_sentence(fit: Fitted) -> str:
     if not isinstance(column.overall, Numbers) or has_two_values(fit, fit.design.terms.outcome):
         return ""
     measure, (figures,) = number_cells(column, [column.overall])
-    unweighted = (
-        ", unweighted" if fit.request.weight_kind in ("weights", "sampling_weights") else ""
-    )
-    return f" The {measure} of {titled(outcome, fit.design.naming)} was {figures}{unweighted}."
+    weighted = "weighted " if column.overall.unweighted else ""
+    return f" The {weighted}{measure} of {titled(outcome, fit.design.naming)} was {figures}."

@@ -27,6 +27,8 @@ def table_one(census: Census, naming: Naming, caption: str, remarks: Sequence[st
         notes.append("Skewed measurements have a median and interquartile range (IQR).")
     if any(column.overall.missing for column in columns):
         notes.append("Percentages are of the rows with a value.")
+    if census.is_weighted:
+        notes.append("Numbers of people are unweighted. Every other figure is weighted.")
     by = f", by {label(census.by, naming)}" if census.by else ""
     align = "l" + "r" * len(header)
     return Table(
@@ -67,7 +69,7 @@ def number_cells(column: Column, parts: Sequence[Numbers]) -> tuple[str, list[st
     if column.kind == "date":
         return "range", [f"{day(p.low)} to {day(p.high)}" if p.n else ABSENT for p in parts]
     if _is_indicator(overall):
-        return "n (%)", [_share(round(p.mean * p.n) if p.n else 0, p.n) for p in parts]
+        return "n (%)", [_ones(part) for part in parts]
     if _is_skewed(column):
         each = ([brief(value, 3) for value in part.quartiles] for part in parts)
         cells = [f"{median} ({low} to {high})" for low, median, high in each]
@@ -84,7 +86,13 @@ def _levels(name: str, levels: Sequence[str], parts: Sequence[Categories]) -> It
         return
     yield [f"{name}, n (%)", *[""] * len(parts)]
     for level in levels:
-        yield [f"  {level}", *(_share(found[level], found.total()) for found in counts)]
+        yield [
+            f"  {level}",
+            *(
+                _share(found[level], found.total(), part.share(level))
+                for found, part in zip(counts, parts, strict=True)
+            ),
+        ]
 
 
 def _few_values(column: Column) -> dict[str, float]:
@@ -99,8 +107,8 @@ def _few_values(column: Column) -> dict[str, float]:
     return {brief(value, 7): value for value in values} if is_few else {}
 
 
-def _share(count: int, total: int) -> str:
-    return f"{count:,} ({percent(count / total, int(total >= 1000))})" if total else ABSENT
+def _share(count: int, total: int, share: float) -> str:
+    return f"{count:,} ({percent(share, int(total >= 1000))})" if total else ABSENT
 
 
 def _is_indicator(found: Numbers) -> bool:
@@ -113,3 +121,8 @@ def _is_skewed(column: Column) -> bool:
     if not isinstance(found, Numbers) or column.kind == "date" or _is_indicator(found):
         return False
     return found.n >= 10 and abs(found.mean - found.quartiles[1]) > found.sd / 5
+
+
+def _ones(indicator: Numbers) -> str:
+    own = indicator.unweighted or indicator
+    return _share(round(own.mean * own.n) if own.n else 0, own.n, indicator.mean)

@@ -1,8 +1,11 @@
 """A request to describe a table's columns. R scripts use one too, to have a file copied plainly."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 from slopewise.request.base import REQUIRED_DATA, Request
+from slopewise.request.model import counts_option, sampling_weights_option
 from slopewise.request.options import Argument, option
 
 TABLE_ONE = "Table 1"
@@ -16,11 +19,20 @@ class DescribeRequest(Request):
     function = "describe"
     usage = (REQUIRED_DATA, Argument("columns", "[COLUMN...]", many=True))
 
+    refused: ClassVar[Mapping[str, str]] = dict.fromkeys(
+        ("strata", "cluster"),
+        "serves standard errors, and a description has none. The survey's weights are all it "
+        "needs.",
+    )
+
     columns: tuple[str, ...] = ()
 
     by: str | None = option(
         "By group", TABLE_ONE, "COLUMN", "Summarise each group of this column apart.", column="any"
     )
+
+    counts: str | None = counts_option()
+    sampling_weights: str | None = sampling_weights_option()
 
     def python_arguments(self, data: str) -> list[str]:
         return [data, repr(list(self.columns))] if self.columns else [data]

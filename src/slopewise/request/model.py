@@ -58,9 +58,25 @@ def sums_option() -> Any:
     return option("Sums", TYPED, "SUMS", forms, pairs(decimal))
 
 
+def weight_kind_of(request: Request) -> WeightKind | None:
+    """Refuses more than one."""
+    given = [kind for kind in WEIGHT_KINDS if getattr(request, kind, None)]
+    if len(given) > 1:
+        named = " and ".join(str(Mention(kind)) for kind in given)
+        raise SlopewiseError(f"Choose one of {named}.", "weights")
+    return given[0] if given else None
+
+
+def counts_option() -> Any:
+    return option(
+        "Counts", MODEL, "COLUMN", "How many times each row occurred.", column="number",
+        needs_rows=True,
+    )  # fmt: skip
+
+
 def sampling_weights_option() -> Any:
     return option(
-        "Survey weights", MODEL, "COLUMN", "Survey weights. They imply robust errors (HC1).",
+        "Survey weights", MODEL, "COLUMN", "Survey weights: how many people each row stands for.",
         column="number", needs_rows=True,
     )  # fmt: skip
 
@@ -69,6 +85,14 @@ def cluster_option() -> Any:
     return option(
         "Clusters", MODEL, "COLUMN", "Rows that share this column's value are related.",
         column="any", needs_rows=True,
+    )  # fmt: skip
+
+
+def strata_option() -> Any:
+    return option(
+        "Survey strata", MODEL, "COLUMN",
+        "A survey's strata. Any clusters are the sampling units inside them.", column="any",
+        needs_rows=True,
     )  # fmt: skip
 
 
@@ -109,18 +133,13 @@ class ModelRequest(Request):
         "Precision weights", MODEL, "COLUMN", "Precision weights: 1 / each row's variance.",
         column="number", needs_rows=True,
     )  # fmt: skip
-    counts: str | None = option(
-        "Counts", MODEL, "COLUMN", "How many times each row occurred.", column="number",
-        needs_rows=True,
-    )  # fmt: skip
+    counts: str | None = counts_option()
     level: float = level_option(MODEL)
 
     def __post_init__(self) -> None:
         if not isinstance(self.formula, str | None):
             raise SlopewiseError("The formula comes first and is text, such as 'y ~ x'.", "formula")
-        given = [str(Mention(kind)) for kind in WEIGHT_KINDS if getattr(self, kind, None)]
-        if len(given) > 1:
-            raise SlopewiseError(f"Choose one of {' and '.join(given)}.", "weights")
+        weight_kind_of(self)
 
     @classmethod
     def from_command(cls, **given: Any) -> Self:
@@ -135,7 +154,7 @@ class ModelRequest(Request):
 
     @property
     def weight_kind(self) -> WeightKind | None:
-        return next((kind for kind in WEIGHT_KINDS if getattr(self, kind, None)), None)
+        return weight_kind_of(self)
 
     @property
     def label_columns(self) -> tuple[str, ...]:
@@ -167,6 +186,7 @@ class ErrorsRequest(ModelRequest):
         "Standard errors: classical, HC0 to HC3, HAC, CR1 or CR2.", choices=_ERRORS,
     )  # fmt: skip
     cluster: str | None = cluster_option()
+    strata: str | None = strata_option()
     order: str | None = option(
         "Time order", CHECKS, "COLUMN", "The rows' order in time, for independence and HAC.",
         column="time", needs_rows=True,
@@ -179,7 +199,7 @@ class ErrorsRequest(ModelRequest):
 
     @property
     def label_columns(self) -> tuple[str, ...]:
-        return (self.cluster,) if self.cluster else ()
+        return tuple(name for name in (self.cluster, self.strata) if name)
 
     @property
     def order_columns(self) -> tuple[str, ...]:

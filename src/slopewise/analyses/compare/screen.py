@@ -56,10 +56,13 @@ def _robust_tests(result: ComparedModels) -> str:
     request = result.request
     dfs = listing(dict.fromkeys(brief(test.df_residual, 3) for _, test in result.models if test))
     if not dfs or (
-        request.se in (None, "classical") and not request.cluster and not request.sampling_weights
+        request.se in (None, "classical")
+        and not request.label_columns
+        and not request.sampling_weights
     ):
         return ""
     errors = f"errors clustered by {request.cluster}" if request.cluster else "robust errors"
+    errors = "the survey's errors" if request.strata else errors
     return f" It is a Wald test with {errors}, on {dfs} degrees of freedom, and not from the RSS."
 
 

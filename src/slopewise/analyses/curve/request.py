@@ -25,6 +25,7 @@ _LINEAR_ONLY = {
     "cluster": _UNRELATED,
     "order": _UNRELATED,
     "se": _CLASSICAL,
+    "strata": "A survey's strata need design-based errors, which only slopewise fit gives.",
     "sampling_weights": "Survey weights need robust errors, which only slopewise fit gives.",
 }
 

@@ -6,6 +6,7 @@ from functools import partial
 from slopewise.analyses.describe.screen import characteristics, columns_table, title
 from slopewise.design.census import Numbers
 from slopewise.design.inventory import Described
+from slopewise.design.rows import Weighting
 from slopewise.document.blocks import Block, Figure
 from slopewise.document.gallery import Gallery, Picture
 from slopewise.document.plots import Axis, Bars, Panel, Plot
@@ -17,7 +18,7 @@ from slopewise.prose.labels import label, titled
 from slopewise.prose.methods import SOFTWARE, selection_sentences
 from slopewise.prose.phrases import capitalised
 from slopewise.prose.r.data import r_data
-from slopewise.prose.r.syntax import r_name, r_script
+from slopewise.prose.r.syntax import r_expression, r_name, r_script
 from slopewise.results.report import Report
 
 
@@ -74,5 +75,20 @@ def _script(described: Described) -> str | None:
     summary = (
         f"by(data, data${r_name(by.name)}, summary)" if isinstance(by, Name) else "summary(data)"
     )
+    if described.weighting:
+        summary = _weighted_means(described, described.weighting)
     rare = [name for name, column in columns_of(described) if column and seldom_repeats(column)]
     return r_script([*r_data(described.request, described.table, source, selection, rare), summary])
+
+
+def _weighted_means(described: Described, weighting: Weighting) -> str:
+    weight, by = (
+        r_expression(weighting.node, described.selected.selection.kinds),
+        described.census.by,
+    )
+    means = (
+        "function(rows) sapply(Filter(is.numeric, rows), weighted.mean, w = with(rows, "
+        f"pmax({weight}, 0, na.rm = TRUE)), na.rm = TRUE)"
+    )
+    grouped = f"\nby(data, data${r_name(by.name)}, means)" if isinstance(by, Name) else ""
+    return f"means <- {means}\nmeans(data){grouped}"

@@ -31,6 +31,7 @@ _SUMMARY: dict[str, Any] = {
     **dict.fromkeys(_NUMBERS, pl.Float64),
     "levels": pl.List(pl.String),
     "counts": pl.List(pl.Int64),
+    "shares": pl.List(pl.Float64),
 }
 
 
@@ -145,4 +146,5 @@ def _summary(column: Column, found: Numbers | Categories) -> dict[str, Any]:
         row |= zip(_NUMBERS, plain(values), strict=True)
     elif isinstance(found, Categories) and found.counts is not None and column.levels:
         row |= {"levels": column.levels, "counts": [found.counts[x] for x in column.levels]}
+        row["shares"] = plain([found.share(level) for level in column.levels])
     return row

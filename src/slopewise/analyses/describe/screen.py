@@ -41,4 +41,5 @@ def columns_table(described: Described, caption: str | None = None) -> Table:
         share = f" ({percent(missing / described.census.n, 1)})" if missing else ""
         summary = summary_text(column) if about == name else f"{about}: {summary_text(column)}"
         rows.append([name, type_name(column), f"{missing:,}{share}", summary])
-    return Table(["Column", "Type", "Missing", "Summary"], rows, "llrl", caption)
+    weighted = "Means, medians and SDs are weighted." if described.census.is_weighted else None
+    return Table(["Column", "Type", "Missing", "Summary"], rows, "llrl", caption, None, weighted)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from slopewise.analyses.linear.satterthwaite import Satterthwaite
+from slopewise.design.survey import SurveyDesign
 from slopewise.effects.estimates import Estimates, FTest
 from slopewise.notes import Note
 from slopewise.numerics.arrays import Flags, Floats, squares
@@ -31,6 +32,7 @@ class Covariance:
     satterthwaite: Satterthwaite | None = None
     clusters: int | None = None
     notes: tuple[Note, ...] = ()
+    survey: SurveyDesign | None = None
 
     def unseen(self, roots: Floats) -> Flags:
         if self.blind is None:

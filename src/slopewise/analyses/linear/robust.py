@@ -1,19 +1,21 @@
 """The covariance that a request asks for: classical, or a sandwich made by one more scan."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from slopewise.analyses.linear.clusters import ClusterTotals, Keys, cluster_codes
 from slopewise.analyses.linear.covariance import Covariance
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.analyses.linear.ordered import in_order
 from slopewise.analyses.linear.request import FitRequest
 from slopewise.analyses.linear.residuals import FULL_LEVERAGE, Projection, Residuals
 from slopewise.analyses.linear.satterthwaite import bias_reduced
+from slopewise.design.clusters import ClusterTotals, Keys, cluster_codes
 from slopewise.design.rows import Rows
+from slopewise.design.survey import SurveyDesign
 from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import spell_name
 from slopewise.mentions import Mention
@@ -28,6 +30,8 @@ _MOST_CR2_CELLS = 100_000_000
 
 
 def require_consistent(request: FitRequest) -> None:
+    if request.strata:
+        _require_a_survey(request)
     clustered = request.se in ("CR1", "CR2")
     if clustered and not request.cluster:
         raise SlopewiseError(
@@ -54,17 +58,34 @@ def require_consistent(request: FitRequest) -> None:
         )
 
 
+def _require_a_survey(request: FitRequest) -> None:
+    survey = f"With {Mention('strata')}, the standard errors come from the survey's design"
+    if request.se:
+        raise SlopewiseError(f"{survey}. Leave out {Mention('se')}.", "se")
+    if kind := next((kind for kind in ("weights", "counts") if getattr(request, kind)), None):
+        message = f"{survey}, so give its weights as {Mention('sampling_weights')}."
+        raise SlopewiseError(message, kind)
+    if request.validate and request.cluster and not isinstance(request.folds, str):
+        raise SlopewiseError(
+            "A survey's units are numbered within strata, so they cannot be dealt into folds. "
+            f"Give {Mention('folds')} a column that keeps each unit whole.",
+            "folds",
+        )
+
+
 def covariance_of(fit: LinearFit) -> Covariance:
     request = fit.request
     classical = Covariance("classical", fit.mean_square, fit.df_residual)
     kind = request.se or ("CR" if request.cluster else "HC1" if request.sampling_weights else None)
-    if kind in (None, "classical"):
+    if kind in (None, "classical") and not request.strata:
         return classical
     fit.rows_for(f"{Mention('se', kind)}")
     if not fit.mean_square > 0:
         return classical
     projection = Projection(fit.design.layout, fit.solution)
-    if request.cluster:
+    if request.strata:
+        found = _linearised(fit, projection)
+    elif request.cluster:
         found = _clustered(fit, projection, request.cluster)
     else:
         found = _newey_west(fit) if kind == "HAC" else _heteroskedastic(fit, projection, str(kind))
@@ -103,6 +124,30 @@ def _heteroskedastic(fit: LinearFit, projection: Projection, kind: str) -> dict[
     )
     blind = np.array(directions) / np.linalg.norm(directions, axis=1, keepdims=True)
     return found | {"blind": blind, "notes": (Note("leverage_one", message),)}
+
+
+def _linearised(fit: LinearFit, projection: Projection) -> dict[str, Any]:
+    """As svyglm. Tests have the whole design's degrees of freedom, however many terms there are."""
+    sample, request = fit.rows_for("A survey"), fit.request
+    survey = SurveyDesign.of(sample.source, fit.design.mask, request.strata, request.cluster)
+
+    def scores(rows: Rows) -> Iterator[tuple[slice, Floats]]:
+        for block in projection.residuals(rows):
+            yield block.part, block.orthonormal() * _score_factors(block)
+
+    meat = survey.variance(sample.source, fit.design.mask, scores, fit.rank)
+    found = {"kind": "survey", "meat": meat, "df": survey.df, "survey": survey}
+    # The variance has the rank that df + 1 clusters would give it.
+    return found | {"clusters": survey.df + 1, "notes": tuple(_domain_notes(fit, survey))}
+
+
+def _domain_notes(fit: LinearFit, survey: SurveyDesign) -> Iterator[Note]:
+    if fit.tally.unchosen or fit.tally.dropped_rows or fit.tally.weightless:
+        yield Note(
+            "survey_domain",
+            "The rows used are a domain of the survey. Standard errors keep its whole design: "
+            f"{survey.units:,} units in {counted(len(survey.sizes), 'stratum', 'strata')}.",
+        )
 
 
 def _score_factors(block: Residuals) -> Floats:

@@ -36,6 +36,8 @@ _REASONS = {
         "serves standard errors and checks that a penalised fit does not have. To keep neighbours "
         f"in time out of each other's training rows, give {Mention('folds')} a column of periods."
     ),
+    "strata": "serves a survey's standard errors, which a penalised fit does not have. Its weights "
+    "alone decide the coefficients.",
     "sums": (
         "gives no rows to hold out or to standardise. Give the data, or leave out "
         f"{Mention('penalty')}."

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from slopewise.analyses.linear.clusters import cluster_codes
 from slopewise.analyses.linear.covariance import Covariance
 from slopewise.analyses.linear.robust import covariance_of
 from slopewise.analyses.within.fit import AbsorbedFit
+from slopewise.design.clusters import cluster_codes
 from slopewise.design.groups import Addends
 from slopewise.design.rows import Rows
 

@@ -11,8 +11,8 @@ import numpy as np
 from slopewise.analyses.linear.checks.influence import Gauge, Influence
 from slopewise.analyses.linear.checks.probes import Probes
 from slopewise.analyses.linear.checks.profile import Profile, Profiler
-from slopewise.analyses.linear.clusters import ClusterTotals, cluster_codes
 from slopewise.analyses.linear.fit import LinearFit
+from slopewise.design.clusters import ClusterTotals, cluster_codes
 from slopewise.design.rows import Rows
 from slopewise.numerics.arrays import Floats, Indexes, squares
 from slopewise.numerics.shapiro import MOST_VALUES

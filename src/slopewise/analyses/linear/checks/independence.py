@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from slopewise.analyses.linear.checks.classical import Test
-from slopewise.analyses.linear.clusters import ClusterTotals
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.analyses.linear.ordered import in_order
+from slopewise.design.clusters import ClusterTotals
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.distributions import f_upper, normal_upper
 

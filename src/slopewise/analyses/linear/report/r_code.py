@@ -8,9 +8,11 @@ import numpy as np
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.analyses.linear.robust import newey_west_lags
+from slopewise.design.survey import SurveyDesign
 from slopewise.formula.syntax import Name, Node
 from slopewise.prose.r.data import r_sample, r_weights
 from slopewise.prose.r.syntax import r_expression, r_formula, r_name, r_script
+from slopewise.prose.survey import r_survey
 
 
 def fit_script(estimator: Estimator) -> str:
@@ -18,6 +20,8 @@ def fit_script(estimator: Estimator) -> str:
     fit = estimator.fit
     if fit.sample is None:
         return r_script(_from_sums(fit))
+    if survey := estimator.covariance.survey:
+        return r_script([*r_design(fit, survey), f"fit <- {r_svyglm(fit)}", *_survey_tests(fit)])
     return r_script([*r_rows(fit), f"fit <- {r_lm(fit)}", *_inference(estimator)])
 
 
@@ -34,14 +38,9 @@ def r_lm(fit: LinearFit) -> str:
     request, mask, terms = fit.request, fit.design.mask, fit.design.terms
     kinds = mask.selection.kinds
     parts = [r_formula(request.formula or "", terms, kinds), "data = data"]
-    own: list[Node] = [terms.outcome, *terms.variables, *terms.offsets]
-    if mask.weighting:
-        own.append(mask.weighting.node)
     if weights := r_weights(mask):
         parts.append(f"weights = {weights}")
-    others = [node for node in (*mask.needed, *map(Name, mask.labels)) if node not in own]
-    if others and fit.tally.dropped_rows:
-        needed = ", ".join(r_expression(node, kinds) for node in dict.fromkeys(others))
+    if needed := _others_needed(fit):
         parts.append(f"subset = complete.cases({needed})")
     if (share := _least_share(fit)) < 1e-6:
         parts.append(f"tol = 1e{math.floor(math.log10(share)) - 1}")
@@ -94,3 +93,35 @@ def _from_sums(fit: LinearFit) -> Iterator[str]:
     yield "s <- sqrt((ss_yy - slope * ss_xy) / (n - 2))"
     yield "std_error <- s * sqrt(c(1 / n + mean_x^2 / ss_xx, 1 / ss_xx))"
     yield "cbind(estimate, std_error, p = 2 * pt(-abs(estimate / std_error), n - 2))"
+
+
+def r_design(fit: LinearFit, survey: SurveyDesign) -> Iterator[str]:
+    """The survey's `design`, with only the rows that every model of the analysis can use."""
+    assert fit.table is not None
+    mask = fit.design.mask
+    yield from r_survey(fit.request, fit.table, fit.rows_for("R code").source, mask, survey)
+    if others := _others_needed(fit):
+        yield f"design <- subset(design, complete.cases({others}))"
+
+
+def r_svyglm(fit: LinearFit) -> str:
+    formula = r_formula(
+        fit.request.formula or "", fit.design.terms, fit.design.mask.selection.kinds
+    )
+    return f"survey::svyglm({formula}, design)"
+
+
+def _survey_tests(fit: LinearFit) -> Iterator[str]:
+    yield "summary(fit, df.resid = degrees)"
+    yield f"confint(fit, level = {fit.request.level!r}, ddf = degrees)"
+
+
+def _others_needed(fit: LinearFit) -> str:
+    """What a row must have besides the model's own variables, if any row lacks anything."""
+    mask, terms = fit.design.mask, fit.design.terms
+    own: list[Node] = [terms.outcome, *terms.variables, *terms.offsets]
+    if mask.weighting:
+        own.append(mask.weighting.node)
+    others = [node for node in (*mask.needed, *map(Name, mask.labels)) if node not in own]
+    spelt = (r_expression(node, mask.selection.kinds) for node in dict.fromkeys(others))
+    return ", ".join(spelt) if fit.tally.dropped_rows else ""

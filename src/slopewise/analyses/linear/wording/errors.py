@@ -5,12 +5,19 @@ from collections.abc import Iterator
 from slopewise.analyses.linear.covariance import Covariance
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.analyses.linear.robust import newey_west_lags
+from slopewise.design.naming import Naming
 from slopewise.notes import counted
+from slopewise.prose.survey import design_phrase, survey_sentence
 
 
 def errors_note(fit: LinearFit, covariance: Covariance) -> str | None:
     """Which standard errors these are, unless they are the classical ones."""
     request = fit.request
+    if covariance.survey:
+        return (
+            "Standard errors follow the survey's design: "
+            f"{design_phrase(covariance.survey, Naming())}."
+        )
     if covariance.clusters:
         df = "Satterthwaite's" if covariance.satterthwaite else f"{covariance.df:,.0f}"
         clusters = f"{covariance.clusters:,} clusters of {request.cluster}"
@@ -28,7 +35,9 @@ def errors_note(fit: LinearFit, covariance: Covariance) -> str | None:
 def errors_sentences(fit: LinearFit, covariance: Covariance) -> Iterator[str]:
     request = fit.request
     name = fit.design.naming.label
-    if request.cluster and covariance.clusters:
+    if covariance.survey:
+        yield survey_sentence(covariance.survey, fit.design.naming)
+    elif request.cluster and covariance.clusters:
         df = "Satterthwaite" if covariance.satterthwaite else f"{covariance.df:,.0f}"
         yield (
             f"Standard errors were cluster-robust ({covariance.kind}, with {df} degrees of "

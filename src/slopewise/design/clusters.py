@@ -7,8 +7,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from slopewise.design.rows import Rows
+from slopewise.formula.scope import Scope
 from slopewise.formula.syntax import Name
 from slopewise.numerics.arrays import Floats, Indexes
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)  # or a unit and a stratum with one label would cancel
 
 Keys = NDArray[np.uint64]
 
@@ -28,11 +31,20 @@ class ClusterTotals:
         return ClusterTotals(keys, totals)
 
 
-def cluster_codes(rows: Rows, column: str) -> tuple[Keys, Indexes]:
-    """The block's clusters, as 64-bit hashes of their labels, and each row's place among them."""
-    if column in rows.scope.derived:
-        coded = rows.scope.categories(Name(column))
-        hashes = pl.Series(list(coded.labels), dtype=pl.String).hash().to_numpy()[coded.codes]
-    else:
-        hashes = rows.scope.frame.get_column(column).hash().to_numpy()
-    return np.unique(hashes, return_inverse=True)
+def cluster_codes(rows: Rows, column: str, strata: str | None = None) -> tuple[Keys, Indexes]:
+    """The block's clusters, as keys, and each row's place among them.
+
+    A survey numbers its units afresh in each of its `strata`.
+    """
+    keys = label_keys(rows.scope, column)
+    if strata:
+        keys = keys ^ (label_keys(rows.scope, strata) * _ODD)
+    return np.unique(keys, return_inverse=True)
+
+
+def label_keys(scope: Scope, column: str) -> Keys:
+    """A 64-bit hash of each row's label."""
+    if column in scope.derived:
+        coded = scope.categories(Name(column))
+        return pl.Series([*coded.labels, None], dtype=pl.String).hash().to_numpy()[coded.codes]
+    return scope.frame.get_column(column).hash().to_numpy()
