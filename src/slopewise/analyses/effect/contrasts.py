@@ -9,6 +9,7 @@ from slopewise.effects.estimates import Estimate, FTest
 from slopewise.effects.grids import levels_of
 from slopewise.effects.model import MeanModel
 from slopewise.formula.syntax import Node
+from slopewise.formula.terms import Terms
 from slopewise.numerics.arrays import Floats
 
 
@@ -19,9 +20,12 @@ class Column(NamedTuple):
     test: FTest | None
 
 
-def term_of(model: MeanModel, *nodes: Node) -> int:
-    terms = model.fit.design.terms
+def term_in(terms: Terms, nodes: Sequence[Node]) -> int:
     return terms.terms.index(tuple(sorted(map(terms.variables.index, nodes))))
+
+
+def term_of(model: MeanModel, *nodes: Node) -> int:
+    return term_in(model.fit.design.terms, nodes)
 
 
 def effect_rows(

@@ -33,7 +33,7 @@ def fit_model(request: FitRequest, table: Table, shared: Sequence[Node]) -> Mean
 
 def relearned(mask: Mask, source: Source, shared: Sequence[Node]) -> Mask:
     """With knots and centres from the shared rows alone, so that an SD is the paper's own."""
-    if not mask.learned:
+    if not mask.learned or not shared:
         return mask
     weights = [mask.weighting.node] if mask.weighting else []
     columns = [*names_in(*shared, *weights), *mask.labels]
@@ -56,11 +56,23 @@ class Models:
     pair: Pair
     shared: Sequence[Node]
 
+    @staticmethod
+    def of_pair(plan: Plan, pair: Pair) -> "Models":
+        """Thousands of models share their knots and centres, though each has its own rows."""
+        own = pair.outcome if plan.has_more_outcomes else pair.exposure
+        return Models(plan, pair, [v for v in pair.variables if v != own or not plan.is_wide])
+
+    @property
+    def table(self) -> Table:
+        plan = self.plan
+        return plan.table if plan.source.streamed else _ReadOnce(plan.table, plan.source)
+
+    def request(self, terms: Iterable[Term], exposure: str | None = None) -> FitRequest:
+        formula = self.pair.formula(terms)
+        return self.plan.request.as_kind(FitRequest, formula=formula, exposure=exposure, per=())
+
     def of(self, terms: Iterable[Term], exposure: str | None = None) -> MeanModel:
-        plan, formula = self.plan, self.pair.formula(terms)
-        request = plan.request.as_kind(FitRequest, formula=formula, exposure=exposure, per=())
-        table = plan.table if plan.source.streamed else _ReadOnce(plan.table, plan.source)
-        return fit_model(request, table, self.shared)
+        return fit_model(self.request(terms, exposure), self.table, self.shared)
 
     def last(self, exposure: Node, named: str | None = None) -> MeanModel:
         """The last model, with the exposure in this form."""

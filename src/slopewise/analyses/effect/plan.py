@@ -1,7 +1,7 @@
 """A request read against its table: which outcome meets which exposure, in which models."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import translate
 from functools import cached_property
@@ -59,7 +59,7 @@ class Pair:
 
     def formula(self, terms: Iterable[Term]) -> str:
         spelt = (":".join(map(spell, term)) for term in dict.fromkeys(terms))
-        return f"{spell(self.outcome)} ~ {' + '.join(spelt)}"
+        return f"{spell(self.outcome)} ~ {' + '.join(spelt) or 1}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,14 +85,26 @@ class Plan:
     def is_wide(self) -> bool:
         return self.size > MOST_TABULATED
 
-    def pair(self, outcome: int, exposure: int) -> Pair:
+    @property
+    def has_more_outcomes(self) -> bool:
+        return len(self.outcomes) >= len(self.exposures)
+
+    @property
+    def adjusters(self) -> list[Node]:
+        return list({node: None for step in self.steps for term in step for node in term})
+
+    def pair(self, number: int) -> Pair:
+        """They run through the first outcome's exposures, then the next's."""
+        outcome, exposure = divmod(number, len(self.exposures))
         baseline = self.baselines[outcome] if self.baselines else None
         return Pair(self.outcomes[outcome], self.exposures[exposure], baseline, self.steps)
 
-    def pairs(self) -> Iterator[Pair]:
-        for outcome in range(len(self.outcomes)):
-            for exposure in range(len(self.exposures)):
-                yield self.pair(outcome, exposure)
+    def name_of(self, pair: Pair) -> str:
+        """What tells it from the other pairs."""
+        outcome, exposure = name_of(pair.outcome), name_of(pair.exposure)
+        if len(self.exposures) == 1:
+            return outcome
+        return exposure if len(self.outcomes) == 1 else f"{outcome} and {exposure}"
 
     def is_factor(self, node: Node) -> bool:
         return kind_of(node, self.selection.kinds) in ("text", "logical")
@@ -103,7 +115,9 @@ class Plan:
     @cached_property
     def per(self) -> dict[Node, float]:
         """The step that was asked for each exposure."""
-        steps = {}
+        steps: dict[Node, float] = {}
+        if not self.request.per:
+            return steps
         slopes = {name_of(node): node for node in self.exposures if not self.is_factor(node)}
         folded = {name.casefold(): node for name, node in slopes.items()}
         for name, step in self.request.per:

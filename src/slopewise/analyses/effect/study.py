@@ -1,30 +1,43 @@
 """Every pair of a request, estimated."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from slopewise.analyses.effect import records
 from slopewise.analyses.effect.estimating import Estimated, estimate_pair
 from slopewise.analyses.effect.fitting import Models
-from slopewise.analyses.effect.plan import Plan
+from slopewise.analyses.effect.plan import Plan, name_of
+from slopewise.analyses.effect.screening import screen
 from slopewise.analyses.effect.subgroups import require_few_levels
-from slopewise.notes import Note, distinct
+from slopewise.errors import SlopewiseError
+from slopewise.notes import Note, distinct, listing
+
+_NUMBERED = {"pair": pl.Int64}
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
+    """Of a wide plan's `pairs`, only the one with the least p-value is kept."""
+
     plan: Plan
     pairs: Sequence[Estimated]
     estimates: pl.DataFrame
     tests: pl.DataFrame
     notes: tuple[Note, ...]
 
+    @property
+    def main(self) -> pl.DataFrame:
+        return self.estimates.filter(records.is_main(self.plan))
+
 
 def study_of(plan: Plan) -> Study:
     require_few_levels(plan)
-    pairs = [estimate_pair(Models(plan, pair, pair.variables)) for pair in plan.pairs()]
+    if plan.is_wide:
+        return _wide(plan)
+    pairs = [_estimated(plan, number) for number in range(plan.size)]
     estimates = (line for found in pairs for line in records.estimate_records(found))
     tests = (line for found in pairs for line in records.test_records(found))
     return Study(
@@ -32,5 +45,78 @@ def study_of(plan: Plan) -> Study:
         pairs,
         records.with_multiplicity(plan, records.frame_of(estimates, records.ESTIMATES)),
         records.frame_of(tests, records.TESTS),
-        distinct(*((*found.model.notes, *found.notes()) for found in pairs)),
+        distinct(_notes(plan, pairs)),
     )
+
+
+def _estimated(plan: Plan, number: int) -> Estimated:
+    return estimate_pair(Models.of_pair(plan, plan.pair(number)))
+
+
+def _notes(plan: Plan, pairs: Sequence[Estimated]) -> Iterator[Note]:
+    """One that is not true of every pair names its own."""
+    each = [(*found.model.notes, *found.notes()) for found in pairs]
+    for found, notes in zip(pairs, each, strict=True):
+        for note in notes:
+            is_common = all(note in others for others in each)
+            name = plan.name_of(found.pair)
+            yield note if is_common else Note(note.code, f"For {name}: {note.text}")
+
+
+def _wide(plan: Plan) -> Study:
+    """A pair that cannot be fitted has a line with no numbers, and the others go on."""
+    waiting, estimates, tests = np.ones(plan.size, bool), [], []
+    for screened in screen(plan):
+        waiting[screened.done] = False
+        estimates.append(screened.estimates)
+        tests.append(screened.tests)
+    lines: list[records.Record] = []
+    test_lines: list[records.Record] = []
+    refusals: dict[int, SlopewiseError] = {}
+    for number in np.flatnonzero(waiting).tolist():
+        try:
+            found = _estimated(plan, number)
+        except SlopewiseError as refusal:
+            refusals[number], pair = refusal, plan.pair(number)
+            names = {"outcome": name_of(pair.outcome), "exposure": name_of(pair.exposure)}
+            lines.append(names | {"pair": number, "model": pair.last})
+        else:
+            lines += (line | {"pair": number} for line in records.estimate_records(found))
+            test_lines += (line | {"pair": number} for line in records.test_records(found))
+    if len(refusals) == plan.size:
+        raise refusals[0]
+    every = _in_order(estimates, lines, records.ESTIMATES)
+    main = every.filter(records.is_main(plan) & pl.col("n").is_not_null())
+    leading = _estimated(plan, main["pair"][main["p_value"].arg_min() or 0])
+    return Study(
+        plan,
+        [leading],
+        records.with_multiplicity(plan, every.drop("pair")),
+        _in_order(tests, test_lines, records.TESTS).drop("pair"),
+        distinct(_wide_notes(plan, leading, main["n"], refusals)),
+    )
+
+
+def _in_order(
+    frames: Iterable[pl.DataFrame], lines: Iterable[records.Record], schema: pl.Schema
+) -> pl.DataFrame:
+    own = records.frame_of(lines, pl.Schema({**schema, **_NUMBERED}))
+    every = pl.concat([own, *frames], how="diagonal")
+    return every.sort("pair", maintain_order=True).fill_nan(None)
+
+
+def _wide_notes(
+    plan: Plan, leading: Estimated, sizes: pl.Series, refusals: Mapping[int, SlopewiseError]
+) -> Iterator[Note]:
+    yield from plan.source.notes
+    common = {"rows_filtered", "zero_weights", "few_clusters", plan.request.weight_kind}
+    yield from (note for note in leading.model.notes if note.code in common)
+    tally, (fewest, most) = leading.model.fit.tally, sizes.sort()[[0, -1]]
+    if fewest < (total := tally.n + tally.dropped):
+        used = f"{fewest:,}" if fewest == most else f"from {fewest:,} to {most:,}"
+        yield Note("rows_missing", f"Each model uses its own complete rows: {used} of {total:,}.")
+    if refusals:
+        names = [plan.name_of(plan.pair(number)) for number in refusals]
+        reason = next(iter(refusals.values())).text.splitlines()[0]
+        message = f"There is no estimate for {listing(names)}. For {names[0]}: {reason}"
+        yield Note("not_estimated", message)
