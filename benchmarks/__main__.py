@@ -12,6 +12,7 @@ MODULES = (
     "correlation",
     "penalised",
     "curves",
+    "effect",
     "reports",
     "teaching",
     "app",

@@ -23,6 +23,8 @@ from slopewise.tables.store import Heading, Store, numbered
 from slopewise.tables.streaming import stream
 
 _READY = {pl.Float64, pl.Boolean, pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt32, pl.Date}
+# With this many such columns, it pays to type only the others.
+_MANY_READY = 100
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class StoredTable:
         return found.pop() if len(found) == 1 else None
 
     def select(self, names: Sequence[str], as_labels: Collection[str] = ()) -> Source:
-        if self.frame is not None and (source := self._untouched(self.frame, names)):
+        if self.frame is not None and (source := self._untouched(self.frame, names, as_labels)):
             return source
         request, heading = self.request, self.heading
         if not self.names:
@@ -84,7 +86,9 @@ class StoredTable:
             vouched={name for name, said in edits.items() if said.rest_are_real},
         )
 
-    def _untouched(self, frame: pl.DataFrame, names: Sequence[str]) -> Source | None:
+    def _untouched(
+        self, frame: pl.DataFrame, names: Sequence[str], as_labels: Collection[str]
+    ) -> Source | None:
         """A frame of plain numbers needs no typing, and a small fit would notice the time."""
         request = self.request
         if (
@@ -98,9 +102,18 @@ class StoredTable:
         ):
             return None
         dtypes = dict(zip(self._names, frame.dtypes, strict=True))
-        if not frame.height or any(type(dtypes.get(name)) not in _READY for name in names):
+        others = [name for name in names if type(dtypes.get(name)) not in _READY]
+        if not frame.height or (others and len(names) - len(others) < _MANY_READY):
             return None
-        return Source({name: dtypes[name] for name in names}, pieces_of(numbered(frame)))
+        if not others:
+            return Source({name: dtypes[name] for name in names}, pieces_of(numbered(frame)))
+        typed = self.select(others, as_labels)
+        cells = pl.concat(piece().frame for piece in typed.pieces)
+        if cells.height < frame.height:
+            return None
+        dtypes |= typed.schema
+        pieces = pieces_of(numbered(frame.with_columns(cells)))
+        return replace(typed, schema={name: dtypes[name] for name in names}, pieces=pieces)
 
     @cached_property
     def _names(self) -> Sequence[str]:

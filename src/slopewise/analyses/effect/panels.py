@@ -7,10 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 
 from slopewise.analyses.effect.sweeping import Summaries, Swept
 from slopewise.analyses.linear.clusters import ClusterTotals, cluster_codes
@@ -51,7 +50,7 @@ class Panel:
 
     mask: Mask
     layout: Layout
-    names: Sequence[str]
+    names: list[str]
     outcomes: bool
 
     @property
@@ -104,7 +103,7 @@ class Panel:
         for part, shared, batch in self._batches_about(rows, origin):
             size = shared.shape[1]
             weights = np.ones(size) if rows.weights is None else rows.weights[part]
-            summing = csr_array((weights, (codes[part], np.arange(size))), (len(keys), size))
+            summing: Any = csr_array((weights, (codes[part], np.arange(size))), (len(keys), size))
             for number, model in enumerate(models):
                 errors = _combined(model.residual, shared, batch)
                 for place, column in enumerate(wanted):
@@ -147,8 +146,7 @@ class Panel:
         step = max(1, _CELLS_AT_ONCE // frame.height)
         for start in range(0, len(self.names), step):
             at = slice(start, start + step)
-            columns = pl.DataFrame([frame.get_column(name) for name in self.names[at]])
-            values = columns.to_numpy(writable=True).T.astype(float, copy=False)
+            values = frame[self.names[at]].to_numpy(writable=True).T.astype(float, copy=False)
             own = np.fmax.reduce(values, axis=1) if origin is None else origin[at]
             gaps = np.isnan(values)
             values -= own[:, None]
@@ -165,7 +163,8 @@ class Panel:
 def _combined(weights: Floats, shared: Floats, batch: Batch) -> Floats:
     """Each problem's own weighted sum of its columns, in each row."""
     weights = weights[:, batch.columns]
-    return weights[:-1].T @ shared + weights[-1][:, None] * batch.values
+    total: Floats = weights[:-1].T @ shared + weights[-1][:, None] * batch.values
+    return total
 
 
 def _leverage(model: Swept, shared: Floats, batch: Batch) -> Floats:

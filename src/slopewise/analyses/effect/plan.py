@@ -185,7 +185,7 @@ def _as_variable(node: Node) -> Node:
 
 
 def _terms(text: str, table: Table) -> tuple[Term, ...]:
-    if table.find(text) is not None:
+    if text in table.names or ("+" not in text and table.find(text) is not None):
         return ((Name(text),),)
     formula = f"1 ~ {text}"
     terms = expand(formula)

@@ -76,7 +76,7 @@ def screen(plan: Plan) -> Iterator[Screened]:
         yield from _screened(plan, plan.pair(int(numbers[0])), names, numbers)
 
 
-def _panel(plan: Plan, pair: Pair, names: Sequence[str]) -> Panel | None:
+def _panel(plan: Plan, pair: Pair, names: list[str]) -> Panel | None:
     """There is none if the shared columns leave too few rows, or a factor with one level."""
     of_outcomes, models = plan.has_more_outcomes, Models.of_pair(plan, pair)
     terms = [*([(pair.exposure,)] if of_outcomes else []), *pair.adjusters(pair.last)]
@@ -99,7 +99,7 @@ def _panel(plan: Plan, pair: Pair, names: Sequence[str]) -> Panel | None:
     return Panel(replace(mask, selection=plan.selection), layout, names, of_outcomes)
 
 
-def _screened(plan: Plan, pair: Pair, names: Sequence[str], numbers: Indexes) -> Iterator[Screened]:
+def _screened(plan: Plan, pair: Pair, names: list[str], numbers: Indexes) -> Iterator[Screened]:
     if (panel := _panel(plan, pair, names)) is None:
         return
     layout, own = panel.layout, panel.width - 1

@@ -14,8 +14,7 @@ from slopewise.analyses.effect.screening import screen
 from slopewise.analyses.effect.subgroups import require_few_levels
 from slopewise.errors import SlopewiseError
 from slopewise.notes import Note, distinct, listing
-
-_NUMBERED = {"pair": pl.Int64}
+from slopewise.numerics.threads import one_blas_thread
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +65,9 @@ def _notes(plan: Plan, pairs: Sequence[Estimated]) -> Iterator[Note]:
 def _wide(plan: Plan) -> Study:
     """A pair that cannot be fitted has a line with no numbers, and the others go on."""
     waiting, estimates, tests = np.ones(plan.size, bool), [], []
-    for screened in screen(plan):
+    with one_blas_thread():
+        panels = list(screen(plan))
+    for screened in panels:
         waiting[screened.done] = False
         estimates.append(screened.estimates)
         tests.append(screened.tests)
@@ -100,7 +101,7 @@ def _wide(plan: Plan) -> Study:
 def _in_order(
     frames: Iterable[pl.DataFrame], lines: Iterable[records.Record], schema: pl.Schema
 ) -> pl.DataFrame:
-    own = records.frame_of(lines, pl.Schema({**schema, **_NUMBERED}))
+    own = records.frame_of(lines, pl.Schema({**schema, "pair": pl.Int64()}))
     every = pl.concat([own, *frames], how="diagonal")
     return every.sort("pair", maintain_order=True).fill_nan(None)
 
