@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slopewise.analyses.effect.sweeping import Summaries, Swept
-from slopewise.analyses.linear.clusters import ClusterTotals, cluster_codes
+from slopewise.design.clusters import ClusterTotals, cluster_codes
 from slopewise.design.layout import Layout
 from slopewise.design.rows import Mask, Rows
 from slopewise.numerics.arrays import Flags, Floats

@@ -18,9 +18,9 @@ from slopewise.analyses.effect.fitting import Models, relearned
 from slopewise.analyses.effect.panels import Panel, Scores
 from slopewise.analyses.effect.plan import Pair, Plan, name_of
 from slopewise.analyses.effect.sweeping import Summaries, Swept, sweep
-from slopewise.analyses.linear.clusters import cluster_codes
 from slopewise.analyses.linear.robust import FEW_CLUSTERS, require_consistent
 from slopewise.design.binding import bind, terms_of
+from slopewise.design.clusters import cluster_codes
 from slopewise.design.layout import Layout, layout_of
 from slopewise.design.tally import Tally
 from slopewise.effects.estimates import Estimates
@@ -54,7 +54,9 @@ class _Errors(NamedTuple):
 def screen(plan: Plan) -> Iterator[Screened]:
     """A panel of the outcomes for each exposure or, if there are more exposures, the reverse."""
     request, of_outcomes = plan.request, plan.has_more_outcomes
-    if request.groups or request.curve or request.subgroup or request.se in ("HAC", "CR2"):
+    if request.groups or request.curve or request.subgroup:
+        return
+    if request.strata or request.se in ("HAC", "CR2"):
         return
     if request.baseline and (of_outcomes or request.randomised):
         return
