@@ -69,7 +69,7 @@ def test_a_plain_fit_imports_nothing_heavy():
         "scipy.stats",
         "scipy.optimize",
         "docx",
-        "clevercsv",
+        "chardet",
     }
 
 

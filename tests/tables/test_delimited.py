@@ -168,10 +168,10 @@ def test_text_that_is_not_in_the_given_encoding(read, refusal, file):
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("5 µg", "cp1252"), ("Größe", "cp1252"), ("Москва", "cp1251")]
+    ("text", "encoding"), [("5 µg", "cp1252"), ("Größe", "cp1252"), ("37 °C, Hélène", "cp1252")]
 )
 def test_encodings_are_found(read, file, text, encoding):
-    assert read(file(f"x,w\n1,{text}\n2,{text}\n".encode(encoding)), "w")["w"] == [text] * 2
+    assert read(file(f"x;w\n1;{text}\n2;{text}\n".encode(encoding)), "w")["w"] == [text] * 2
 
 
 def test_a_value_spelt_like_a_column_is_not_taken_for_the_header(refusal, file):

@@ -56,6 +56,7 @@ def test_a_piece_can_be_read_alone_in_another_process(data):
 
 def test_a_scan_reads_a_text_file_once(file, monkeypatch):
     monkeypatch.setattr("slopewise.tables.limits.PIECE_BYTES", 200_000)
+    monkeypatch.setattr("slopewise.tables.limits.ENCODING_BYTES", 0)
     monkeypatch.setattr("slopewise.tables.scan.WORKERS", 1)
     path, sizes, read = file("x,y\n" + "1.5,2.5\n" * 200_000), [], Content.read
     monkeypatch.setattr(Content, "read", lambda *a: sizes.append(a[2] - a[1]) or read(*a))

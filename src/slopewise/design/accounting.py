@@ -1,6 +1,6 @@
 """Account for the rows and levels that a model lost, in notes or in a refusal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from slopewise.design.binding import Binding
 from slopewise.design.rows import LARGEST, Mask
@@ -11,6 +11,7 @@ from slopewise.formula.syntax import Node, spell
 from slopewise.formula.values import number_label
 from slopewise.mentions import Mention
 from slopewise.notes import Note, counted, listing, rows_named
+from slopewise.tables.source import REDCAP
 
 _PLACEHOLDERS = {"-", "--", "?", "na", "n.a.", "null", "missing", "<na>"}
 _WEIGHTS = {
@@ -24,9 +25,9 @@ _WEIGHTS = {
 }
 
 
-def require_rows(binding: Binding, tally: Tally) -> None:
+def require_rows(binding: Binding, tally: Tally, notes: Sequence[Note]) -> None:
     """Refuse data that has too little left to fit anything."""
-    require_some_rows(tally)
+    require_some_rows(tally, notes)
     for variable, levels in tally.levels.items():
         if len(levels.counts) < 2:
             (only,) = levels.counts
@@ -44,9 +45,11 @@ def require_rows(binding: Binding, tally: Tally) -> None:
             raise SlopewiseError(f"{spell(node)} is too small to square. Use smaller units.")
 
 
-def require_some_rows(tally: Tally) -> None:
+def require_some_rows(tally: Tally, notes: Sequence[Note] = ()) -> None:
     if tally.n < 2:
         reasons = " ".join(note.text for note in row_notes(tally))
+        if layout := next((note.text for note in notes if note.code == REDCAP), None):
+            reasons += f" {layout} Put the columns that you need on one row for each person first."
         left = "No rows are" if tally.n == 0 else "Only one row is"
         raise SlopewiseError(f"Too few rows. {left} left to use. {reasons}".strip(), "data")
 

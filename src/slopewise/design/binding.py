@@ -25,7 +25,7 @@ from slopewise.mentions import Mention
 from slopewise.request.base import Request
 from slopewise.request.model import ModelRequest, weight_kind_of
 from slopewise.tables.cells.numbers import number_in
-from slopewise.tables.source import Source, Table
+from slopewise.tables.source import ROW_NAMES, Source, Table
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def terms_of(request: ModelRequest, table: Table) -> Terms:
         outcome = (
             Selection({}, {k: (node, {}) for k, node in derived.items()}).inputs(outcome) + outcome
         )
-    apart = {*outcome, *request.label_columns}
+    apart = {*outcome, *request.label_columns, ROW_NAMES}
     if request.weight_kind in ("counts", "sampling_weights"):
         apart.add(getattr(request, request.weight_kind))
     apart |= {table.find(name) or name for name in apart}

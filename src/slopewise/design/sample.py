@@ -155,7 +155,7 @@ def draw_sample(
     names = measured((node for node in mask.needed if node is not weights), mask.selection)
     survey = _Survey(mask, terms, binding.variables, whole, widest, split, tuple(map(Name, names)))
     tally, layout, summaries = scan(source, survey.of_block, survey.merge)
-    require_rows(binding, tally)
+    require_rows(binding, tally, source.notes)
     require_no_codes(source, mask.selection, names, tally.extents)
     final = layout if whole else survey.layout(tally, contrasts=True)
     _limit_columns(final.width - 2, most_columns)

@@ -75,6 +75,13 @@ def _year(value: object) -> int:
     return year
 
 
+def _header(value: object) -> int | str:
+    try:
+        return "none" if str(value).lower() == "none" else whole(value)
+    except ValueError:
+        raise ValueError("a line's number, from 1 up, or none") from None
+
+
 def _sheet(value: object) -> str:
     return str(value) if isinstance(value, int) else text(value)
 
@@ -180,9 +187,15 @@ class Request:
         "Read a column as numbers: its codes, not their labels.", each(text), default=(),
         repeats=True, column="any",
     )  # fmt: skip
-    header: int | None = option(
-        "Header line", FILE, "LINE", "The line that holds the column names.", whole
-    )
+    header: int | str | None = option(
+        "Header line", FILE, "LINE|none",
+        "The line that holds the column names, or none to call them V1, V2 and so on.", _header,
+    )  # fmt: skip
+    keep_rows: tuple[int, ...] = option(
+        "Rows that are data", FILE, "ROWS",
+        "Use these rows, though they look like totals or footnotes: 3,17.", _rows, default=(),
+        combine=",".join, needs_rows=True, hint="Rows that only look like totals, such as: 3, 17.",
+    )  # fmt: skip
     sheet: str | None = option(
         "Sheet", FILE, "NAME", "The sheet or SAS data set, by name or number.", _sheet, hint=""
     )

@@ -10,6 +10,11 @@ PIECE_BYTES = 8_000_000
 # Rows from which the types of streamed columns are decided. Every later row is checked.
 SAMPLE_ROWS = 1_000
 
+# Text that is all ASCII for so long is taken to be UTF-8.
+ENCODING_BYTES = 64_000_000
+# A text file up to this size is searched whole, if its ends show totals or several tables.
+LAYOUT_BYTES = 128_000_000
+
 # A longer row is taken for a quotation mark that was never closed.
 ROW_BYTES = 64_000_000
 # A workbook is read whole, as a grid from its first used cell to its last.

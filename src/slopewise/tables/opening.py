@@ -57,12 +57,25 @@ def _store(request: Request, needs: Collection[str]) -> Store:
     files = _files(request, name)
     distinct = len({file.name for file in files}) == len(files)
     contents = (file_content(file, file.name if distinct else str(file)) for file in files)
-    stores = [file_store(content, request, needs) for content in contents]
+    stores: list[Store] = []
+    for content in contents:
+        if stores and (request.keep_rows or request.exclude):
+            request = _counted_after(request, stores[-1].height())
+        stores.append(file_store(content, request, needs))
     if len(stores) == 1:
         return stores[0]
     from slopewise.tables.formats.stack import StackedStore
 
     return StackedStore(name, stores)
+
+
+def _counted_after(request: Request, rows: int) -> Request:
+    """The request with its rows numbered as in the file that follows so many."""
+    keep_rows, exclude = (
+        tuple(row - rows for row in given if row > rows)
+        for given in (request.keep_rows, request.exclude)
+    )
+    return replace(request, keep_rows=keep_rows, exclude=exclude)
 
 
 def _files(request: Request, name: str) -> list[Path]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from slopewise.examples import example_named
 
 STANDARD_INPUT = "-"
+_LOCK_PREFIX = "~$"  # Excel keeps such a file beside a workbook that is open
 
 
 def files_named(data: object) -> list[Path]:
@@ -20,7 +21,8 @@ def files_named(data: object) -> list[Path]:
     if os.path.exists(name):  # noqa: PTH110  Path's raises on a name that is too long
         return [Path(name)]
     matches = glob.glob(name, recursive=True) if "\0" not in name else []  # noqa: PTH207
-    return [Path(match) for match in sorted(matches, key=_as_counted) if Path(match).is_file()]
+    paths = map(Path, sorted(matches, key=_as_counted))
+    return [path for path in paths if path.is_file() and not path.name.startswith(_LOCK_PREFIX)]
 
 
 def _as_counted(name: str) -> list[str]:

@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 CELLS_PER_PIECE = 2_000_000
 FEWEST_ROWS_PER_PIECE = 25_000
 
+# The unheaded first column in which R and pandas name the rows. It is used only if asked for.
+ROW_NAMES = "row_names"
+# The code of a note that may explain why no row is complete.
+REDCAP = "redcap"
+
 
 @dataclass(frozen=True)
 class Block:

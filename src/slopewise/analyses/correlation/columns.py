@@ -35,7 +35,7 @@ from slopewise.numerics.arrays import Floats
 from slopewise.numerics.pairwise import Pairwise
 from slopewise.tables.holding import Need, hold
 from slopewise.tables.scan import each_block, scan
-from slopewise.tables.source import Block, Source, Table
+from slopewise.tables.source import ROW_NAMES, Block, Source, Table
 
 WHOLE_COLUMNS = Need(
     "Working with whole columns, for ranks or worked steps,",
@@ -226,7 +226,7 @@ def _numeric_columns(
 ) -> tuple[list[Node], list[Note]]:
     """Every column of numbers, derived ones too, but for those that group or adjust."""
     apart = {table.find(name) or name for name in spoken_for}
-    own = [name for name in table.names if name not in apart]
+    own = [name for name in table.names if name not in apart and name != ROW_NAMES]
     numeric = list(_numbers_among(own, table))
     if derived := [name for name in definitions(request) if name not in apart]:
         kinds = select(request, table, []).selection.kinds

@@ -161,7 +161,7 @@ def _from_rows(request: CorrRequest, columns: Columns) -> Correlated:
         tally, sums, found = _measure(request, part)
         measured.append(found)
         known += sums.n.diagonal()
-    require_some_rows(tally := overall or tally)
+    require_some_rows(tally := overall or tally, columns.source.notes)
     columns.require_no_codes(tally)
     notes = (*columns.notes, *row_notes(tally), *_missing_notes(columns.names, known, tally.n))
     found = Measured._make(np.concatenate(arrays) for arrays in zip(*measured, strict=True))

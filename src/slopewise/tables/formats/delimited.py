@@ -1,79 +1,72 @@
 """Delimited text: finding its table, and cutting it into parts at the ends of rows."""
 
-import codecs
 from collections import Counter
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from threading import Lock
 from typing import Any
 
 from slopewise.errors import SlopewiseError
-from slopewise.mentions import Mention
-from slopewise.notes import Note
 from slopewise.request.base import Request
 from slopewise.tables import limits
 from slopewise.tables.cells.numbers import Numbers, is_number
-from slopewise.tables.cells.text import PADDING, tidy
-from slopewise.tables.formats import dialect, layout
+from slopewise.tables.formats import dialect, headers, layout
 from slopewise.tables.formats.content import Content
-from slopewise.tables.formats.layout import Header, Row
+from slopewise.tables.formats.grid import Row
 from slopewise.tables.formats.records import Records, find_records
+from slopewise.tables.formats.sections import Section, find_sections
 from slopewise.tables.formats.spans import Span, SpanPart, TextFile
+from slopewise.tables.formats.text_grid import (
+    HEAD_BYTES,
+    SMALL_FILE_BYTES,
+    TextGrid,
+    text_grid,
+    unclosed,
+    whole_grid,
+)
 from slopewise.tables.source import Block
 from slopewise.tables.store import TEXT_BYTES, Columns, Extract, Heading
-
-_SMALL_FILE_BYTES = 1 << 18  # looked at whole; of a larger file, only the head and the tail
-_HEAD_BYTES = 1 << 15
-_TAIL_BYTES = 1 << 13
-_FEWEST_HEAD_ROWS = 50
 
 
 class DelimitedStore:
     def __init__(self, content: Content, request: Request, needs: Collection[str]) -> None:
-        content, encoding = dialect.byte_text(content, request.encoding)
+        content, encoding, notes = dialect.byte_text(content, request.encoding)
         title = content.title
-        start = len(codecs.BOM_UTF8) * (content.read(0, 3) == codecs.BOM_UTF8)
-        data, whole = _head(content, start, _FEWEST_HEAD_ROWS + (request.header or 0))
-        encoding = encoding or dialect.encoding_of(data)
-        if request.separator is None:
-            separator = dialect.separator_of(data.decode(encoding or dialect.UTF8, "replace"))
-        else:
-            separator = dialect.separator_given(request.separator)
-        head = find_records(data, separator)
-        if whole and len(head.data) < len(data):
-            raise _unclosed(title, head.lines + 1)
-        rows = _rows(head, encoding)
-        header = _header(title, head, rows, request.header, needs)
-        notes = layout.header_notes(title, rows, header, request)
-        if encoding not in (None, dialect.UTF8, request.encoding and encoding):
-            message = (
-                f"Read {title} as {encoding} text. If letters look wrong, give "
-                f"{Mention('encoding')}."
-            )
-            notes.append(Note("encoding", message))
+        grid, sections = _sections(content, encoding, request, needs)
+        separator = grid.records.separator
+        place = layout.find_place(title, grid, sections, request)
+        if _has_row_names(grid, place):
+            place = replace(place, header=["", *place.header])
+        names, more_notes = layout.find_names(title, grid, place)
+        mark = dialect.mark_of(place.sample, separator)
+        widths = _widths(
+            names, place.sample, may_be_short=len(sections) > 1 or place.stop < grid.height
+        )
+        file = TextFile(content, separator, encoding, widths, place.header)
+        start = min(grid.offset(place.first), content.size)
+        top = Span(start=0, stop=start, lines=grid.line(place.first) - 1)
 
-        names, body = rows[header.index], rows[header.index + 1 :]
-        mark = dialect.mark_of(body, separator)
-        tail_start, tail = (start - 1, head) if whole else _tail(content, separator)
-        last_rows = None if whole else _rows(tail, encoding)
+        @cache
+        def rows_omitted() -> int:
+            last = _Cutter(file, top, grid.offset(grid.seam)).last()
+            return last.rows_before + last.rows - (grid.seam - place.first)
+
+        def unabridged(index: int) -> int:
+            return index if index < grid.seam else index + rows_omitted()
+
         decimal = request.decimal or mark.decimal or "."
-        margins = layout.find_margins(title, body, last_rows, decimal, request)
-        self.heading = Heading(
-            title, [tidy(name) for name in names], mark=mark, notes=[*notes, *margins.notes]
+        is_abridged = grid.omitted and place.stop >= grid.seam
+        contents = layout.find_contents(
+            title, grid, place, decimal, request, unabridged if is_abridged else None
         )
-        self._rows_below = margins.last
-        self._first_rows = body[:20]
-        self._rough_height = content.size * len(head) / len(head.data)
-        self._cutter = _Cutter(
-            TextFile(content, separator, _widths(names, body), margins.others),
-            Span(
-                start=0,
-                stop=min(start + int(head.breaks[header.index + 1]), content.size),
-                lines=head.lines_before(header.index + 1),
-                encoding=encoding,
-            ),
-            end=min(tail_start + int(tail.breaks[-1 - margins.last]) + 1, content.size),
-        )
+        notes = [*notes, *place.notes, *more_notes, *contents.notes]
+        self.heading = Heading(title, names, mark=mark, notes=notes)
+        self._rows_below = place.stop - contents.stop
+        self._first_rows = place.sample[:20]
+        self._rough_height = content.size * grid.height / len(grid.records.data)
+        end = min(grid.offset(contents.stop), content.size)
+        self._cutter = _Cutter(replace(file, margins=contents.margins), top, end)
 
     def extract(self, columns: Columns) -> Extract:
         parts = [_UncutPart(self._cutter, i, columns) for i in range(len(self._cutter.goals))]
@@ -85,7 +78,7 @@ class DelimitedStore:
         return 8 if any(map(is_number, cells)) else TEXT_BYTES + max(map(len, cells), default=0)
 
     def height(self) -> int:
-        last, _ = self._cutter.cut(len(self._cutter.goals) - 1)
+        last = self._cutter.last()
         return last.rows_before + last.rows + self._rows_below
 
 
@@ -99,9 +92,7 @@ class _Cutter:
     def __init__(self, file: TextFile, header: Span, end: int) -> None:
         self.file = file
         # A small first part shows which columns the others can parse straight to numbers.
-        first = header.stop + min(
-            _HEAD_BYTES if end > _SMALL_FILE_BYTES else end, limits.PIECE_BYTES
-        )
+        first = header.stop + min(HEAD_BYTES if end > SMALL_FILE_BYTES else end, limits.PIECE_BYTES)
         self.goals = [*range(first, end, limits.PIECE_BYTES), end]
         self._spans = [header]
         self._lock = Lock()
@@ -114,6 +105,9 @@ class _Cutter:
                 records = self._cut_next()
             return self._spans[index + 1], records
 
+    def last(self) -> Span:
+        return self.cut(len(self.goals) - 1)[0]
+
     def _cut_next(self) -> Records:
         previous, content = self._spans[-1], self.file.content
         start, last = previous.stop, len(self._spans) == len(self.goals)
@@ -124,7 +118,7 @@ class _Cutter:
         records = find_records(data, self.file.separator)
         lines_before = previous.lines_before + previous.lines
         if len(data) - len(records.data) > (0 if last else limits.ROW_BYTES):
-            raise _unclosed(content.title, lines_before + records.lines + 1)
+            raise unclosed(content.title, lines_before + records.lines + 1)
         self._spans.append(
             Span(
                 start=start,
@@ -133,7 +127,6 @@ class _Cutter:
                 rows=len(records),
                 lines_before=lines_before,
                 lines=records.lines,
-                encoding=previous.encoding or dialect.encoding_of(records.data),
             )
         )
         return records
@@ -158,62 +151,60 @@ class _UncutPart:
         return SpanPart, (self.cutter.file, self.cutter.cut(self.index)[0], self.columns)
 
 
-def _head(content: Content, start: int, lines: int) -> tuple[bytes, bool]:
-    """At least the first `lines` lines, after a newline, and whether that is the whole file."""
-    size = _HEAD_BYTES
-    while max(start + size, _SMALL_FILE_BYTES) < content.size:
-        data = content.read(start, start + size)
-        if max(data.count(b"\n"), data.count(b"\r")) > lines or size > limits.ROW_BYTES:
-            return b"\n" + data[: max(data.rfind(b"\n"), data.rfind(b"\r")) + 1], False
-        size *= 4
-    data = content.read(start, content.size)
-    return b"\n" + data + b"\n" * (not data.endswith(b"\n")), True
+def _sections(
+    content: Content, encoding: str, request: Request, needs: Collection[str]
+) -> tuple[TextGrid, list[Section]]:
+    """A long file is looked at whole only if its two ends show more than one plain table."""
+    line = request.header if isinstance(request.header, int) else 0
+    grid = text_grid(content, encoding, request.separator, line)
+    sections = find_sections(grid, request, needs)
+    if grid.omitted and content.size > limits.LAYOUT_BYTES:
+        sections = [one for one in sections if one.header.index + 1 < grid.seam]
+    elif grid.omitted and not _is_plain(content, grid, sections, request, needs):
+        grid = whole_grid(content, encoding, grid.records.separator, grid.start)
+        sections = find_sections(grid, request, needs)
+    if not sections:
+        if line:
+            raise SlopewiseError(f"Line {line} of {content.title} has no column names.", "header")
+        raise SlopewiseError(f"{content.title} is empty.", "data")
+    return grid, sections
 
 
-def _tail(content: Content, separator: str) -> tuple[int, Records]:
-    """The last rows, and where their text begins. They follow any line that may be in a quote."""
-    lines = content.read(content.size - _TAIL_BYTES, content.size).splitlines(keepends=True)
-    doubtful = max((i for i, line in enumerate(lines) if line.count(b'"') % 2), default=0)
-    data = b"".join(lines[doubtful + 1 :])
-    ending = b"\n" * (bool(data) and not data.endswith(b"\n"))
-    records = find_records(b"\n" + data + ending, separator)
-    if len(records.data) <= len(data):
-        return content.size - 1, find_records(b"\n", separator)
-    return content.size - len(data) - 1, records
+def _is_plain(
+    content: Content,
+    grid: TextGrid,
+    sections: Sequence[Section],
+    request: Request,
+    needs: Collection[str],
+) -> bool:
+    if len(sections) != 1 or sections[0].stop < grid.height or sections[0].header.index:
+        return False
+    place = layout.find_place(content.title, grid, sections, request)
+    lacks_columns = place.header and sections[0].header.matches < len(needs)
+    is_even = len(set(grid.records.field_counts()[1:].tolist()) - {1}) < 2
+    if lacks_columns or not is_even or not all(place.header[1:]):
+        return False
+    decimal = request.decimal or dialect.mark_of(place.sample, grid.records.separator).decimal
+    closely = content.size < limits.LAYOUT_BYTES // 8
+    return not layout.may_have_summaries(grid, place, decimal or ".", closely)
 
 
-def _rows(records: Records, encoding: str | None) -> list[Row]:
-    return [[c.strip(PADDING) for c in row] for row in records.cells(encoding or dialect.UTF8)]
+def _has_row_names(grid: TextGrid, place: layout.Place) -> bool:
+    if not place.header:
+        return False
+    is_quoted = grid.is_all_quoted(place.first - 1)
+    is_usual_for_r = is_quoted or grid.records.separator in "\t "
+    return is_usual_for_r and headers.lacks_first_name(place.header, place.sample, is_quoted)
 
 
-def _header(
-    title: str, head: Records, rows: list[Row], line: int | None, needs: Collection[str]
-) -> Header:
-    if line is None:
-        if header := layout.find_header(rows, needs):
-            return header
-        if not rows:
-            raise _unclosed(title, 1)
-        raise SlopewiseError(f"{title} is empty.", "data")
-    index = next((i for i in range(len(rows)) if head.lines_before(i) + 1 >= line), None)
-    if index is None or not any(rows[index]):
-        raise SlopewiseError(f"Line {line} of {title} has no column names.", "header")
-    return Header(index, matches=0, above_values=True)
+def _widths(names: Row, body: Sequence[Row], may_be_short: bool) -> range:
+    """How many fields a row may have. The header, or every row, may end in spare separators.
 
-
-def _widths(names: Row, body: list[Row]) -> range:
-    """How many fields a row may have. The header, or every row, may end in spare separators."""
-    named = max(column for column, name in enumerate(names) if name) + 1
+    An instrument that writes several tables may leave off the empty fields at a row's end.
+    """
+    named = max((column for column, name in enumerate(names) if name), default=0) + 1
     usual = Counter(len(row) for row in body if any(row)).most_common(1)
     width = usual[0][0] if usual else len(names)
-    if width > len(names) and not any(any(row[len(names) :]) for row in body if len(row) == width):
-        return range(width, width + 1)
-    return range(named if width < len(names) else len(names), len(names) + 1)
-
-
-def _unclosed(title: str, line: int) -> SlopewiseError:
-    return SlopewiseError(
-        f"The row at line {line} of {title} never ends: a quotation mark is not closed, or the "
-        "file is cut short.",
-        "data",
-    )
+    if width >= len(names):
+        return range(max(1, width), max(1, width) + 1)
+    return range(min(width, named) if may_be_short else named, len(names) + 1)

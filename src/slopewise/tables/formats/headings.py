@@ -3,10 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from slopewise.tables.cells.dates import is_date
-from slopewise.tables.cells.numbers import is_number
 from slopewise.tables.cells.text import name_key, tidy
-from slopewise.tables.formats.layout import Row
+from slopewise.tables.formats.grid import Row, is_value
 from slopewise.tables.formats.markup import Area
 
 
@@ -71,10 +69,6 @@ def _has_subheadings(rows: Sequence[Row], index: int, areas: Sequence[Area]) -> 
     """Whether the next row has words under a merged cell, where the rows after it have values."""
     below = rows[index + 1]
     spanned = [at for a in _groups(rows, index, areas) for at in range(a.left, a.right + 1)]
-    if not spanned or not all(below[at] for at in spanned) or any(map(_is_value, below)):
+    if not spanned or not all(below[at] for at in spanned) or any(map(is_value, below)):
         return False
-    return any(_is_value(cell) for row in rows[index + 2 : index + 5] for cell in row)
-
-
-def _is_value(cell: str) -> bool:
-    return is_number(cell) or is_date(cell)
+    return any(is_value(cell) for row in rows[index + 2 : index + 5] for cell in row)

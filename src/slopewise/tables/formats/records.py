@@ -50,12 +50,13 @@ class Records:
     def lines_before(self, index: int) -> int:
         return self.data.count(b"\n", 1, self.breaks[index] + 1)
 
-    def cells(self, encoding: str, errors: str = "replace") -> list[list[str]]:
+    def cells(self, encoding: str, start: int = 0, stop: int | None = None) -> list[list[str]]:
         """Each row's fields, as a spreadsheet would split them. Slow, but not put off by quotes."""
         csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_BYTES))
         padding = "\r " if self.separator == " " else "\r"
-        texts = (self.data[a + 1 : b] for a, b in pairwise(self.breaks.tolist()))
-        lines = (text.decode(encoding, errors).rstrip(padding) for text in texts)
+        breaks = self.breaks[start : None if stop is None else stop + 1].tolist()
+        texts = (self.data[a + 1 : b] for a, b in pairwise(breaks))
+        lines = (text.decode(encoding, "replace").rstrip(padding) for text in texts)
         return list(csv.reader(lines, delimiter=self.separator, skipinitialspace=True))
 
     def made_regular(self) -> "Records":
@@ -74,7 +75,7 @@ class Records:
 
     def empty_rows(self) -> list[int]:
         """The indices of rows that hold only separators, spaces and empty quotes."""
-        filler = b'\n\r\t "' + self.separator.encode()
+        filler = b'\n\r\t\0 "' + self.separator.encode()
         is_filler = np.zeros(256, bool)
         is_filler[list(filler)] = True
         codes, starts, ends = np.frombuffer(self.data, np.uint8), self.breaks[:-1], self.breaks[1:]

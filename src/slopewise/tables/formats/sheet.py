@@ -18,15 +18,12 @@ from slopewise.numerics.arrays import Flags
 from slopewise.tables import limits
 from slopewise.tables.cells.text import PADDING, quoted
 from slopewise.tables.formats.content import Content, damaged
-from slopewise.tables.formats.layout import Row
 from slopewise.tables.formats.markup import Area, ExtentError, Markup, Timed, check_extent
 from slopewise.tables.formats.package import Package
 from slopewise.tables.formats.sheet_binary import XlsbBook, XlsBook
 from slopewise.tables.formats.sheet_ods import OpenBook
 from slopewise.tables.formats.sheet_xml import XmlBook
 
-_HEAD_CELLS = 30_000
-_FEWEST_HEAD_ROWS = 200
 # A cell shown as a time of day that holds more days than this has a date in it too.
 _MOST_DAYS_ON_A_CLOCK = 10_000
 _TIME = r"^(-?)([0-9]+):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?$"
@@ -69,11 +66,6 @@ class Sheet:
             check_extent(self._height, sheet.width)
             self.text = self._with_markup(self._grid(sheet))
             self.merged = self._merged_within()
-
-    @cached_property
-    def head(self) -> list[Row]:
-        rows = max(_FEWEST_HEAD_ROWS, _HEAD_CELLS // max(self.text.width, 1))
-        return rows_of(self.text.head(rows))
 
     def hidden(self) -> Flags:
         flags = np.zeros(self._height, bool)
@@ -177,10 +169,6 @@ class Sheet:
     def _grid(self, sheet: fastexcel.ExcelSheet) -> pl.DataFrame:
         grid = sheet.to_polars()
         return pl.concat([grid, grid.clear(self._height - grid.height)], rechunk=False)
-
-
-def rows_of(text: pl.DataFrame) -> list[Row]:
-    return [[cell.strip(PADDING) if cell else "" for cell in row] for row in text.iter_rows()]
 
 
 def _spread(grid: pl.DataFrame, position: int, areas: list[Area]) -> pl.Series:

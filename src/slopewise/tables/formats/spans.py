@@ -1,6 +1,6 @@
 """Parsing one span of a delimited text file."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -11,9 +11,12 @@ import polars as pl
 from slopewise.mentions import Mention
 from slopewise.notes import counted
 from slopewise.tables.cells.numbers import Numbers
-from slopewise.tables.cells.text import first
+from slopewise.tables.cells.text import PADDING, first
 from slopewise.tables.formats.content import Content
 from slopewise.tables.formats.dialect import UTF8
+from slopewise.tables.formats.grid import Row, cell_at
+from slopewise.tables.formats.headers import repeats
+from slopewise.tables.formats.layout import Margins
 from slopewise.tables.formats.records import Records, find_records
 from slopewise.tables.source import Block
 from slopewise.tables.store import Columns, RowError, numbered, without
@@ -21,18 +24,20 @@ from slopewise.tables.store import Columns, RowError, numbered, without
 
 @dataclass(frozen=True)
 class TextFile:
-    """A row's number of fields must be in `widths`. `margins` are rows that are not data."""
+    """A row's number of fields must be in `widths`. `header` is as it is written."""
 
     content: Content
     separator: str
+    encoding: str
     widths: range
-    margins: frozenset[int]
+    header: Row
+    margins: Margins = Margins()  # noqa: RUF009  frozen
 
     def read(self, start: int, stop: int, ends_row: bool) -> bytes:
         """The bytes of a span, after the line end before it."""
         if stop <= start:
             return b"\n"
-        data = self.content.read(start - 1, stop)
+        data = self.content.read(start - 1, stop) if start else b"\n" + self.content.read(0, stop)
         if not data.startswith(b"\n"):
             data = b"\n" + data[1:]
         return data + b"\n" if ends_row and not data.endswith(b"\n") else data
@@ -40,7 +45,7 @@ class TextFile:
 
 @dataclass(frozen=True)
 class Span:
-    """Whole rows, from byte `start` to `stop`. The encoding is None while all is ASCII."""
+    """Whole rows, from byte `start` to `stop`."""
 
     start: int
     stop: int
@@ -48,7 +53,6 @@ class Span:
     rows: int = 0
     lines_before: int = 0
     lines: int = 0
-    encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -68,12 +72,15 @@ class SpanPart:
         records = records if records.regular else records.made_regular()
         data, intact = self._as_utf8(records.data)
         frame = self._parsed_if_even(data, numbers)
-        skip = {*skip, *self.file.margins}
-        if frame is None or self._may_have_short_rows(frame):
-            skip.update(before + index + 1 for index in records.empty_rows())
-            self._check_widths(records, skip)
+        self.file.margins.ask(range(before + 1, before + len(records) + 1), skip)
+        skip = {*skip, *self.file.margins.skipped}
+        may_be_uneven = frame is None or self._may_have_short_rows(frame)
         if frame is None:
             frame = self._parsed(data, numbers, truncate=True)
+        skip.update(before + index + 1 for index in self._repeated_headers(frame, records))
+        if may_be_uneven:
+            skip.update(before + index + 1 for index in records.empty_rows())
+            self._check_widths(records, skip)
         assert frame.height == len(records), "polars must split the rows as they were counted"
         block = without(numbered(frame, before), skip)
         if not intact:
@@ -87,6 +94,17 @@ class SpanPart:
     def _records(self) -> Records:
         data = self.file.read(self.span.start, self.span.stop, ends_row=True)
         return find_records(data, self.file.separator)
+
+    def _repeated_headers(self, frame: pl.DataFrame, records: Records) -> Iterator[int]:
+        """The indices of rows that are the header again. Any would leave the columns as text."""
+        header, cells = self.file.header, frame.to_series(-1)
+        name = cell_at(header, self.columns[cells.name])
+        if cells.dtype != pl.String or not name or sum(map(bool, header)) < 2:
+            return
+        if cells.str.contains(name, literal=True).any():
+            for index in (cells.str.strip_chars(PADDING + '"') == name).arg_true():
+                if repeats(records.cells(self.file.encoding, index, index + 1)[0], header):
+                    yield index
 
     def _check_widths(self, records: Records, skip: Collection[int]) -> None:
         counts, widths = records.field_counts(), self.file.widths
@@ -103,19 +121,19 @@ class SpanPart:
 
     def _as_utf8(self, data: bytes) -> tuple[bytes, bool]:
         """The text for polars, and whether every byte could be decoded."""
-        if self.span.encoding is None:
+        if data.isascii():
             return data, True
         try:
-            text = data.decode(self.span.encoding)
+            text = data.decode(self.file.encoding)
         except UnicodeDecodeError:
-            return data.decode(self.span.encoding, "replace").encode(), False
-        return data if self.span.encoding == UTF8 else text.encode(), True
+            return data.decode(self.file.encoding, "replace").encode(), False
+        return data if self.file.encoding == UTF8 else text.encode(), True
 
     def _check_letters(self, block: Block) -> None:
         for cells in block.frame.select(pl.col(pl.String)):
             if (garbled := cells.str.contains("\ufffd")).any():
                 raise RowError(
-                    f"Column '{cells.name}' has text that is not {self.span.encoding}",
+                    f"Column '{cells.name}' has text that is not {self.file.encoding}",
                     int(block.rows[first(garbled)]),
                     cells.name,
                     f"Give the file's {Mention('encoding')}, such as cp1252, or save it again as "

@@ -11,32 +11,30 @@ from slopewise.mentions import Mention
 from slopewise.notes import Note, counted, listing, rows_named
 from slopewise.request.base import Request
 from slopewise.tables.cells.numbers import Numbers, marks_shown
-from slopewise.tables.cells.text import PADDING, Mark, name_key, quoted
+from slopewise.tables.cells.text import Mark, name_key, quoted
 from slopewise.tables.formats import layout
 from slopewise.tables.formats.content import Content
+from slopewise.tables.formats.grid import FrameGrid, first_rows
 from slopewise.tables.formats.headings import merged_names
-from slopewise.tables.formats.layout import Header
 from slopewise.tables.formats.markup import column_letters
-from slopewise.tables.formats.sheet import Book, Sheet, rows_of
+from slopewise.tables.formats.sections import Section, best_of, find_sections
+from slopewise.tables.formats.sheet import Book, Sheet
 from slopewise.tables.source import Block
 from slopewise.tables.store import Columns, Extract, Heading, RowError, numbered, without
 
-_TAIL_ROWS = 100
+_ROWS_BELOW_NAMES = 200
 
 
 class WorkbookStore:
     def __init__(self, content: Content, request: Request, needs: Collection[str]) -> None:
-        sheet, header, notes = _choose_sheet(content, request, needs)
-        rows = sheet.head
-        notes += layout.header_notes(sheet.title, rows, header, request)
-        names, last = merged_names(rows, header.index, sheet.merged)
-        header = replace(header, index=last)
-        whole = len(rows) == sheet.text.height
-        tail = None if whole else rows_of(sheet.text.slice(len(rows)).tail(_TAIL_ROWS))
-        body = rows[header.index + 1 :]
-        margins = layout.find_margins(sheet.title, body, tail, ".", request)
+        sheet, grid, sections, notes = _choose_sheet(content, request, needs)
+        place = _with_merged_names(
+            sheet, grid, layout.find_place(sheet.title, grid, sections, request)
+        )
+        names, more_notes = layout.find_names(sheet.title, grid, place)
+        contents = layout.find_contents(sheet.title, grid, place, ".", request)
         # Cells that are numbers say nothing of how their author writes one.
-        written = sheet.text.slice(header.index + 1, 50).fill_null("")
+        written = sheet.text.slice(place.first, 50).fill_null("")
         written = written.select(pl.all().str.replace(r"^.*\.\d*$", ""))
         commas = "," in marks_shown(cells.to_list() for cells in written)
         decimal = request.decimal or ("," if commas else ".")
@@ -44,20 +42,24 @@ class WorkbookStore:
             sheet.title,
             names,
             mark=Mark(decimal, sure=decimal == ","),
-            notes=[*notes, *margins.notes],
+            notes=[*notes, *place.notes, *more_notes, *contents.notes],
         )
-        self.sheet, self.first, self.margins = sheet, header.index + 1, margins
-        self._request = request
+        self.sheet, self.first, self.margins = sheet, place.first, contents.margins
+        self._request, self._grid, self._stop, self._height = (
+            request,
+            grid,
+            contents.stop,
+            place.stop - place.first,
+        )
 
     def extract(self, columns: Columns) -> Extract:
         sheet, commas = self.sheet, self.heading.mark.decimal == ","
-        lines = range(self.first, sheet.text.height - self.margins.last)
+        lines = range(self.first, self._stop)
         found = [sheet.column(name, at, lines, commas) for name, at in columns.items()]
-        blank = pl.all().str.strip_chars(PADDING).fill_null("") == ""
-        empty = sheet.text.slice(self.first, len(lines)).select(pl.all_horizontal(blank))
-        skip = {*self.margins.others, *(empty.to_series().arg_true() + 1)}
+        empty = (gap - self.first + 1 for gap in self._grid.gaps if gap in lines)
+        skip = {*self.margins.skipped, *empty}
         hidden, notes = self._hidden_rows(lines, skip)
-        self._require_values(columns, {*self.margins.others, *hidden}, lines)
+        self._require_values(columns, {*self.margins.skipped, *hidden}, lines)
         block = without(numbered(pl.DataFrame([cells for cells, _ in found])), {*skip, *hidden})
         notes += [note for _, more in found for note in more]
         return Extract([_SheetPart(block, self, columns)], notes=notes, left_out=hidden)
@@ -94,7 +96,7 @@ class WorkbookStore:
         return f"{self.sheet.title}, cell {letters}{self.first + row}"
 
     def height(self) -> int:
-        return self.sheet.text.height - self.first
+        return self._height
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,9 @@ class _SheetPart:
     columns: Columns
 
     def read(self, skip: Collection[int], numbers: Mapping[str, Numbers]) -> Block:
-        return without(self.block, skip)
+        block = without(self.block, skip)
+        self.store.margins.ask(block.rows, skip)
+        return block
 
     def place(self, row: int, column: str | None) -> str:
         return self.store.place(row, self.columns[column or next(iter(self.columns))])
@@ -112,24 +116,26 @@ class _SheetPart:
 
 def _choose_sheet(
     content: Content, request: Request, needs: Collection[str]
-) -> tuple[Sheet, Header, list[Note]]:
+) -> tuple[Sheet, FrameGrid, list[Section], list[Note]]:
     """The sheet that was asked for, or else the only one with the needed columns."""
     book = Book(content)
     names = book.names if request.sheet is None else [_named(book, request.sheet)]
-    found, refusals = [], []
+    found, refusals, tables = [], [], {}
     for name in names:
         try:
             sheet = Sheet(book, name)
         except SlopewiseError as refusal:
             refusals.append(refusal)
             continue
-        if header := _header(sheet, request.header, needs):
-            found.append((sheet, header))
+        grid = FrameGrid(sheet.text)
+        if sections := find_sections(grid, request, needs):
+            tables[name] = grid, sections
+            found.append((sheet, best_of(sections)[0].header))
     # A sheet that cannot be read does not matter if another has the columns.
     if refusals and not any(header.matches or not needs for _, header in found):
         raise refusals[0]
     if not found:
-        where = f"Line {request.header} of " if request.header else ""
+        where = f"Line {request.header} of " if isinstance(request.header, int) else ""
         what = f"sheet {quoted(names[0])} of " if request.sheet else ""
         raise SlopewiseError(f"{where}{what}{content.title} is empty.", "data")
     ranks = [(header.matches, header.above_values, sheet.visible) for sheet, header in found]
@@ -141,8 +147,12 @@ def _choose_sheet(
             f"have {which}. Choose one with {Mention('sheet')}.",
             "sheet",
         )
-    sheet, header = best[0]
-    return sheet, header, [Note("sheet_chosen", f"Read {sheet.title}.")] * (len(found) > 1)
+    sheet, _ = best[0]
+    return (
+        sheet,
+        *tables[sheet.name],
+        [Note("sheet_chosen", f"Read {sheet.title}.")] * (len(found) > 1),
+    )
 
 
 def _named(book: Book, typed: str) -> str:
@@ -154,8 +164,12 @@ def _named(book: Book, typed: str) -> str:
     return names[name_key(typed)]
 
 
-def _header(sheet: Sheet, line: int | None, needs: Collection[str]) -> Header | None:
-    if line is None:
-        return layout.find_header(sheet.head, needs)
-    found = layout.find_header(sheet.head[line - 1 : line], needs)
-    return found and Header(line - 1, found.matches, above_values=True)
+def _with_merged_names(sheet: Sheet, grid: FrameGrid, place: layout.Place) -> layout.Place:
+    if not (place.header and sheet.merged):
+        return place
+    names, last = merged_names(
+        grid.rows(0, place.first + _ROWS_BELOW_NAMES), place.first - 1, sheet.merged
+    )
+    return replace(
+        place, header=names, first=last + 1, sample=first_rows(grid, last + 1, place.stop)
+    )
