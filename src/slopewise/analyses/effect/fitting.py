@@ -2,9 +2,6 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-
-import numpy as np
 
 from slopewise.analyses.effect.plan import Pair, Plan, Term
 from slopewise.analyses.linear.estimator import Estimator
@@ -17,8 +14,7 @@ from slopewise.design.rows import Mask
 from slopewise.design.sample import draw_sample
 from slopewise.effects.model import MeanModel
 from slopewise.formula.scope import Learned, Scope
-from slopewise.formula.syntax import Node, names_in
-from slopewise.formula.values import is_missing
+from slopewise.formula.syntax import Node
 from slopewise.numerics.arrays import Floats
 from slopewise.tables.source import Block, Source, Table
 
@@ -36,16 +32,12 @@ def relearned(mask: Mask, source: Source, shared: Sequence[Node]) -> Mask:
     if not mask.learned or not shared:
         return mask
     weights = [mask.weighting.node] if mask.weighting else []
-    columns = [*names_in(*shared, *weights), *mask.labels]
-    return replace(mask, learned=learn(mask.needed, source, partial(_lessons, mask, columns)))
+    sharing = replace(mask, needed=(*shared, *weights))
 
+    def lessons(block: Block, learned: Learned) -> tuple[Scope, Floats | None]:
+        return mask.lessons(sharing.rows(block).block, learned)
 
-def _lessons(
-    mask: Mask, columns: Sequence[str], block: Block, learned: Learned
-) -> tuple[Scope, Floats | None]:
-    scope = mask.selection.scope(block, learned)
-    gaps = np.any([is_missing(scope.column(name)) for name in columns], axis=0)
-    return mask.lessons(mask.selection.kept(block, ~gaps), learned)
+    return replace(mask, learned=learn(mask.needed, source, lessons))
 
 
 @dataclass(frozen=True, eq=False)

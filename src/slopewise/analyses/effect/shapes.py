@@ -1,7 +1,7 @@
 """The shape of a numeric exposure's effect: in quantile groups, and as a curve."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from slopewise.analyses.effect.contrasts import Column, column_of, term_of
 from slopewise.analyses.effect.fitting import Models
 from slopewise.analyses.effect.plan import name_of
-from slopewise.design.census import Numbers, census_of
+from slopewise.design.census import Census, Numbers, take_census
 from slopewise.design.rows import Rows
 from slopewise.design.sample import Sample
 from slopewise.effects.estimates import Estimates, FTest
@@ -74,6 +74,14 @@ def quantiles_of(sample: Sample, node: Node, shares: Sequence[float]) -> list[fl
     return quantiles(found.values, found.weights, shares)
 
 
+def unweighted_census(model: MeanModel, nodes: Sequence[Node], by: Node | None) -> Census:
+    """Of the model's rows. A census heeds counts and sampling weights, but not precision ones."""
+    mask = model.fit.design.mask
+    if mask.weighting and not mask.counts:
+        mask = replace(mask, weighting=replace(mask.weighting, kind="weights"))
+    return take_census(model.fit.rows_for("A table of groups").source, mask, nodes, by)
+
+
 def grouped(models: Models, sample: Sample, count: int) -> Grouped:
     exposure = models.pair.exposure
     *cuts, highest = quantiles_of(sample, exposure, [k / count for k in range(1, count + 1)])
@@ -98,7 +106,7 @@ def grouped(models: Models, sample: Sample, count: int) -> Grouped:
 
 
 def _groups(model: MeanModel, exposure: Node, factor: Node) -> list[Group]:
-    census = census_of(model.fit.rows_for(f"{Mention('groups')}"), [exposure], factor)
+    census = unweighted_census(model, [exposure], factor)
     return [
         Group(str(name), found.n, found.low, found.high, found.quartiles[1])
         for name, found in zip(census.groups, census.columns[0].groups, strict=True)

@@ -44,7 +44,7 @@ def study_of(plan: Plan) -> Study:
         pairs,
         records.with_multiplicity(plan, records.frame_of(estimates, records.ESTIMATES)),
         records.frame_of(tests, records.TESTS),
-        distinct(_notes(plan, pairs)),
+        tuple(named_notes(plan, {one: (*one.model.notes, *one.notes()) for one in pairs})),
     )
 
 
@@ -52,14 +52,12 @@ def _estimated(plan: Plan, number: int) -> Estimated:
     return estimate_pair(Models.of_pair(plan, plan.pair(number)))
 
 
-def _notes(plan: Plan, pairs: Sequence[Estimated]) -> Iterator[Note]:
-    """One that is not true of every pair names its own."""
-    each = [(*found.model.notes, *found.notes()) for found in pairs]
-    for found, notes in zip(pairs, each, strict=True):
-        for note in notes:
-            is_common = all(note in others for others in each)
-            name = plan.name_of(found.pair)
-            yield note if is_common else Note(note.code, f"For {name}: {note.text}")
+def named_notes(plan: Plan, each: Mapping[Estimated, Sequence[Note]]) -> Iterator[Note]:
+    """A note that is not true of every pair names those that it is true of."""
+    for note in distinct(*each.values()):
+        names = [plan.name_of(found.pair) for found, notes in each.items() if note in notes]
+        is_common = len(names) == plan.size
+        yield note if is_common else Note(note.code, f"For {listing(names)}: {note.text}")
 
 
 def _wide(plan: Plan) -> Study:

@@ -1,0 +1,64 @@
+"""Who was studied: everyone's characteristics, and the numbers in each arm of a trial."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from slopewise.analyses.effect.estimating import Estimated
+from slopewise.analyses.effect.plan import Plan
+from slopewise.analyses.effect.shapes import unweighted_census
+from slopewise.design.census import MOST_GROUPS, Census, Numbers, take_census
+from slopewise.design.rows import Mask
+from slopewise.effects.grids import has_two_values
+from slopewise.effects.model import MeanModel
+from slopewise.formula.syntax import Call, Node
+
+
+class Arm(NamedTuple):
+    """The mean and SD are of those analysed, unweighted, on the scale of the outcome as typed."""
+
+    arm: str
+    randomised: int
+    analysed: int
+    missing: int
+    mean: float
+    sd: float
+
+
+def mask_needing(plan: Plan, model: MeanModel, needed: Sequence[Node]) -> Mask:
+    """For the plan's source: the rows that have `needed`, and any weight and cluster."""
+    mask = model.fit.design.mask
+    weights = [mask.weighting.node] if mask.weighting else []
+    return replace(mask, selection=plan.selection, needed=(*needed, *weights))
+
+
+def categories_of(found: Estimated) -> Node | None:
+    """The exposure as the columns of a table, if it has few enough values."""
+    exposure = found.pair.exposure
+    if found.sizes:
+        return exposure if len(found.sizes) <= MOST_GROUPS else None
+    return Call("factor", (exposure,)) if has_two_values(found.model.fit, exposure) else None
+
+
+def randomised_census(plan: Plan, found: Estimated, nodes: Sequence[Node]) -> Census:
+    """Of everyone who has an arm, whatever else they lack."""
+    exposure = found.pair.exposure
+    mask = replace(mask_needing(plan, found.model, [exposure]), labels=())
+    if not mask.counts:
+        mask = replace(mask, needed=(exposure,), weighting=None)
+    return take_census(plan.source, mask, nodes, categories_of(found))
+
+
+def arms_of(plan: Plan, found: Estimated) -> list[Arm]:
+    """There are none unless the exposure was randomised, and has a few values."""
+    if not plan.request.randomised or (by := categories_of(found)) is None:
+        return []
+    as_number = Call("as.numeric", (found.pair.outcome,))  # TRUE and FALSE then have a mean
+    used = unweighted_census(found.model, [as_number], by)
+    outcomes = dict(zip(used.groups, used.columns[0].groups, strict=True))
+    arms = []
+    for name, count in randomised_census(plan, found, []).groups.items():
+        outcome = outcomes.get(name, Numbers())
+        assert isinstance(outcome, Numbers)
+        arms.append(Arm(str(name), count, outcome.n, count - outcome.n, outcome.mean, outcome.sd))
+    return arms

@@ -1,0 +1,187 @@
+"""The Finding: the fullest wording of the answer that fits in four lines, with any warning."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from slopewise.analyses.effect.checking import Checked
+from slopewise.analyses.effect.study import Study
+from slopewise.analyses.effect.wording.leading import discoveries, pairs_estimated
+from slopewise.analyses.effect.wording.tables import adjustments, main_lines
+from slopewise.analyses.effect.wording.voice import Voice
+from slopewise.analyses.linear.wording.checks import check_headline
+from slopewise.document.numbers import brief, p_equals
+from slopewise.effects.estimates import exists
+from slopewise.notes import listing
+from slopewise.prose.finding import fits
+from slopewise.prose.tables import sentence
+
+_MOST_QUOTED = 3
+
+
+class Finding(NamedTuple):
+    text: str
+    warning: str
+
+    @property
+    def whole(self) -> str:
+        return f"{self.text} {self.warning}".strip()
+
+
+def finding_of(study: Study, voices: Sequence[Voice], checked: Checked) -> Finding:
+    """What is said of the adjusters gives way first, then the warning's details, then the rest."""
+    if study.plan.is_wide:
+        answers = _of_thousands(study, voices[0])
+    else:
+        answers = _of_several(study, voices) if voices[1:] else _of_one(study, voices[0])
+    warnings, adjusted = list(_warnings(voices, checked)), list(_adjusted(voices))
+    wordings = (
+        Finding(answer.replace(_ADJUSTED, clause), warning)
+        for answer in answers
+        for warning, clause in product(warnings, adjusted)
+    )
+    last_resort = Finding("The estimates are in the table below.", warnings[-1])
+    return next((finding for finding in wordings if fits(*finding)), last_resort)
+
+
+# Stands in an answer for the clause on adjustment. No column's name can hold it.
+_ADJUSTED = "\0"
+
+
+def _adjusted(voices: Sequence[Voice]) -> Iterator[str]:
+    if names := adjustments(voices):
+        yield f", adjusted for {listing(names)}"
+        yield ", after adjustment"
+    else:
+        yield "" if voices[0].plan.request.randomised else ", before any adjustment"
+
+
+def _warnings(voices: Sequence[Voice], checked: Checked) -> Iterator[str]:
+    doubted = {
+        v: text for v in voices if v.found in checked if (text := check_headline(checked[v.found]))
+    }
+    if not doubted:
+        yield ""
+        return
+    if voices[0].plan.size == 1:
+        yield doubted[voices[0]]
+    else:
+        names = listing((voice.title for voice in doubted), most=_MOST_QUOTED)
+        yield f"The checks found a problem for {names}: see below."
+    yield "The checks found a problem: see below."
+
+
+def _of_one(study: Study, voice: Voice) -> Iterator[str]:
+    found = voice.found
+    estimates = found.columns[-1].estimates
+    if not any(exists(one.estimate) for one in estimates):
+        yield f"The data cannot tell {voice.exposure} from the terms adjusted for."
+        return
+    if estimates[1:]:
+        overall = f" (overall {p_equals(found.p_value)})" if exists(found.p_value) else ""
+        claim = f"{_claim(voice)}{_ADJUSTED}{overall}."
+        answers = [f"{claim} {_contrasts(voice)}"] if len(estimates) <= _MOST_QUOTED else []
+        answers.append(claim)
+    else:
+        size = f"{voice.kind} {voice.phrase(estimates[0])}"
+        is_said = voice.levels and voice.plan.request.randomised
+        compared = "" if is_said else f" {voice.compared(named=False)}"
+        answers = [f"{_claim(voice)}{_ADJUSTED}: {size}{compared}."]
+        answers.append(f"{sentence(size)} {voice.compared(named=False)}{_ADJUSTED}.")
+    for answer, rider in product(answers, _riders([voice])):
+        yield f"{answer} {rider}".strip()
+
+
+def _claim(voice: Voice) -> str:
+    """Only a randomised exposure is said to change anything."""
+    found, exposure, outcome = voice.found, voice.exposure, voice.outcome
+    is_clear, is_trial = voice.is_clear(found.p_value), voice.plan.request.randomised
+    if not exists(found.p_value):
+        return f"There is no test of {exposure} against {outcome}"
+    rises = found.columns[-1].estimates[0].estimate > 0
+    if is_trial and len(voice.levels) == 2:
+        control, treated = map(voice.arm, voice.levels)
+        if is_clear:
+            return f"Compared with {control}, {treated} {'raises' if rises else 'lowers'} {outcome}"
+        claim = f"{treated} changes {outcome} compared with {control}"
+    elif is_trial:
+        claim = f"{exposure} affects {outcome}"
+    elif found.curve and not is_clear:
+        return f"There is no clear straight-line association of {exposure} with {outcome}"
+    else:
+        claim = f"{exposure} is associated with {outcome}"
+    return f"There is {voice.words.evidence(found.p_value)} that {claim}"
+
+
+def _contrasts(voice: Voice) -> str:
+    each = zip(voice.levels[1:], voice.found.columns[-1].estimates, strict=True)
+    sizes = (f"{voice.phrase(one, test='')} for {level}" for level, one in each)
+    return f"Against {voice.levels[0]}, the {voice.kind} is {listing(sizes)}."
+
+
+def _riders(voices: Sequence[Voice]) -> Iterator[str]:
+    """What one number hides: a bend, or an effect that depends on something else."""
+    bends = [v for v in voices if v.found.curve and v.is_clear(v.found.curve.nonlinearity.p_value)]
+    moderators = [
+        (voice.name(split.column), split.interaction.p_value)
+        for voice in voices
+        for split in voice.found.subgroups
+    ]
+    moderators += [("the baseline", v.found.slopes.test.p_value) for v in voices if v.found.slopes]
+    clear = [(name, p) for name, p in moderators if voices[0].is_clear(p)]
+    names, relation = listing(dict(clear), most=_MOST_QUOTED), voices[0].relation
+    parts = ["is not a straight line"] * bool(bends) + [f"may vary with {names}"] * bool(clear)
+    if not parts:
+        yield ""
+    elif voices[1:]:
+        yield f"At least one {relation} {' or '.join(parts)}."
+    else:
+        tests = [v.found.curve.nonlinearity.p_value for v in bends if v.found.curve]
+        tests += [p for _, p in clear]
+        if len(tests) == 1:
+            kind = "non-linearity" if bends else "interaction"
+            yield f"The {relation} {parts[0]} ({kind} {p_equals(tests[0])})."
+        yield f"The {relation} {', and '.join(parts)}."
+
+
+def _of_several(study: Study, voices: Sequence[Voice]) -> Iterator[str]:
+    clear = [v for v in voices if any(v.is_clear(x["p_holm"]) for x in main_lines(study, v))]
+    claim = _share(voices[0], len(clear), len(voices))
+    lead = f"With Holm's correction, {claim}{_ADJUSTED}"
+    answers = [f"{lead}: {listing(voice.title for voice in clear)}."] if clear else []
+    if len(clear) == 1 and len(estimates := clear[0].found.columns[-1].estimates) == 1:
+        holm = f"Holm {p_equals(main_lines(study, clear[0])[0]['p_holm'])}"
+        size = f"{clear[0].phrase(estimates[0], test=holm)} {clear[0].compared(named=False)}"
+        answers.insert(0, f"{answers[0][:-1]}, with a {clear[0].kind} of {size}.")
+    for answer, rider in product([*answers, f"{lead}."], _riders(voices)):
+        yield f"{answer} {rider}".strip()
+
+
+def _of_thousands(study: Study, voice: Voice) -> Iterator[str]:
+    count, rate = discoveries(study, "p_fdr"), brief(100 * (1 - voice.words.level))
+    claim = _share(voice, count, pairs_estimated(study))
+    lead = f"At a false discovery rate of {rate}%, {claim}{_ADJUSTED}."
+    if count:
+        strict = discoveries(study, "p_holm")
+        holm = f"{strict or 'None':{',' if strict else ''}} of them"
+        holm += f" {'survives' if strict < 2 else 'survive'} Holm's correction."
+        yield f"{lead} {holm} The clearest is {voice.title}."
+    yield lead
+
+
+def _share(voice: Voice, count: int, total: int) -> str:
+    """'age is associated with 2 of 4 outcomes'"""
+    plan, is_trial = voice.plan, voice.plan.request.randomised
+    share = f"{count:,} of {total:,}" if count else f"any of the {total:,}"
+    if len(plan.exposures) == 1:
+        subject = voice.exposure
+        if is_trial and len(voice.levels) == 2:
+            subject = "{1}, compared with {0},".format(*map(voice.arm, voice.levels))
+        claim = f"{subject} {'affects' if is_trial else 'is associated with'} {share} outcomes"
+    elif len(plan.outcomes) == 1:
+        verb = "is affected by" if is_trial else "is associated with"
+        claim = f"{voice.outcome} {verb} {share} exposures"
+    else:
+        evidence = "evidence" if count else "no clear evidence"
+        return f"there is {evidence} of {share} {voice.relation}s"
+    return claim if count else f"there is no clear evidence that {claim}"

@@ -1,0 +1,117 @@
+"""The effects as a report: who was studied, the tables and figures, then words for a paper."""
+
+from collections.abc import Iterator
+
+from slopewise.analyses.effect.cohort import categories_of, mask_needing, randomised_census
+from slopewise.analyses.effect.figures import gallery_of, numbered
+from slopewise.analyses.effect.r_code import effect_script
+from slopewise.analyses.effect.wording.methods import GROUP_NAMES, method_sentences
+from slopewise.analyses.effect.wording.pages import Pages
+from slopewise.analyses.effect.wording.results import result_sentences
+from slopewise.analyses.effect.wording.tables import subgroup_table
+from slopewise.design.census import take_census
+from slopewise.document.blocks import Block, Heading, Paragraph, Table
+from slopewise.examples import example_named
+from slopewise.formula.functions import STATISTICS
+from slopewise.formula.logarithms import before_log
+from slopewise.formula.syntax import Call, Name, Node, names_in, unwrapped, walk
+from slopewise.prose.phrases import finding_paragraph
+from slopewise.prose.table_one import table_one
+from slopewise.results.report import Report
+
+_LEADING = 20
+_MOST_CHARACTERISTICS = 40
+_MOST_COLUMNS = 5
+
+
+def effect_report(pages: Pages) -> Report:
+    study, voices = pages.study, pages.voices
+    example = example_named(study.plan.request.data)
+    body: list[Block] = [finding_paragraph(*pages.finding)]
+    if table := _table_one(pages):
+        credit = [Paragraph(example.credit)] if example and example.credit else []
+        body += [Heading("The sample"), *credit, table]
+    body += [Heading("Estimates"), *pages.main_tables(_LEADING), *_figures(pages)]
+    return Report(
+        pages.title,
+        [*body, *pages.check_blocks()],
+        list(method_sentences(study, voices, pages.checked)),
+        list(result_sentences(study, voices, pages.checked)),
+        effect_script(study),
+    )
+
+
+def _figures(pages: Pages) -> Iterator[Block]:
+    plan, gallery = pages.study.plan, gallery_of(pages.study, pages.voices)
+    if plan.is_wide:
+        yield gallery.figure("volcano")
+        return
+    for place in range(len(pages.voices)):
+        names = (numbered(name, place) for name in ("groups", "curve"))
+        yield from (gallery.figure(name) for name in names if name in gallery.pictures)
+    if plan.subgroups:
+        yield Heading("Subgroups")
+        for place, voice in enumerate(pages.voices):
+            yield from (subgroup_table(voice), gallery.figure(numbered("subgroups", place)))
+    elif gallery.leads_with("forest") and len(plan.outcomes) == 1 and not pages.has_arms:
+        yield gallery.figure("forest")
+
+
+def _table_one(pages: Pages) -> Table | None:
+    """A trial's has everyone randomised, and nothing that was measured afterwards."""
+    plan, found = pages.study.plan, pages.voices[0].found
+    is_trial = plan.request.randomised
+    nodes = [] if plan.is_wide and plan.baselines[1:] else list(plan.baselines)
+    nodes = [*plan.adjusters, *map(plan.as_factor, plan.subgroups), *nodes]
+    if not is_trial:
+        for side in (plan.outcomes, plan.exposures):
+            nodes += [] if plan.is_wide and side[1:] else side
+    nodes, remarks = _characteristics(pages, nodes), []
+    if len(nodes) > _MOST_CHARACTERISTICS:
+        remarks.append(f"These are the first {_MOST_CHARACTERISTICS} of {len(nodes):,} variables.")
+    if not (nodes := nodes[:_MOST_CHARACTERISTICS]):
+        return None
+    if plan.request.weights:
+        remarks.append("The figures are not weighted.")
+    if is_trial:
+        census = randomised_census(plan, found, nodes)
+        is_whole = not plan.request.exclude and not found.model.fit.tally.unchosen
+        who = "everyone randomised" if is_whole else "those randomised and not excluded"
+        caption = f"Baseline characteristics of {who}"
+    else:
+        is_alone = plan.size == 1
+        by = categories_of(found) if len(plan.exposures) == 1 else None
+        by = by if len(found.sizes) <= _MOST_COLUMNS else None
+        model, needed = found.model, found.pair.variables if is_alone else []
+        if is_alone and (grouped := found.grouped) and len(grouped.groups) <= _MOST_COLUMNS:
+            by, model = grouped.factor, grouped.model
+            names = GROUP_NAMES[len(grouped.groups)]
+            remarks.append(f"Q1 to Q{len(grouped.groups)} are {names}, from the lowest.")
+        nodes = [n for n in nodes if not by or n != found.pair.exposure or found.grouped]
+        census = take_census(plan.source, mask_needing(plan, model, needed), nodes, by)
+        caption = f"Characteristics of the {'sample analysed' if is_alone else 'sample'}"
+    remarks += [note.text for note in census.notes]
+    return table_one(census.tabulated(), plan.naming, caption, remarks)
+
+
+def _characteristics(pages: Pages, nodes: list[Node]) -> list[Node]:
+    """Each in its column's own units, and once: as categories if any model has it so."""
+    plan = pages.study.plan
+    shared = pages.voices[0].found.pair.variables
+    found: dict[tuple[str, ...], Node] = {}
+    for node in nodes:
+        columns = tuple(names_in(node))
+        if plan.is_factor(node) and (node in shared or _is_plain(node)):
+            found[columns] = node
+        elif node in plan.outcomes and _is_plain(node):
+            found.setdefault(columns, unwrapped(before_log(node)))
+        else:
+            for name in columns:
+                found.setdefault((name,), Name(name))
+    return list(found.values())
+
+
+def _is_plain(node: Node) -> bool:
+    """Whether it can be worked out without learning anything from the data."""
+    calls = (inner.function for inner in walk(node) if isinstance(inner, Call))
+    return {*STATISTICS, "scale", "cut"}.isdisjoint(calls)

@@ -1,0 +1,293 @@
+"""The tables of a paper: models side by side, a trial's outcomes, and subgroups."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from slopewise.analyses.effect.cohort import Arm
+from slopewise.analyses.effect.contrasts import Column
+from slopewise.analyses.effect.plan import name_of
+from slopewise.analyses.effect.study import Study
+from slopewise.analyses.effect.wording.voice import Voice, in_full
+from slopewise.design.census import Numbers
+from slopewise.document.blocks import Spanner, Table
+from slopewise.document.numbers import ABSENT, fixed, p_value, percent
+from slopewise.effects.estimates import exists
+from slopewise.formula.logarithms import before_log
+from slopewise.prose.effect_rows import unlogged
+from slopewise.prose.labels import unit
+from slopewise.prose.table_one import mean_and_sd
+from slopewise.prose.tables import level_name, sentence
+
+Row = list[str]
+
+P_COLUMNS = {"p_value": "p", "p_dunnett": "Dunnett p", "p_holm": "Holm p", "p_fdr": "FDR p"}
+_P_NOTES = {
+    "p_dunnett": "Dunnett p allows for comparing each arm with the reference.",
+    "p_holm": "Holm p and FDR p (false discovery rate) allow for all {:,} comparisons.",
+}
+
+
+def main_lines(study: Study, voice: Voice) -> list[dict[str, Any]]:
+    """The pair's own estimates in the last model, with their adjusted p-values."""
+    pair = voice.found.pair
+    own = study.main.filter(outcome=name_of(pair.outcome), exposure=name_of(pair.exposure))
+    return own.with_columns(pl.col(pl.Float64).fill_null(float("nan"))).to_dicts()
+
+
+def models_table(study: Study, voices: Sequence[Voice], with_tests: bool = True) -> Table:
+    """One pair has its p-values under each model. Several have the last model's at the side."""
+    first, several = voices[0], len(voices) > 1
+    keys = _p_keys(study) if several and with_tests else []
+    compared = {tuple(voice.comparisons) for voice in voices}
+    is_brief = several and all(len(v.comparisons) == 1 and not v.found.grouped for v in voices)
+    says_once = is_brief and len(compared) == 1 == len(study.plan.exposures)
+    rows: list[Row] = []
+    for voice in voices:
+        tests = iter([[p_value(line[k]) for k in keys] for line in main_lines(study, voice)])
+        heading = _heading(voice, voices)
+        if is_brief:
+            heading += "" if says_once else f", {voice.comparisons[0]}"
+            cells = (voice.cell(column.estimates[0]) for column in voice.found.columns)
+            rows.append([heading, f"{voice.found.n:,}", *cells, *next(tests)])
+        else:
+            rows += [[heading], *_as_given(voice, tests), *_in_groups(voice, tests)]
+    titles, subject = model_titles(first), _subject(voices)
+    if says_once:
+        subject += f", {first.compared().removeprefix('for ')}" if first.levels else ""
+    measure = _measure(voices) + (f" {first.rise.text}" if says_once and not first.levels else "")
+    header = [_stub(voices), "n", *titles, *(P_COLUMNS[key] for key in keys)]
+    notes = [*adjustment_notes(voices), *_shape_notes(voices)]
+    notes += [f"The p-values at the side are for {titles[-1].lower()}."] * bool(keys and titles[1:])
+    return _table(
+        header,
+        rows,
+        sentence(subject),
+        [*notes, *p_notes(study, keys), *_errors_notes(voices)],
+        [Spanner(f"{measure} ({level_name(first.words.level)})", 2, len(titles))],
+    )
+
+
+def _as_given(voice: Voice, tests: Iterator[Row]) -> Iterator[Row]:
+    found = voice.found
+    sizes = [f"{n:,}" for n in voice.level_sizes]
+    if voice.levels:
+        yield [f"  {voice.levels[0]}", sizes[0], *[voice.reference] * len(found.columns)]
+    names = voice.levels[1:] or [sentence(voice.rise.text)]
+    for k, (name, n) in enumerate(zip(names, sizes[1:] or [f"{found.n:,}"], strict=True)):
+        cells = (voice.cell(column.estimates[k]) for column in found.columns)
+        yield [f"  {name}", n, *cells, *(side := next(tests))]
+    if names[1:] or not side:
+        yield _p_row("p overall" if names[1:] else "p value", found.columns)
+
+
+def _in_groups(voice: Voice, tests: Iterator[Row]) -> Iterator[Row]:
+    if (grouped := voice.found.grouped) is None:
+        return
+    for k, (name, group) in enumerate(zip(voice.group_names, grouped.groups, strict=True)):
+        cells = [voice.reference] * len(grouped.columns)
+        if k:
+            cells = [voice.cell(column.estimates[k - 1], 1) for column in grouped.columns]
+        yield [f"  {name}", f"{group.n:,}", *cells, *(next(tests) if k else ())]
+    yield _p_row("p for trend", grouped.columns)
+
+
+def _p_row(name: str, columns: Sequence[Column]) -> Row:
+    return [f"  {name}", "", *(p_value((test or some[0]).p_value) for some, test in columns)]
+
+
+def outcome_table(study: Study, voices: Sequence[Voice]) -> Table:
+    """Each arm's numbers and its effect in the last model, as CONSORT asks."""
+    first, keys, rows = voices[0], _p_keys(study), []
+    for voice in voices:
+        lines = zip(voice.found.columns[-1].estimates, main_lines(study, voice), strict=False)
+        effects = [[voice.cell(one), *(p_value(line[k]) for k in keys)] for one, line in lines]
+        by_arm = dict(zip(voice.levels, [[voice.reference], *effects], strict=True))
+        rows.append([_heading(voice, voices, of_outcome=True)])
+        for arm in voice.arms:
+            counts = (f"{n:,}" for n in (arm.randomised, arm.analysed, arm.missing))
+            name = f"  {voice.arm(arm.arm)}"
+            rows.append([name, *counts, arm_mean(voice, arm), *by_arm.get(arm.arm, [ABSENT])])
+    is_adjusted = bool(first.adjusted_for(first.found.pair.last))
+    kind = " or ".join(dict.fromkeys("ratio" if v.is_ratio else "difference" for v in voices))
+    effect = sentence(f"{'adjusted ' * is_adjusted}{kind} ({level_name(first.words.level)})")
+    header = ["Outcome and arm", "Randomised", "Analysed", "Missing", "Mean (SD)", effect]
+    notes = [_adjusted_note(voices)] if is_adjusted else []
+    if logged := [voice.outcome for voice in voices if voice.is_ratio]:
+        notes.append(
+            f"For {in_full(dict.fromkeys(logged))}, the mean and SD are geometric, and the effect "
+            "is a ratio of geometric means."
+        )
+    if any(voice.words.is_probability for voice in voices):
+        notes.append("A yes-or-no outcome has a percentage, and an effect in percentage points.")
+    if any(arm.missing for voice in voices for arm in voice.arms):
+        notes.append("Missing counts those who lack the outcome or anything else in its model.")
+    if study.plan.request.residual_weights:
+        notes.append("The means are not weighted.")
+    notes += [*p_notes(study, keys), *_shape_notes(voices), *_errors_notes(voices)]
+    return _table([*header, *(P_COLUMNS[key] for key in keys)], rows, "Outcomes by arm", notes)
+
+
+def arm_mean(voice: Voice, arm: Arm) -> str:
+    """'3.45 (0.51)'"""
+    if not arm.analysed:
+        return ABSENT
+    if voice.words.is_probability:
+        return percent(arm.mean, 1)
+    scale = max((one.sd for one in voice.arms if exists(one.sd)), default=0)
+    if not voice.is_ratio:
+        return "{} ({})".format(*mean_and_sd(Numbers(2, mean=arm.mean, squares=arm.sd**2), scale))
+    mean, spread, typical = unlogged(voice.words, [arm.mean, arm.sd, voice.arms[0].mean]).tolist()
+    shown = mean_and_sd(Numbers(mean=mean), (typical if exists(typical) else mean) * scale)[0]
+    return f"{shown} ({fixed(spread, 2)})"
+
+
+def subgroup_table(voice: Voice) -> Table:
+    found, count = voice.found, len(voice.comparisons)
+    rows = [["All", f"{found.n:,}", *map(voice.cell, found.columns[-1].estimates)]]
+    for split in found.subgroups:
+        name = voice.capitalised(voice.name(split.column))
+        rows.append([name, *[""] * (count + 1), p_value(split.interaction.p_value)])
+        for level, n in split.sizes.items():
+            rows.append([f"  {level}", f"{n:,}", *map(voice.cell, split.estimates[level])])
+    notes = [_adjusted_note([voice])] if voice.adjusted_for(found.pair.last) else []
+    notes.append(
+        f"Only the test of interaction says whether the {voice.relation} differs between subgroups."
+    )
+    measure = f"{sentence(voice.measure)} ({level_name(voice.words.level)})"
+    comparisons = voice.comparisons if voice.levels else [sentence(voice.rise.text)]
+    return _table(
+        ["Subgroup", "n", *comparisons, "p for interaction"],
+        rows,
+        f"{sentence(_subject([voice]))}, by subgroup",
+        [*notes, *_errors_notes([voice])],
+        [Spanner(measure, 2, count)],
+    )
+
+
+def model_titles(voice: Voice) -> list[str]:
+    pair = voice.found.pair
+    if pair.baseline:
+        return [f"Model {k}" for k in range(pair.last + 1)] if pair.last else ["Adjusted"]
+    if pair.last == 1:
+        return ["Crude", "Adjusted"]
+    return ["Crude", *(f"Model {k + 1}" for k in range(pair.last))]
+
+
+def adjustment_notes(voices: Sequence[Voice]) -> Iterator[str]:
+    """What each model is adjusted for."""
+    first, pair = voices[0], voices[0].found.pair
+    if "Adjusted" in model_titles(first):
+        yield _adjusted_note(voices)
+        return
+    if pair.baseline:
+        yield f"Model 0 is adjusted for {baseline_name(voices)}."
+    for number, step in enumerate(pair.steps, 1):
+        also = "adds" if number > 1 or pair.baseline else "is adjusted for"
+        yield f"Model {number} {also} {in_full(first.names(step))}."
+
+
+def baseline_name(voices: Sequence[Voice]) -> str:
+    is_one = len({voice.found.pair.baseline for voice in voices}) == 1
+    return voices[0].baseline if is_one else "the outcome at baseline"
+
+
+def adjustments(voices: Sequence[Voice]) -> list[str]:
+    """Of the last model, in words that suit every pair."""
+    first = voices[0]
+    if len(voices) == 1 and not first.plan.is_wide:
+        return first.adjusted_for(first.found.pair.last)
+    names = first.names(term for step in first.plan.steps for term in step)
+    if not first.plan.baselines:
+        return names
+    return ["the outcome at baseline" if first.plan.is_wide else baseline_name(voices), *names]
+
+
+def p_notes(study: Study, keys: Iterable[str]) -> list[str]:
+    count = study.main["p_value"].count()
+    return [_P_NOTES[key].format(count) for key in keys if key in _P_NOTES]
+
+
+def _p_keys(study: Study) -> list[str]:
+    return [key for key in P_COLUMNS if key in study.estimates.columns]
+
+
+def _adjusted_note(voices: Sequence[Voice]) -> str:
+    return f"Adjusted for {in_full(adjustments(voices))}."
+
+
+def _shape_notes(voices: Sequence[Voice]) -> Iterator[str]:
+    if voices[0].found.grouped:
+        yield "The trend test gives each observation its group's median."
+    if any(voice.is_ratio for voice in voices) and not voices[0].arms and voices[1:]:
+        yield "Ratios compare geometric means."
+
+
+def _errors_notes(voices: Sequence[Voice]) -> list[str]:
+    notes: Mapping[str | None, Voice] = {v.found.model.errors_note: v for v in reversed(voices)}
+    if len(notes) == 1:
+        return [note for note in notes if note]
+    return [
+        f"For {v.title}: {v.found.model.errors_note}" for v in voices if v.found.model.errors_note
+    ]
+
+
+def _heading(voice: Voice, voices: Sequence[Voice], of_outcome: bool = False) -> str:
+    plan, parts = voice.plan, []
+    if of_outcome or len(plan.outcomes) > 1:
+        is_mixed = len({other.is_ratio for other in voices}) > 1
+        if of_outcome or not voice.is_ratio:
+            parts.append(voice.titled_outcome)
+        else:
+            parts.append(f"{voice.outcome} (ratio)" if is_mixed else voice.outcome)
+    if len(plan.exposures) > 1 or not parts:
+        exposure = before_log(voice.found.pair.exposure)
+        units = unit(exposure, plan.naming) if voice.found.grouped else ""
+        parts.append(f"{voice.exposure} ({units})" if units else voice.exposure)
+    return voice.capitalised(": ".join(parts))
+
+
+def _stub(voices: Sequence[Voice]) -> str:
+    plan = voices[0].plan
+    if len(plan.outcomes) == 1:
+        return "Exposure"
+    return "Outcome" if len(plan.exposures) == 1 else "Outcome and exposure"
+
+
+def _subject(voices: Sequence[Voice]) -> str:
+    return subject_of(voices, len({v.outcome for v in voices}), len({v.exposure for v in voices}))
+
+
+def subject_of(voices: Sequence[Voice], outcomes: int, exposures: int) -> str:
+    """'association of smoking with birth weight'"""
+    first = voices[0]
+    outcome = first.outcome if outcomes == 1 else f"{outcomes:,} outcomes"
+    exposure = first.exposure if exposures == 1 else f"{exposures:,} exposures"
+    if not first.plan.request.randomised:
+        return f"association{'s' * (outcomes * exposures > 1)} of {exposure} with {outcome}"
+    if exposures == 1 and len(first.levels) == 2 and first.levels_speak:
+        exposure = first.levels[1]
+    return f"effect{'s' * (outcomes * exposures > 1)} of {exposure} on {outcome}"
+
+
+def _measure(voices: Sequence[Voice]) -> str:
+    if len(voices[0].plan.outcomes) == 1:
+        return sentence(voices[0].measure)
+    return sentence(
+        " or ".join(dict.fromkeys(voice.kind for voice in voices)).replace(
+            " or ratio of geometric means", " or ratio"
+        )
+    )
+
+
+def _table(
+    header: Row,
+    rows: Sequence[Row],
+    caption: str,
+    notes: Iterable[str],
+    spanners: Sequence[Spanner] = (),
+) -> Table:
+    full = [[*row, *[""] * (len(header) - len(row))] for row in rows]
+    align, footnote = "l" + "r" * (len(header) - 1), " ".join(notes) or None
+    return Table(header, full, align, caption, footnote=footnote, spanners=spanners)
