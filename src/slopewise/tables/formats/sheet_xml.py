@@ -25,7 +25,7 @@ _CLASSIC_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VA
 _SIGNS = (
     rb"mergeCell",
     rb"hidden\s*=\s*.[1t]",
-    rb"ht\s*=\s*.0",
+    rb"ht\s*=\s*.0[.0]*[\"']",
     rb'"e"',
     rb"'e'",
     rb"<f",

@@ -45,7 +45,7 @@ def unused_because(request: Request, name: str) -> list[Note] | None:
         given = getattr(request, option, None)
         # Precision weights in another column apply to each of the repeated rows.
         if given and (option != "weights" or given.casefold() == name.casefold()):
-            text = f"The file is weighted by {name}. {Mention(option)} was used in place of that."
+            text = f"The file is weighted by {name}. Rows count only as {Mention(option)} says."
             return [Note("file_weight_replaced", text)]
     if request.file_weight == "ignore":
         return [Note("file_weight_ignored", f"The file's weight, {name}, was not used.")]
