@@ -340,7 +340,7 @@ def test_times_among_other_cells(read, refusal, file):
         return file(written(fill), "book.xlsx")
 
     assert read(book("NA"))["t"] == [-0.5, 1 / 3, None, 2]
-    assert read(book("36:00"))["t"] == [-0.5, 1 / 3, 1.5, 2]
+    assert read(book("36:00:00"))["t"] == [-0.5, 1 / 3, 1.5, 2]
     assert "row 3" in refusal(book(8))
 
 

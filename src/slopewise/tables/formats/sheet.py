@@ -26,7 +26,7 @@ from slopewise.tables.formats.sheet_xml import XmlBook
 
 # A cell shown as a time of day that holds more days than this has a date in it too.
 _MOST_DAYS_ON_A_CLOCK = 10_000
-_TIME = r"^(-?)([0-9]+):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?$"
+_TIME = r"^(-?)([0-9]+):([0-5][0-9]):([0-5][0-9](?:\.[0-9]+)?)$"
 
 
 class _Markups(Protocol):
@@ -210,7 +210,7 @@ def _seconds(text: pl.Series) -> pl.Series:
     parts = text.str.strip_chars(PADDING).str.extract_groups(_TIME).struct.unnest()
     sign, hours, minutes, seconds = parts.get_columns()
     total = 3_600 * hours.cast(pl.Float64) + 60 * minutes.cast(pl.Float64)
-    total += seconds.cast(pl.Float64).fill_null(0)
+    total += seconds.cast(pl.Float64)
     return (-total).zip_with((sign == "-").fill_null(False), total)
 
 

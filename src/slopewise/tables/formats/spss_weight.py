@@ -16,6 +16,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.notes import Note, counted
 from slopewise.request.base import Request
+from slopewise.request.predict import PredictRequest
 from slopewise.tables import limits
 from slopewise.tables.cells.text import first, use_of
 from slopewise.tables.formats.content import Content, damaged
@@ -39,7 +40,7 @@ def weight_name(content: Content, kind: str, numeric: Sequence[str]) -> str | No
 
 def unused_because(request: Request, name: str) -> list[Note] | None:
     """`None` if the rows are to be repeated, or else what to say of their not being."""
-    if request.command == "predict":
+    if isinstance(request, PredictRequest):
         return []
     for option in ("counts", "sampling_weights", "weights"):
         given = getattr(request, option, None)

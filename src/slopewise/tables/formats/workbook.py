@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 import polars as pl
@@ -45,12 +46,9 @@ class WorkbookStore:
             notes=[*notes, *place.notes, *more_notes, *contents.notes],
         )
         self.sheet, self.first, self.margins = sheet, place.first, contents.margins
-        self._request, self._grid, self._stop, self._height = (
-            request,
-            grid,
-            contents.stop,
-            place.stop - place.first,
-        )
+        self._request, self._grid = request, grid
+        self._stop = _past_formulas(sheet, grid, contents.stop)
+        self._height = max(place.stop, self._stop) - place.first
 
     def extract(self, columns: Columns) -> Extract:
         sheet, commas = self.sheet, self.heading.mark.decimal == ","
@@ -162,6 +160,13 @@ def _named(book: Book, typed: str) -> str:
         advice = suggestion(typed, book.names, "sheets")
         raise SlopewiseError(f"There is no sheet {quoted(typed)}. {advice}", "sheet")
     return names[name_key(typed)]
+
+
+def _past_formulas(sheet: Sheet, grid: FrameGrid, stop: int) -> int:
+    """Last rows that hold only formulas with no saved value look empty, but are in the table."""
+    unsaved = {line for at in range(sheet.text.width) for line in sheet.unsaved(at)}
+    only_formulas = unsaved.intersection(grid.gaps)
+    return next(line for line in count(stop) if line not in only_formulas)
 
 
 def _with_merged_names(sheet: Sheet, grid: FrameGrid, place: layout.Place) -> layout.Place:
