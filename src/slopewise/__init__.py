@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from slopewise.analyses.curve.result import curve as curve
     from slopewise.analyses.describe.result import Description as Description
     from slopewise.analyses.describe.result import describe as describe
+    from slopewise.analyses.each.result import Each as Each
     from slopewise.analyses.effect.result import Effects as Effects
     from slopewise.analyses.effect.result import effect as effect
     from slopewise.analyses.linear.result import CheckedFit as CheckedFit

@@ -141,7 +141,8 @@ def test_its_r_code_gives_the_same_numbers(line, tmp_path):
     (tmp_path / "script.R").write_text(script, "utf-8")
     printed = run_r(tmp_path / "script.R")
     theirs = np.array(re.findall(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?", printed), float)
-    rows = (row for table in TABLES for row in result.to_dict().get(table, ()))
+    records = result.to_dict().get("each", [result.to_dict()])
+    rows = (row for record in records for table in TABLES for row in record.get(table, ()))
     ours = [row[key] for row in rows for key in NUMBERS if row.get(key)]
     assert ours
     assert [value for value in ours if not np.isclose(theirs, value, rtol=2e-5, atol=0).any()] == []

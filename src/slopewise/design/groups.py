@@ -22,7 +22,7 @@ from slopewise.numerics.arrays import Flags, Floats, Indexes
 from slopewise.numerics.matrix import Matrix
 from slopewise.numerics.rounding import DOUBLE
 from slopewise.numerics.twofold import Twofold, rounded
-from slopewise.tables.holding import Need, require_room
+from slopewise.tables.holding import Need, hold, require_room
 from slopewise.tables.scan import each_block
 from slopewise.tables.source import Block, Source
 
@@ -35,8 +35,8 @@ _TOTALS = Need(
     "formula",
 )
 
-# Some of a block's rows, and for each total a row of what they add to it.
-Addends = tuple[slice, Iterable[Floats | float]]
+# Some of a block's rows, and for each total what they add to it, if anything.
+Addends = tuple[slice, Iterable[Floats | float | None]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,8 @@ class Groups:
             own = np.zeros((height, codes.max(initial=-1) + 1))
             for part, values in addends(rows) if len(rows) else ():
                 for total, value in zip(own, values, strict=True):
-                    np.add.at(total, codes[part], value)
+                    if value is not None:
+                        np.add.at(total, codes[part], value)
             return places, own
 
         totals = np.zeros((height, count))
@@ -117,12 +118,17 @@ class Groups:
         frame = pl.concat(parts)
         return selection.scope(Block(frame, range(frame.height)), {})
 
-    def rows_of_each(self) -> list[Indexes]:
-        """Each group's row numbers, usable or not."""
-        pairs = each_block(self.source, lambda b: (b.frame[_GROUP].to_numpy(), b.row_numbers()))
-        numbers, rows = map(np.concatenate, zip(*pairs, strict=True))
-        ends = np.cumsum(np.bincount(numbers, minlength=self.count))
-        return np.split(rows[np.argsort(numbers, kind="stable")], ends[:-1])
+    def rows_of(self, chosen: Indexes, need: Need) -> list[Indexes]:
+        """The row numbers of each of these groups, usable or not."""
+
+        def pair(block: Block) -> list[Indexes]:
+            block = _only(chosen, block)
+            return [block.frame[_GROUP].to_numpy(), block.row_numbers()]
+
+        numbers, rows = hold(each_block(self.source, pair), need)
+        order = np.argsort(numbers, kind="stable")
+        ends = np.searchsorted(numbers[order], [chosen, chosen + 1])
+        return [rows[order[start:stop]] for start, stop in ends.T]
 
     def unnumbered(self, sample: Sample) -> Sample:
         """With just the data's own columns, as R's code must name them."""

@@ -72,7 +72,7 @@ def _curves(answers: CurveAnswers, factor: tuple[str, tuple[str, ...]] | None) -
     origin = math.floor(low) if is_date else 0
     x, low, high = x - origin, low - origin, high - origin
     least = x.min(where=x > 0, initial=np.inf)
-    log = low >= 0 and high > 20 * least and _is_logged(fit, name)
+    log = low >= 0 and high > 20 * least and is_logged(fit, name)
     # A logarithmic axis has no place for a control of 0, so it stands well to the left.
     floor = (low or least / 10) if log else -np.inf
     grid = np.geomspace(floor, high, _POINTS) if log else np.linspace(low, high, _POINTS)
@@ -98,7 +98,7 @@ def _curves(answers: CurveAnswers, factor: tuple[str, tuple[str, ...]] | None) -
     )
 
 
-def _is_logged(fit: FittedCurve, name: str) -> bool:
+def is_logged(fit: FittedCurve, name: str) -> bool:
     logs = (logarithm(node) for node in walk(fit.model.function.expression))
     doses = (use.x for use in fit.model.uses if use.curve.name == "dose_response")
     return Name(name) in (*doses, *(log.inner for log in logs if log))

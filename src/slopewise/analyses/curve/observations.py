@@ -1,5 +1,6 @@
 """The rows that a curve uses, held in memory: a search reads them many times."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +17,7 @@ from slopewise.design.selection import definitions, table_for
 from slopewise.effects.grids import specimen
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.formula.kinds import kind_of
-from slopewise.formula.syntax import Name, names_in, spell, spell_name, walk
+from slopewise.formula.syntax import Name, Node, names_in, spell, spell_name, walk
 from slopewise.formula.terms import expand
 from slopewise.mentions import Mention
 from slopewise.notes import Note, counted, listing
@@ -46,9 +47,8 @@ class Observations:
 
 
 def observe(request: CurveRequest, model: Model, table: Table | None = None) -> Observations:
-    table = table or table_for(request, names_in(model.outcome, *model.function.inputs))
-    _require_columns(request, model, table)
-    sample = draw_sample(_binding(request, model, table), widest_summary=0)
+    table = curve_table(request, model, table)
+    sample = draw_sample(curve_binding(request, model, table), widest_summary=0)
     function, tally, numeric = model.function, sample.tally, list(sample.design.ranges)
     _require_size(model, tally.n, tally.rows)
     # An input that reads no column is one number, the same in every block.
@@ -78,11 +78,19 @@ def observe(request: CurveRequest, model: Model, table: Table | None = None) -> 
     )
 
 
-def _binding(request: CurveRequest, model: Model, table: Table) -> Binding:
+def curve_table(request: CurveRequest, model: Model, table: Table | None) -> Table:
+    table = table or table_for(request, names_in(model.outcome, *model.function.inputs))
+    _require_columns(request, model, table)
+    return table
+
+
+def curve_binding(
+    request: CurveRequest, model: Model, table: Table, also: Sequence[Node] = ()
+) -> Binding:
     """A curve uses the rows that a linear model of the same columns would."""
     terms = expand(f"{spell(model.outcome)} ~ {' + '.join(map(spell_name, model.columns))}")
     computed = [node for node in model.function.inputs if names_in(node)]
-    binding = bind(request, table, terms, computed)
+    binding = bind(request, table, terms, [*also, *computed])
     mask = binding.mask
     parameters: Any = dict.fromkeys(model.parameters, "number")
     kind_of(model.function.expression, {**mask.selection.kinds, **parameters})

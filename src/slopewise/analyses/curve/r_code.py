@@ -14,7 +14,7 @@ def curve_script(fit: FittedCurve) -> str:
     request, found = fit.request, fit.observations
     lines = [
         *r_sample(request, found.table, found.sample),
-        f"fit <- nls({', '.join(_arguments(fit))})",
+        f"fit <- nls({', '.join(nls_arguments(fit))})",
         "summary(fit)",
     ]
     if fit.rss and request.intervals == "profile":
@@ -22,7 +22,7 @@ def curve_script(fit: FittedCurve) -> str:
     return r_script(lines)
 
 
-def _arguments(fit: FittedCurve) -> Iterator[str]:
+def nls_arguments(fit: FittedCurve) -> Iterator[str]:
     """nls() needs a close start, so it gets the estimates."""
     mask, names = fit.design.mask, fit.model.parameters
     kinds = dict(mask.selection.kinds)

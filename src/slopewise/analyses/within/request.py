@@ -25,6 +25,11 @@ _FIT_REASONS = {
     **dict.fromkeys(("at", "inverse", "validate", "folds"), _NO_INTERCEPT),
     **dict.fromkeys(("x", "y", "sums"), _NO_ROWS),
     "order": _NO_ORDER,
+    "strata": (
+        f"takes each row as one sampled person, and with {_WITHIN} people have several. Keep "
+        f"{Mention('sampling_weights')} and {Mention('cluster')}, with units numbered across all "
+        "the strata, which errs on the cautious side."
+    ),
     "effect_sizes": (
         f"measures by the whole sample's variation, and {_WITHIN} sets most of that aside. "
         f"{Mention('anova', 2)} gives each term's sum of squares within people."

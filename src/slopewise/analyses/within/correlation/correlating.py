@@ -8,7 +8,7 @@ import polars as pl
 
 from slopewise.analyses.correlation import fisher
 from slopewise.analyses.correlation.coefficients import NEITHER, pearson
-from slopewise.analyses.within.correlation.pairs import GroupedColumns, SharedRows
+from slopewise.analyses.within.correlation.pairs import GroupedColumns, SharedRows, gap_notes
 from slopewise.analyses.within.fit import Absorption
 from slopewise.analyses.within.request import WithinCorrRequest
 from slopewise.design.accounting import require_some_rows, row_notes
@@ -82,7 +82,7 @@ def correlate_within(request: WithinCorrRequest, table: Table | None) -> WithinC
     if np.isnan(r).all():
         advice = f"To compare one with another, leave out {Mention('within')}."
         raise SlopewiseError(f"{lacking[0].text} {advice}", "within")
-    notes = (*columns.notes, *row_notes(tally), *_gap_notes(columns.names, has_gaps), *lacking)
+    notes = (*columns.notes, *row_notes(tally), *gap_notes(columns.names, has_gaps), *lacking)
     return WithinCorrelated(request, grouped, pairs, notes)
 
 
@@ -96,12 +96,6 @@ def _left(absorption: Absorption, shared: SharedRows) -> tuple[Floats, int]:
     gone = left.diagonal() <= _DETERMINED * products.diagonal()
     left[gone] = left[:, gone] = np.nan
     return left, int(found.kept.sum()) - 1
-
-
-def _gap_notes(names: list[str], has_gaps: list[bool]) -> Iterator[Note]:
-    if gappy := [name for name, lacks in zip(names, has_gaps, strict=True) if lacks]:
-        message = f"Some rows lack {listing(gappy)}. Each pair uses its own complete rows."
-        yield Note("pairwise_missing", message)
 
 
 def _undefined_notes(pairs: pl.DataFrame, column: str) -> Iterator[Note]:

@@ -16,6 +16,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import Name, Number
 from slopewise.formula.terms import Terms
 from slopewise.mentions import Mention
+from slopewise.notes import Note, listing
 from slopewise.numerics.arrays import Indexes
 from slopewise.tables.source import Table
 
@@ -88,3 +89,9 @@ class GroupedColumns:
         )
         mask = replace(mask, needed=(*mask.needed, *nodes))
         return draw_sample(Binding(groups.source, mask, terms, variables, columns.naming))
+
+
+def gap_notes(names: list[str], has_gaps: list[bool]) -> Iterator[Note]:
+    if gappy := [name for name, lacks in zip(names, has_gaps, strict=True) if lacks]:
+        message = f"Some rows lack {listing(gappy)}. Each pair uses its own complete rows."
+        yield Note("pairwise_missing", message)
