@@ -13,6 +13,7 @@ MODULES = (
     "penalised",
     "curves",
     "effect",
+    "groups",
     "reports",
     "teaching",
     "app",

@@ -96,7 +96,7 @@ class Apart:
     def labels(self) -> list[str]:
         """The terms' labels, the leading one first."""
         every = self.estimates["label"].unique(maintain_order=True)
-        return sorted(every, key=lambda label: label != self.lead)
+        return sorted(every, key=lambda label: (label != self.lead, label == "Intercept"))
 
     def of_label(self, label: str) -> pl.DataFrame:
         return self.by_level(self.estimates.filter(pl.col("label") == label))

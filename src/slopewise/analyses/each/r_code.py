@@ -7,8 +7,9 @@ from slopewise.analyses.correlation.columns import Columns
 from slopewise.analyses.correlation.request import CorrRequest
 from slopewise.analyses.curve.r_code import nls_arguments
 from slopewise.analyses.each.apart import Apart
+from slopewise.analyses.each.levels import MOST_IN_FULL
 from slopewise.analyses.each.sharing import MOST_COMPARED
-from slopewise.analyses.linear.report.r_code import r_lm
+from slopewise.analyses.linear.report.r_code import fit_script, r_lm
 from slopewise.analyses.linear.request import FitRequest
 from slopewise.analyses.linear.robust import FEW_CLUSTERS
 from slopewise.analyses.within.correlation.r_code import r_terms, r_variables
@@ -37,6 +38,11 @@ t(same)"""
 
 
 def lines_script(apart: Apart, sample: Sample) -> str:
+    if getattr(apart.request, "strata", None):  # each is a domain, and starts from all the rows
+        domains = apart.levels.fitted(apart.places[:MOST_IN_FULL]).values()
+        return "\n\n".join(
+            [*_cut(apart, len(domains)), *(fit_script(d.estimator) for d in domains)]
+        )
     (first,) = apart.levels.fitted(apart.places[:1]).values()
     fit, column = replace(first.estimator.fit, tally=sample.tally), r_name(apart.levels.column)
     lines = list(_rows(apart, sample))
@@ -49,6 +55,11 @@ def lines_script(apart: Apart, sample: Sample) -> str:
         "}))\neach",
     ]
     return r_script(lines)
+
+
+def _cut(apart: Apart, count: int) -> Iterator[str]:
+    if count < len(apart.places):
+        yield f"# These are the first {count} of {len(apart.places):,} levels."
 
 
 def _rows(apart: Apart, sample: Sample) -> Iterator[str]:
@@ -77,8 +88,7 @@ def curves_script(apart: Apart, sample: Sample) -> str:
     """nls() needs a close start, so each level has a call of its own."""
     kinds, lines = sample.design.mask.selection.kinds, list(_rows(apart, sample))
     curves = apart.levels.fitted(apart.places[:MOST_COMPARED])
-    if len(curves) < len(apart.places):
-        lines.append(f"# These are the first {len(curves)} of {len(apart.places):,} levels.")
+    lines += _cut(apart, len(curves))
     lines.append("each <- list(); data$.level <- NA")
     for number, (place, curve) in enumerate(curves.items(), 1):
         formula, _, *rest = nls_arguments(curve.answers.fit)
