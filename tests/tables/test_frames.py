@@ -120,6 +120,7 @@ def test_editing_the_data_leaves_a_fit_as_it_was(make, edit):
     ("values", "expected"),
     [
         ([Decimal("1.5"), 2], [1.5, 2]),
+        ({"a": 1, "b": 2}.values(), [1, 2]),
         (pl.Series([Decimal("1.25")]), [1.25]),
         ([timedelta(hours=36)], [1.5]),
         ([time(6, 30)], [6.5]),

@@ -288,6 +288,7 @@ def test_formulas_with_no_saved_value(read, refusal, sheet, file):
     assert "no saved value in row 2 (book.xlsx, cell B3)" in refusal(path, "y")
     assert "no saved value in row 4" in refusal(path, "x")
     assert read(path, "y", exclude=[2, 4])["y"] == [2, 7]
+    assert read(path, "y", exclude=4, correct="y:2=4")["y"] == [2, 4, 7]
 
     def fill(sheet, style):
         sheet.write_row("A1", ["zeroed", "saved"])

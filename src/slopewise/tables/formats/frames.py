@@ -5,7 +5,7 @@ A result reads its rows again when asked, so a store keeps them safe from the ca
 
 import numbers
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
@@ -97,11 +97,17 @@ def _arrow_store(table: Any, title: str) -> FrameStore:
 
 def _own(values: Any) -> Any:
     """A column that no one else can edit. Arrow's arrays cannot be edited."""
-    if hasattr(values, "__arrow_c_array__") or hasattr(values, "chunks"):
+    if hasattr(values, "__arrow_c_array__") or hasattr(values, "combine_chunks"):
         return values
-    if isinstance(values, Iterator):
-        return list(values)
-    return values.copy() if hasattr(values, "iloc") or hasattr(values, "codes") else copy(values)
+    if hasattr(values, "iloc") or hasattr(values, "codes"):
+        return values.copy()
+    if hasattr(values, "__array__"):
+        return copy(values)
+    return list(values) if _is_sequence(values) else values
+
+
+def _is_sequence(values: Any) -> bool:
+    return isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping | Set)
 
 
 def _require_one_index(columns: Mapping[Any, Any]) -> None:
@@ -124,7 +130,7 @@ def _series(name: str, values: Any) -> pl.Series:
         return from_arrow(name, values)
     if hasattr(values, "__array__") and not np.isscalar(values):
         return _from_numpy(name, np.asanyarray(values))
-    if isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping | Set):
+    if _is_sequence(values):
         return _objects(name, values)
     raise _not_a_column(name, type(values).__name__)
 

@@ -102,7 +102,7 @@ class StatisticalStore:
         found = listing(map(quoted, missing_codes(cells, conventions).values()))
         notes = [Note("missing_markers", f"Read as missing: {found} in {cells.name}.")]
         cells = Numbers(conventions, Mark()).read(cells)
-        times, more = stored_times.as_times(cells, count, all_real=edits.rest_are_real)
+        times, more = stored_times.as_times(cells, count, edits)
         return times, (notes if found else []) + more
 
     def _read(self, **options: Any) -> tuple[pl.DataFrame, Any]:

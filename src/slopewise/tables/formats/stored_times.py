@@ -1,6 +1,7 @@
 """Dates and times as SPSS, Stata and SAS store them: counts whose format says of what."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
@@ -9,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.notes import Note
+from slopewise.tables.cells.edits import Edits, what_codes_are
 from slopewise.tables.cells.text import as_missing, first
 from slopewise.tables.store import RowError
 
@@ -101,11 +103,12 @@ def count_of(program: str, format: str | None) -> Count | None:
     return next((c for names, c in _FORMATS[program].items() if re.fullmatch(names, name)), None)
 
 
-def as_times(cells: pl.Series, count: Count, all_real: bool) -> tuple[pl.Series, list[Note]]:
-    """Dates, or numbers of hours or days. Unless `all_real`, a likely missing code is refused."""
+def as_times(cells: pl.Series, count: Count, edits: Edits) -> tuple[pl.Series, list[Note]]:
+    """Dates, or numbers of hours or days. A likely missing code is refused."""
     stored = cells.cast(pl.Float64).fill_nan(None)
-    if not all_real:
-        _refuse_codes(stored, count)
+    said = edits.codes or ()
+    if not edits.rest_are_real:
+        _refuse_codes(stored, count, said)
     seconds = _period_starts(stored, count.periods) if count.periods else stored * count.seconds
     # A format that shows only the time may be on a whole date.
     dated = count.gives in ("date", "moment") or (seconds.abs() > 1_000 * _DAY).mean() == 1
@@ -118,7 +121,8 @@ def as_times(cells: pl.Series, count: Count, all_real: bool) -> tuple[pl.Series,
         seconds -= pl.Series(np.searchsorted(leaps, seconds.to_numpy(), "right"))
     earliest, latest = ((day - _UNIX).days * _DAY for day in (date.min, date.max))
     if (beyond := (seconds < earliest) | (seconds > latest)).any():
-        raise _refusal(stored, beyond, "which is no date,", "")
+        missing = as_missing(stored.name, [*said, _spelt(stored[first(beyond)])])
+        raise _refusal(stored, beyond, "which is no date,", f"Give {missing} if it means missing.")
     moments = (seconds * 1e6).round().cast(pl.Int64).cast(pl.Datetime("us"))
     whole_days = count.gives == "date" and (seconds % _DAY == 0).all()
     return moments.dt.date() if whole_days else moments, []
@@ -133,7 +137,7 @@ def _period_starts(stored: pl.Series, periods: int) -> pl.Series:
     return pl.Series(stored.name, seconds).set(stored.is_null(), None)
 
 
-def _refuse_codes(stored: pl.Series, count: Count) -> None:
+def _refuse_codes(stored: pl.Series, count: Count, said: Sequence[str]) -> None:
     """Once it is a date or a fraction of an hour, nobody could tell that it was 999."""
     distinct = stored.drop_nulls().unique()
     coded = distinct.cast(pl.String).str.strip_suffix(".0").str.contains(_LIKE_A_CODE)
@@ -146,13 +150,16 @@ def _refuse_codes(stored: pl.Series, count: Count) -> None:
     floor = (0 if low >= 0 else 2 * low - high) if is_length else 2 * low - high
     apart = distinct.filter(coded & ((distinct < floor) | (distinct > 2 * high - low)))
     if len(apart):
-        real = f", or {as_missing(stored.name, ())} if it is real"
-        raise _refusal(stored, stored.is_in(apart.to_list()), "far from its other times,", real)
+        wrong = stored.is_in(apart.to_list())
+        codes = [_spelt(code) for code in apart.sort()]
+        advice = what_codes_are(stored.name, codes, said)
+        raise _refusal(stored, wrong, "far from its other times,", advice)
 
 
-def _refusal(stored: pl.Series, wrong: pl.Series, why: str, otherwise: str) -> RowError:
-    index = first(wrong)
-    code = str(stored[index]).removesuffix(".0")
-    advice = f"Give {as_missing(stored.name, [code])} if that means missing{otherwise}."
-    problem = f"Column '{stored.name}' stores {code}, {why}"
-    return RowError(problem, index + 1, None, advice, "missing")
+def _refusal(stored: pl.Series, wrong: pl.Series, why: str, advice: str) -> RowError:
+    problem = f"Column '{stored.name}' stores {_spelt(stored[first(wrong)])}, {why}"
+    return RowError(problem, first(wrong) + 1, None, advice, "missing")
+
+
+def _spelt(code: float) -> str:
+    return str(code).removesuffix(".0")

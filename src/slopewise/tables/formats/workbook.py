@@ -11,6 +11,7 @@ from slopewise.errors import SlopewiseError, suggestion
 from slopewise.mentions import Mention
 from slopewise.notes import Note, counted, listing, rows_named
 from slopewise.request.base import Request
+from slopewise.tables.cells.edits import edits_of
 from slopewise.tables.cells.numbers import Numbers, marks_shown
 from slopewise.tables.cells.text import Mark, name_key, quoted
 from slopewise.tables.formats import layout
@@ -83,8 +84,9 @@ class WorkbookStore:
     def _require_values(self, columns: Columns, skip: set[int], lines: range) -> None:
         skip = skip | set(self._request.exclude)
         for name, position in columns.items():
+            settled = skip.union(edits_of(self._request, self.heading.names[position]).cells)
             rows = (line - self.first + 1 for line in self.sheet.unsaved(position) if line in lines)
-            if row := next((row for row in rows if row not in skip), None):
+            if row := next((row for row in rows if row not in settled), None):
                 advice = "Open the file in a spreadsheet program, recalculate it and save it."
                 problem = f"Column '{name}' has a formula with no saved value"
                 raise RowError(problem, row, name, advice, "data").placed(self.place(row, position))
