@@ -12,6 +12,8 @@ import pytest
 import xlsxwriter
 
 from slopewise.errors import SlopewiseError
+from slopewise.prose.edits import edit_sentences
+from slopewise.request.base import Request
 from slopewise.tables.formats.markup import shown_by
 
 # One sheet in every format. Its second row is hidden, and its first two doses are one cell.
@@ -228,6 +230,11 @@ def test_a_damaged_workbook_is_read_or_refused(read, file, make):
         except SlopewiseError:
             refused += 1
     assert 0 < refused < 60
+
+
+def test_methods_tell_of_hidden_rows():
+    assert "rows hidden in the spreadsheet" in next(edit_sentences(Request(hidden="skip")))
+    assert not list(edit_sentences(Request(hidden="keep")))
 
 
 def test_only_a_workbook_has_hidden_rows(refusal, file):

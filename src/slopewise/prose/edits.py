@@ -9,6 +9,8 @@ from slopewise.tables.cells.edits import corrections_in_words
 
 
 def edit_sentences(request: Request) -> Iterator[str]:
+    if request.hidden == "skip":
+        yield "Any rows hidden in the spreadsheet were left out."
     if request.correct:
         yield f"We corrected {corrections_in_words(request)}."
     codes = [f"{listing(filter(None, said))} in {name}" for name, said in request.missing if said]
