@@ -10,9 +10,9 @@ from slopewise.analyses.curve.answers import CurveAnswers
 from slopewise.analyses.curve.checks import CurveChecks, Omission
 from slopewise.analyses.curve.fitting import FittedCurve
 from slopewise.analyses.curve.request import CurveRequest
-from slopewise.analyses.linear.checks.verdicts import Fan, Judgement
-from slopewise.analyses.linear.wording.checks import TONES, check_name, detail_text, tests_text
-from slopewise.document.blocks import Action, Block, Paragraph, Status, Strong, Table, Text
+from slopewise.analyses.linear.checks.departures import Fan, Judgement
+from slopewise.analyses.linear.wording.departures import check_name, detail_text, tests_text, verdict_status
+from slopewise.document.blocks import Action, Block, Paragraph, Strong, Table, Text
 from slopewise.document.numbers import fixed, p_equals, percent
 from slopewise.formula.logarithms import logarithm
 from slopewise.formula.parser import parse_formula
@@ -58,7 +58,7 @@ def check_headline(checks: CurveChecks) -> str:
 def check_blocks(answers: CurveAnswers, checks: CurveChecks) -> Iterator[Block]:
     why = reasons(answers, checks)
     rows: list[list[Text]] = [
-        [check_name(check), Status(verdict, TONES[verdict]), why[check]]
+        [check_name(check), verdict_status(verdict), why[check]]
         for check, verdict in checks.verdicts.items()
     ]
     tests = tests_text(checks.tests)

@@ -11,7 +11,8 @@ from slopewise.analyses.curve.search import Search, is_singular
 from slopewise.analyses.curve.tangent import Tangent
 from slopewise.analyses.linear.checks.assessment import assess
 from slopewise.analyses.linear.checks.classical import Gain, Test
-from slopewise.analyses.linear.checks.verdicts import ENOUGH_ROWS, Judgement, Outlier, Verdict
+from slopewise.analyses.linear.checks.departures import Judgement, Outlier, Verdict
+from slopewise.analyses.linear.checks.verdicts import ENOUGH_ROWS
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.effects.estimates import exists

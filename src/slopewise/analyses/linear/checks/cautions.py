@@ -1,41 +1,37 @@
 """Cautions that come from the data, about mistakes that no test of an assumption would catch."""
 
 import math
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-import numpy as np
-import polars as pl
-
+from slopewise.analyses.linear.checks.assessment import Assessment
+from slopewise.analyses.linear.checks.departures import Limited
+from slopewise.analyses.linear.checks.stakes import Fragility
 from slopewise.analyses.linear.checks.evidence import Survey
 from slopewise.analyses.linear.checks.profile import MOST_CODES
 from slopewise.analyses.linear.checks.verdicts import pinned_rows
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit
-from slopewise.effects.grids import has_two_values
-from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import spell
 from slopewise.mentions import Mention
 from slopewise.notes import Note, listing, rows_named
 from slopewise.numerics.distributions import t_two_sided
 
-_IDENTIFIER = re.compile(
-    r"(?i:(^|[\W_])(id|pid|ptid|patid|u?subjid|mrn|subj|subject|patient|participant|person|child|"
-    r"animal|mouse|rat|chick|family|household)([\W_]?(id|no|nr|num|number|code))?$)|[a-z]I[dD]$"
-)
 
-
-def cautions(estimator: Estimator, survey: Survey) -> tuple[Note, ...]:
-    fit = estimator.fit
+def cautions(
+    estimator: Estimator, assessment: Assessment, fragile: Sequence[Fragility]
+) -> tuple[Note, ...]:
+    fit, survey = estimator.fit, assessment.survey
+    if survey is None:
+        return ()
     return (
         *_missing_codes(survey),
         *_codes_as_slopes(survey),
         *_levels_with_one_row(survey),
         *_read_at_zero(fit),
-        *_two_valued_outcome(fit),
-        *_repeated_identifier(fit),
+        *_limited_outcome(fit, assessment),
+        *_repeated_identifier(assessment),
         *_dropped_rows_differ(survey),
-        *_deciding_rows(estimator, survey),
+        *_deciding_row(fit, fragile),
     )
 
 
@@ -98,43 +94,33 @@ def _read_at_zero(fit: LinearFit) -> Iterator[Note]:
             )
 
 
-def _two_valued_outcome(fit: LinearFit) -> Iterator[Note]:
-    outcome = fit.design.terms.outcome
-    if has_two_values(fit, outcome):
+def _limited_outcome(fit: LinearFit, assessment: Assessment) -> Iterator[Note]:
+    limit, outcome = assessment.judgements["normality"].detail, spell(fit.design.terms.outcome)
+    if not isinstance(limit, Limited):
+        return
+    if limit.kind == "two values":
         yield Note(
             "binary_outcome",
-            f"{spell(outcome)} has only two values, so this is a linear probability model: its "
-            f"errors cannot be normal or equal in variance. Use {Mention('se', 'HC3')}, or "
-            "logistic regression.",
+            f"{outcome} has only two values, so this is a linear probability model. It gives "
+            "differences in proportion, needs robust errors, and can predict impossible values. "
+            "Logistic regression gives odds ratios.",
+        )
+    else:
+        yield Note(
+            "many_zeros",
+            f"{outcome} is 0 in {limit.zeros:.0%} of the rows. This model gives differences in its "
+            "mean, needs robust errors, and can predict values below 0.",
         )
 
 
-def _repeated_identifier(fit: LinearFit) -> Iterator[Note]:
-    """Judged from the usable rows of the first piece, so that it costs no scan."""
-    if fit.request.cluster or fit.table is None:
-        return
-    used = {
-        fit.table.find(name) for name in fit.design.mask.selection.inputs(fit.design.predictors)
-    }
-    candidates = [name for name in fit.table.names if name not in used and _IDENTIFIER.search(name)]
-    if not candidates:
-        return
-    rows = fit.rows_for("Checking").first_row_numbers()
-    for name in candidates[:3]:
-        try:
-            block = fit.table.select([name], as_labels=[name]).pieces[0]()
-        except SlopewiseError:  # a column that the analysis does not use never stops it
-            continue
-        labels: pl.Series = (
-            block.frame[name].filter(np.isin(block.row_numbers(), rows)).drop_nulls()
+def _repeated_identifier(assessment: Assessment) -> Iterator[Note]:
+    """Where that is a problem, the verdict says so."""
+    if (name := assessment.subject) and "independence" not in assessment.problems:
+        yield Note(
+            "repeated_identifier",
+            f"{name} repeats, though rows that share it are not much alike. If they come from the "
+            f"same subject, add {Mention('cluster', name)} all the same.",
         )
-        if 3 <= labels.n_unique() <= 0.9 * len(labels):
-            yield Note(
-                "repeated_identifier",
-                f"{name} repeats, so some rows may come from the same subject and not be "
-                f"independent. If so, add {Mention('cluster', name)}.",
-            )
-            return
 
 
 def _dropped_rows_differ(survey: Survey) -> Iterator[Note]:
@@ -159,26 +145,15 @@ def _dropped_rows_differ(survey: Survey) -> Iterator[Note]:
         )
 
 
-def _deciding_rows(estimator: Estimator, survey: Survey) -> Iterator[Note]:
-    """A row decides if leaving it out moves p twofold or more, and across the threshold."""
-    fit, alpha = estimator.fit, 1 - estimator.request.level
-    if estimator.covariance.meat is not None or fit.df_residual < 10:
-        return
-    found = {}
-    for column, row, statistic in survey.evidence.tipping:
-        before = estimator.coefficients[column - fit.design.shown.start].p_value
-        after = float(t_two_sided(statistic, fit.df_residual - 1))
-        low, high = sorted([before, after])
-        if low < alpha and high >= max(1.4 * alpha, 2 * low):
-            change = (
-                f"{fit.design.layout.names[column]} (p = {before:.2g}, or {after:.2g} without it)"
-            )
-            found[low / high, row] = change
-    if found:
-        row = min(found)[1]
-        terms = listing((change for (_, at), change in found.items() if at == row), most=3)
+def _deciding_row(fit: LinearFit, fragile: Sequence[Fragility]) -> Iterator[Note]:
+    if fragile:
+        names = fit.design.layout.names
+        changes = (
+            f"{names[one.column]} (p = {one.p_value:.2g}, or {one.p_without:.2g} without it)"
+            for one in fragile
+        )
         yield Note(
             "deciding_row",
-            f"Row {row} decides the significance of {terms}. Look into that row, and compare "
-            f"{Mention('exclude', row)}.",
+            f"Row {fragile[0].row} decides the significance of {listing(changes, most=3)}. That "
+            "makes the evidence fragile, and is no reason to leave the row out.",
         )

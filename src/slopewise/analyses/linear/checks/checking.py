@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 from slopewise.analyses.linear.checks.assessment import Assessment, assess
 from slopewise.analyses.linear.checks.cautions import cautions
+from slopewise.analyses.linear.checks.departures import Limited
 from slopewise.analyses.linear.checks.remedies import remedies
 from slopewise.analyses.linear.checks.sensitivity import Sensitivity, sensitivity
+from slopewise.analyses.linear.checks.stakes import Fragility, fragilities
+from slopewise.analyses.linear.checks.subjects import by_subject
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.mentions import Mention
 from slopewise.notes import Note
@@ -16,13 +19,23 @@ class Checks:
     estimator: Estimator
     assessment: Assessment
     sensitivities: list[Sensitivity]
+    fragile: list[Fragility]
     notes: tuple[Note, ...]
+
+    @property
+    def limit(self) -> Limited | None:
+        detail = self.assessment.judgements["normality"].detail
+        return detail if isinstance(detail, Limited) else None
 
 
 def check(estimator: Estimator) -> Checks:
-    assessment = assess(estimator)
-    refits = [sensitivity(remedy) for remedy in remedies(estimator, assessment)]
-    notes = cautions(estimator, assessment.survey) if assessment.survey else ()
+    assessment = assess(estimator, by_subject(estimator.fit))
+    refits = [sensitivity(estimator, remedy) for remedy in remedies(estimator, assessment)]
+    fragile = []
+    # A test that a remedy supersedes is not worth calling fragile.
+    if assessment.survey and not any(one.matters or one.remedy.kind == "cluster" for one in refits):
+        fragile = fragilities(assessment.survey, estimator.covariance)
+    notes = cautions(estimator, assessment, fragile)
     if estimator.fit.sample is None:
         message = (
             "Linearity, independence, normality, equal variance and outliers are checked on the "
@@ -30,4 +43,4 @@ def check(estimator: Estimator) -> Checks:
             "or in a file."
         )
         notes = (Note("checks_need_rows", message),)
-    return Checks(estimator, assessment, refits, notes)
+    return Checks(estimator, assessment, refits, fragile, notes)

@@ -37,7 +37,18 @@ class Gain(NamedTuple):
         return Test(statistic, f_upper(statistic, self.df, self.df_residual))
 
 
-def gains(survey: Survey) -> list[Gain]:
+class Addition(NamedTuple):
+    """Columns added to the model, as `effects` along their own orthonormal axes, in units of σ.
+
+    The model's own effects then fall by `overlap` times those.
+    """
+
+    gain: Gain
+    effects: Floats
+    overlap: Floats
+
+
+def additions(survey: Survey) -> list[Addition]:
     """For RESET's columns, then for each probe."""
     evidence, found, start = survey.evidence, [], 0
     cross = survey.gauge.projection.whitener.T @ evidence.added_cross
@@ -46,10 +57,10 @@ def gains(survey: Survey) -> list[Gain]:
         width = at.stop - at.start
         own = evidence.added_own[start : (start := start + width**2)].reshape(width, width)
         left = orthonormalise(own - cross[:, at].T @ cross[:, at], 1e-9 * own.diagonal())
-        effects = evidence.added_score[at] @ left.basis[:, left.kept]
-        found.append(
-            Gain(float(effects @ effects), len(effects), survey.fit.df_residual - len(effects))
-        )
+        basis = left.basis[:, left.kept]
+        effects = evidence.added_score[at] @ basis
+        gain = Gain(float(effects @ effects), len(effects), survey.fit.df_residual - len(effects))
+        found.append(Addition(gain, effects, cross[:, at] @ basis))
     return found
 
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from slopewise.analyses.linear.fit import LinearFit
-from slopewise.effects.covariates import Covariate, predictors_of
+from slopewise.effects.associations import Covariate, predictors_of
+from slopewise.formula.syntax import names_in
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.orthonormal import orthonormalise
 
@@ -39,6 +40,20 @@ def predictor_inflations(fit: LinearFit) -> list[tuple[float, Covariate]]:
     whole = fit.design.terms.intercept and sum(map(len, groups)) == fit.solution.rank - 1
     found = _gvifs(fit, groups, fit.least_squares.root if whole else None)
     return [(gvif ** (1 / df), p) for (gvif, df), p in zip(found, predictors, strict=True) if df]
+
+
+def closest_to(fit: LinearFit, target: Covariate) -> Covariate | None:
+    """The predictor whose estimates are most entangled with this one's, and that can go alone."""
+    layout, root = fit.design.layout, fit.least_squares.root
+
+    def directions(predictor: Covariate) -> Floats:
+        alone = [term for term in predictor.terms if len(layout.terms.terms[term]) == 1]
+        rows = root[[c for term in alone for c in layout.spans[term] if fit.solution.kept[c]]]
+        return np.linalg.qr(rows.T).Q
+
+    own, columns = directions(target), set(names_in(target.node))
+    others = [one for one in predictors_of(fit) if columns.isdisjoint(names_in(one.node))]
+    return max(others, key=lambda one: np.linalg.norm(own.T @ directions(one)), default=None)
 
 
 def _gvifs(

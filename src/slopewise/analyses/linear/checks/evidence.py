@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from slopewise.analyses.linear.checks.cells import Cells
 from slopewise.analyses.linear.checks.influence import Gauge, Influence
+from slopewise.analyses.linear.checks.masking import Held, Holder
 from slopewise.analyses.linear.checks.probes import Probes
 from slopewise.analyses.linear.checks.profile import Profile, Profiler
 from slopewise.analyses.linear.fit import LinearFit
@@ -52,6 +54,7 @@ class Evidence:
     `spread` has Σa, Σa² and Σa|r| for the fitted values, each numeric axis, and each coefficient's
     squared pulls. `hc3` is each of those coefficients' HC3 variance over its classical one.
     `pagan_*` are Xᵀu, Σu² and XᵀX without weights, where u is the centred square of e.
+    `cells` has `powers` for each cell of the factors, and `held` the rows for a trimmed fit.
     """
 
     added_cross: Floats
@@ -69,6 +72,8 @@ class Evidence:
     pinned: list[tuple[int, Floats]]
     tipping: list[Tipping]
     residuals: list[Floats]
+    cells: Floats
+    held: list[Held]
 
     def __add__(self, other: "Evidence") -> "Evidence":
         merged = {f.name: getattr(self, f.name) + getattr(other, f.name) for f in fields(self)}
@@ -86,6 +91,7 @@ class Survey:
     fit: LinearFit
     gauge: Gauge
     probes: Probes
+    cells: Cells
     evidence: Evidence
     clusters: ClusterTotals | None
     profile: Profile
@@ -96,11 +102,16 @@ def survey(fit: LinearFit) -> Survey:
     gauge, probes = Gauge.of(fit, kept[kept > 0][:_MOST_COEFFICIENTS]), Probes.of(fit)
     statistics = fit.least_squares.coefficients[gauge.columns] / gauge.sigma
     statistics /= np.sqrt(squares(fit.least_squares.root[gauge.columns], axis=1))
+    cells = Cells.of(fit)
+    # Standardising a constant would blow its rounding errors up into a trend.
+    varies = fit.model_squares > 1e-12 * fit.rss
     gatherer = _Gatherer(
         gauge,
         probes,
+        cells,
+        Holder.of(fit),
         centre=float(fit.summary.means[-1]) if fit.spans_constant else 0,
-        spread=math.sqrt(fit.model_squares / fit.summary.weight) or 1,
+        spread=math.sqrt(fit.model_squares / fit.summary.weight) if varies else math.inf,
         mean_square=fit.df_residual / fit.n,
         survey_weight=fit.summary.weight / fit.n if fit.request.sampling_weights else None,
         statistics=statistics if fit.n <= _MOST_ROWS_TO_TIP and not fit.request.counts else None,
@@ -114,7 +125,7 @@ def survey(fit: LinearFit) -> Survey:
             b if a is None else a if b is None else a + b for a, b in zip(one, other, strict=True)
         )
 
-    return Survey(fit, gauge, probes, *fit.rows_for("Checking").scan(gatherer.of_rows, merge))
+    return Survey(fit, gauge, probes, cells, *fit.rows_for("Checking").scan(gatherer.of_rows, merge))
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +134,8 @@ class _Gatherer:
 
     gauge: Gauge
     probes: Probes
+    cells: Cells
+    holder: Holder | None
     centre: float
     spread: float
     mean_square: float
@@ -136,10 +149,11 @@ class _Gatherer:
         axes = [axis.columns(rows.scope) for axis in self.probes.axes]
         numbers, found, residuals = rows.block.row_numbers(), [], np.zeros(len(rows))
         observed = rows.scope.numbers(self.gauge.projection.layout.terms.outcome)
+        cells = self.cells.codes(rows.scope)
         for influence in self.gauge.influence(rows):
             part = influence.block.part
             own_axes = [axis[:, part] for axis in axes]
-            found.append(self.of_block(influence, own_axes, numbers[part], observed[part]))
+            found.append(self.of_block(influence, own_axes, numbers[part], observed[part], cells[part]))
             residuals[part] = influence.block.residual
         clusters = None
         if self.cluster:
@@ -155,7 +169,7 @@ class _Gatherer:
         return reduce(add, found) if found else None, clusters, self.profiler.of_rows(rows)
 
     def of_block(
-        self, influence: Influence, axes: list[Floats], numbers: Indexes, observed: Floats
+        self, influence: Influence, axes: list[Floats], numbers: Indexes, observed: Floats, cells: Indexes
     ) -> Evidence:
         block = influence.block
         copies = np.ones(len(numbers)) if block.copies is None else block.copies
@@ -200,6 +214,8 @@ class _Gatherer:
             ]
             if self.keep_residuals
             else [],
+            cells=self.cells.powers(cells, counted, judged),
+            held=[self.holder.of_block(influence, numbers, numeric)] if self.holder else [],
         )
 
     def _added(

@@ -29,11 +29,14 @@ class Profile:
 
     `others` is the range of a column's values that do not look like codes for missing.
     `dropped` has the count, sum and sum of squares of a column's z-scores in the dropped rows.
+    `zeros` and `fractions` count such values of an outcome whose least value is 0.
     """
 
     codes: Mapping[Node, frozenset[float]]
     others: Mapping[Node, Extent]
     dropped: Mapping[Node, Floats]
+    zeros: float
+    fractions: int
 
     def __add__(self, other: "Profile") -> "Profile":
         return Profile(
@@ -43,6 +46,8 @@ class Profile:
                 for k, v in self.others.items()
             },
             {k: v + other.dropped[k] for k, v in self.dropped.items()},
+            self.zeros + other.zeros,
+            self.fractions + other.fractions,
         )
 
 
@@ -53,6 +58,7 @@ class Profiler:
     coded: Sequence[Node]
     suspect: Mapping[Node, list[float]]
     moments: Mapping[Node, tuple[float, float]]
+    from_zero: Node | None
 
     @staticmethod
     def of(fit: LinearFit) -> "Profiler":
@@ -80,7 +86,8 @@ class Profiler:
         moments = {
             node: found for node in compared if (found := moments_of(fit, node)) and found[1]
         }
-        return Profiler(coded, {node: ends for node, ends in suspect.items() if ends}, moments)
+        from_zero = terms.outcome if extents[terms.outcome][0] == 0 else None
+        return Profiler(coded, {node: ends for node, ends in suspect.items() if ends}, moments, from_zero)
 
     def of_rows(self, rows: Rows) -> Profile:
         codes = {
@@ -100,4 +107,9 @@ class Profiler:
             scores = (screened.scope.numbers(node)[lost] - mean) / spread
             scores = scores[abs(scores) < 1e100]
             dropped[node] = np.array([len(scores), scores.sum(), scores @ scores])
-        return Profile(codes, others, dropped)
+        zeros, fractions = 0.0, 0
+        if self.from_zero:
+            values = rows.scope.numbers(self.from_zero)
+            zeros = float(np.sum((values == 0) * (1 if rows.counts is None else rows.counts)))
+            fractions = np.count_nonzero(values != np.floor(values))
+        return Profile(codes, others, dropped, zeros, int(fractions))

@@ -1,38 +1,33 @@
 """For each problem, the changed request that would mend it, with its refit."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
 from slopewise.analyses.linear.checks.assessment import Assessment, assess
+from slopewise.analyses.linear.checks.collinearity import closest_to
+from slopewise.analyses.linear.checks.departures import (Dependence, Detail, Limited, Misfit, Obstacle, Outlier, Overlap, Pinned)
+from slopewise.analyses.linear.checks.masking import Masked
 from slopewise.analyses.linear.checks.probes import Direction
-from slopewise.analyses.linear.checks.verdicts import (
-    Dependence,
-    Misfit,
-    Outlier,
-    Overlap,
-    Pinned,
-    outliers,
-)
-from slopewise.analyses.linear.checks.without import Without
+from slopewise.analyses.linear.checks.scales import logged_formulas, swapped
+from slopewise.analyses.linear.checks.thinning import Thinned, Without
+from slopewise.analyses.linear.checks.verdicts import outliers
 from slopewise.analyses.linear.estimator import Estimator, estimate
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.analyses.linear.request import FitRequest
-from slopewise.design.layout import Layout
-from slopewise.effects.grids import has_two_values, moments_of, predictor_named
+from slopewise.design.sample import THINNED_ROWS
+from slopewise.effects.grids import predictor_named
 from slopewise.effects.hypotheses import columns_tested
 from slopewise.effects.means import moderator_in
 from slopewise.errors import SlopewiseError
-from slopewise.formula.logarithms import logarithm
-from slopewise.formula.syntax import Call, Name, Node, Number, names_in, unwrapped
-from slopewise.formula.terms import Terms
+from slopewise.formula.syntax import Call, Node, Number, names_in
 
-Kind = Literal["log", "exclude", "curve", "interaction", "robust", "serial", "drop"]
+Kind = Literal["log", "exclude", "curve", "interaction", "robust", "serial", "cluster", "drop"]
 
 # One fault trips several checks. This is the order in which they point to its cause.
-_PRIORITY = ("linearity", "independence", "equal_variance", "normality", "outliers", "collinearity")
+_PRIORITY = ("independence", "linearity", "equal_variance", "normality", "outliers", "collinearity")
 _OF_SCALE = {"linearity", "equal_variance", "normality", "outliers"}
 
 
@@ -41,6 +36,7 @@ class Remedy:
     """`checks` are the problems that it answers. There is no `refit` if the data cannot bear it.
 
     `before` is the fit that it changes, and `subjects` are the predictors whose form it changes.
+    `cause` is the departure that called for it, and `left` has the checks of its own fit.
     """
 
     kind: Kind
@@ -49,6 +45,8 @@ class Remedy:
     request: FitRequest
     refit: Estimator | None
     subjects: tuple[Node, ...] = ()
+    cause: Detail | Obstacle | None = None
+    left: Assessment | None = None
 
     @property
     def rows(self) -> tuple[int, ...]:
@@ -56,62 +54,82 @@ class Remedy:
         return self.request.exclude[len(self.before.request.exclude) :]
 
 
-class _Trial(NamedTuple):
-    remedy: Remedy
-    left: Assessment | None
-
-
 def remedies(estimator: Estimator, assessment: Assessment) -> list[Remedy]:
     """The leading remedy first. Each builds on the last, and answers all the problems it clears."""
     waiting = [check for check in _PRIORITY if check in assessment.problems]
     found: list[Remedy] = []
     while waiting:
-        trial = (
-            None if found and found[-1].kind == "log" else _leading(estimator, assessment, waiting)
-        )
-        remedy, left = trial or _tried(_remedy(estimator, waiting[0], assessment), len(waiting) > 1)
-        cleared = [check for check in waiting if left and check not in left.problems]
-        if remedy.kind == "robust":  # the same refit answers both
-            cleared = [check for check in waiting if check in ("equal_variance", "normality")]
+        may_lead = not any(one.kind == "log" for one in found)
+        remedy = _leading(estimator, assessment, waiting) if may_lead else None
+        remedy = remedy or _checked(_remedy(estimator, waiting[0], assessment))
+        cleared = [check for check in waiting if remedy.left and check not in remedy.left.problems]
+        if remedy.kind == "robust":  # the same refit answers them all
+            cleared = [check for check in waiting if _calls_for_robust(assessment, check)]
         checks = tuple(dict.fromkeys([*remedy.checks, *cleared]))
-        found.append(replace(remedy, checks=checks))
+        found.append(replace(remedy, checks=checks, cause=assessment.judgements[checks[0]].detail))
         waiting = [check for check in waiting if check not in checks]
         if remedy.refit and remedy.refit.fit.mean_square > 0:
-            estimator, assessment = remedy.refit, left or assessment
+            estimator, assessment = remedy.refit, remedy.left or assessment
     return found
 
 
-def _leading(estimator: Estimator, assessment: Assessment, waiting: Sequence[str]) -> _Trial | None:
-    """A row leads only if it is an outlier on the log scale too, and no other takes its place.
+def _calls_for_robust(assessment: Assessment, check: str) -> bool:
+    detail = assessment.judgements[check].detail
+    in_tail = isinstance(detail, Outlier) and detail.in_tail
+    return check in ("equal_variance", "normality") or in_tail
+
+
+def _leading(estimator: Estimator, assessment: Assessment, waiting: Sequence[str]) -> Remedy | None:
+    """Rows lead only if they are outliers on the log scale too, and no others take their place.
 
     Otherwise a logarithm leads if it leaves fewer problems: skewed data needs that, not deletions.
     """
     problems, detail = set(waiting), assessment.judgements["outliers"].detail
-    if not problems & _OF_SCALE:
+    if not problems & _OF_SCALE or (assessment.subject and "independence" in problems):
         return None
+    if "normality" in problems and isinstance(assessment.judgements["normality"].detail, Limited):
+        return _remedy(estimator, "normality", assessment)
     if "outliers" in problems and isinstance(detail, Pinned):
-        return _tried(_remedy(estimator, "outliers", assessment))
-    logs = [trial for trial in map(_tried, _logarithms(estimator)) if trial.left is not None]
-    best = min(logs, key=lambda trial: _badness(trial.left), default=None)
-    if "outliers" in problems and isinstance(detail, Outlier):
-        on_log_scale = best.left.judgements["outliers"] if best and best.left else None
-        persists = on_log_scale is None or (
-            isinstance(on_log_scale.detail, Outlier)
-            and on_log_scale.detail.extreme.row == detail.extreme.row
-        )
-        without = _tried(_remedy(estimator, "outliers", assessment)) if persists else None
-        if without and without.left and not _replaces(without.left, detail):
-            return without
+        return _checked(_remedy(estimator, "outliers", assessment))
+    best = _best_logarithm(estimator)
+    if "outliers" in problems and (rows := _stray_rows(assessment)):
+        on_log_scale = best.left.judgements["outliers"].detail if best and best.left else detail
+        if not set(rows).isdisjoint(_rows_of(on_log_scale)):
+            without = _checked(_remedy(estimator, "outliers", assessment))
+            if _suffices(without, assessment):
+                return without
     if best is None or best.left is None or not (problems & _OF_SCALE) - set(best.left.problems):
         return None
     return best if _badness(best.left)[0] < _badness(assessment)[0] else None
 
 
-def _replaces(left: Assessment, gone: Outlier) -> bool:
-    """Whether the row was only the furthest out in a long tail."""
+def _rows_of(detail: Detail | Obstacle | None) -> tuple[int, ...]:
+    if isinstance(detail, Outlier):
+        return (detail.extreme.row,)
+    return detail.rows if isinstance(detail, Masked) else ()
+
+
+def _stray_rows(assessment: Assessment) -> list[int]:
+    """Those worth refitting without. The end of a long tail is not."""
+    detail, survey = assessment.judgements["outliers"].detail, assessment.survey
+    if isinstance(detail, Masked):
+        return list(detail.rows)
+    singly = outliers(survey) if survey else ()
+    return sorted(found.extreme.row for _, found in singly if not found.in_tail)
+
+
+def _suffices(without: Remedy, assessment: Assessment) -> bool:
+    """Not if the rows were only the furthest out in a long tail, or along a curve."""
+    left, gone = without.left, assessment.judgements["outliers"].detail
+    if left is None or without.refit is None or "outliers" in left.problems:
+        return False
+    if isinstance(gone, Masked) and "linearity" in assessment.problems:
+        curved = _remedy(without.before, "linearity", assessment).refit
+        if curved and curved.fit.sigma < 1.1 * without.refit.fit.sigma:
+            return False
+    size = gone.extreme.judged if isinstance(gone, Outlier) else gone.distance if isinstance(gone, Masked) else 0
     extremes = left.survey.evidence.extremes if left.survey else []
-    rivalled = any(extreme.judged > gone.extreme.judged / 3 for extreme in extremes)
-    return "outliers" in left.problems or (rivalled and "normality" in left.problems)
+    return not ("normality" in left.problems and any(one.judged > size / 3 for one in extremes))
 
 
 def _badness(assessment: Assessment | None) -> tuple[int, int]:
@@ -120,51 +138,27 @@ def _badness(assessment: Assessment | None) -> tuple[int, int]:
     return verdicts.count("problem"), verdicts.count("minor")
 
 
-def _tried(remedy: Remedy, worth_checking: bool = True) -> _Trial:
+def _checked(remedy: Remedy) -> Remedy:
     """Other standard errors leave the residuals as they were, so there is nothing new to check."""
-    changes_fit = remedy.kind not in ("robust", "serial")
-    return _Trial(
-        remedy, assess(remedy.refit) if remedy.refit and changes_fit and worth_checking else None
-    )
+    if remedy.refit is None or remedy.kind in ("robust", "serial"):
+        return remedy
+    return replace(remedy, left=assess(remedy.refit))
 
 
-def _logarithms(estimator: Estimator) -> Iterator[Remedy]:
-    """Of the outcome, of the predictors that are skewed to the right, and of both."""
-    fit, terms = estimator.fit, estimator.fit.design.terms
-    extents, outcome = fit.tally.extents, unwrapped(terms.outcome)
+def _best_logarithm(estimator: Estimator) -> Remedy | None:
+    """In large data, the choice among several is made on a share of the rows."""
+    fit = estimator.fit
 
-    def skewed(node: Node) -> bool:
-        moments = moments_of(fit, node) if isinstance(node, Name) and node in extents else None
-        low, high = extents.get(node, (0, 0))
-        return bool(
-            moments and low > 0 and high > 10 * low and high - moments[0] > 2 * (moments[0] - low)
-        )
+    def best(on: Estimator, formulas: Sequence[tuple[str, tuple[Node, ...]]]) -> Remedy | None:
+        tried = (_checked(_refitted(on, "log", (), nodes, formula=text)) for text, nodes in formulas)
+        return min((one for one in tried if one.left), key=lambda one: _badness(one.left), default=None)
 
-    logged: dict[Node, Node] = {
-        node: Call("log", (node,))
-        for node in terms.variables
-        if skewed(node) and _alone(fit.design.layout, node)
-    }
-    positive = extents[terms.outcome][0] > 0 and not has_two_values(fit, terms.outcome)
-    candidates: list[tuple[Node, Mapping[Node, Node]]] = []
-    if positive and not logarithm(outcome) and not terms.offsets and not fit.request.weights:
-        candidates.append((Call("log", (outcome,)), {}))
-        candidates += [(Call("log", (outcome,)), logged)] if logged else []
-    candidates += [(terms.outcome, logged)] if logged else []
-    for left, swaps in candidates:
-        formula = _swapped(replace(terms, outcome=left), swaps).spelt()
-        yield _refitted(estimator, "log", (), tuple(swaps), formula=formula)
-
-
-def _alone(layout: Layout, node: Node) -> bool:
-    return isinstance(node, Name) and sum(node.name in v.columns for v in layout.variables) == 1
-
-
-def _swapped(terms: Terms, swaps: Mapping[Node, Node]) -> Terms:
-    variables = tuple(swaps.get(node, node) for node in terms.variables)
-    first = [variables.index(node) for node in variables]
-    merged = {tuple(dict.fromkeys(first[index] for index in term)): None for term in terms.terms}
-    return replace(terms, variables=variables, terms=tuple(merged))
+    formulas = list(logged_formulas(fit))
+    if formulas[1:] and fit.table and fit.tally.rows > 2 * THINNED_ROWS:
+        few = replace(fit, table=Thinned(fit.table, THINNED_ROWS / fit.tally.rows))
+        if chosen := best(replace(estimator, fit=few), formulas):
+            formulas = [(str(chosen.request.formula), chosen.subjects)]
+    return best(estimator, formulas)
 
 
 def _remedy(estimator: Estimator, check: str, assessment: Assessment) -> Remedy:
@@ -172,27 +166,29 @@ def _remedy(estimator: Estimator, check: str, assessment: Assessment) -> Remedy:
     match assessment.judgements[check].detail:
         case Pinned(row):
             return _refitted(estimator, "exclude", checks, exclude=(*request.exclude, row))
-        case Outlier() if assessment.survey:
-            rows = sorted(
-                found.extreme.row for large, found in outliers(assessment.survey) if large
-            )
+        case Outlier() | Masked() if rows := _stray_rows(assessment):
             return _refitted(estimator, "exclude", checks, exclude=(*request.exclude, *rows))
         case Misfit((axis,)):
             curve = _curve(estimator.fit, axis)
             swaps = {terms.variables[index]: curve for index in axis.predictor.variables}
-            formula = _swapped(terms, swaps).spelt()
+            formula = swapped(terms, swaps).spelt()
             return _refitted(estimator, "curve", checks, (axis.predictor.node,), formula=formula)
         case Misfit(axes):
             crossed = tuple(sorted(min(axis.predictor.variables) for axis in axes))
             formula = replace(terms, terms=(*terms.terms, crossed)).spelt()
             subjects = tuple(axis.predictor.node for axis in axes)
             return _refitted(estimator, "interaction", checks, subjects, formula=formula)
+        case Dependence(cluster) if cluster:
+            return _refitted(estimator, "cluster", checks, cluster=cluster, se=None)
         case Dependence():
             return _refitted(estimator, "serial", checks, se="HAC")
         case Overlap(predictor):
-            rest = tuple(term for k, term in enumerate(terms.terms) if k not in predictor.terms)
+            spare = closest_to(estimator.fit, predictor) if request.exposure else predictor
+            if spare is None:
+                return Remedy("drop", checks, estimator, request, None)
+            rest = tuple(term for k, term in enumerate(terms.terms) if k not in spare.terms)
             formula = replace(terms, terms=rest).spelt()
-            return _refitted(estimator, "drop", checks, (predictor.node,), formula=formula)
+            return _refitted(estimator, "drop", checks, (spare.node,), formula=formula)
     if estimator.covariance.meat is not None:
         return Remedy("robust", checks, estimator, request, estimator)
     return _refitted(estimator, "robust", checks, se="HC3")
@@ -245,7 +241,6 @@ def _questions_without(estimator: Estimator, dropped: set[str]) -> dict[str, Any
     others = (name for name in design.predictors if name not in dropped)
     inputs -= {name.casefold() for name in design.mask.selection.inputs(others)}
     return {
-        "exposure": request.exposure if stays(request.exposure) else None,
         "per": tuple(pair for pair in request.per if stays(pair[0])),
         "expect": tuple(pair for pair in request.expect if stays(pair[0])),
         "at": tuple(pair for pair in request.at if pair[0].casefold() not in inputs),

@@ -1,23 +1,24 @@
-"""Does a remedy change the conclusion? Compare the refit with the fit."""
+"""Does a remedy change the conclusion? Compare its refit with the main model."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from slopewise.analyses.linear.checks.remedies import Remedy
+from slopewise.analyses.linear.checks.stakes import of_interest, readable_terms
 from slopewise.analyses.linear.estimator import Estimator
-from slopewise.design.design import Design
-from slopewise.effects.associations import MOST_PREDICTORS, Association, association
-from slopewise.effects.covariates import Covariate, exposure_among, predictors_of
-from slopewise.effects.estimates import Estimate
-from slopewise.formula.syntax import Node, names_in
+from slopewise.analyses.linear.fit import LinearFit
+from slopewise.effects.associations import Association, Covariate, association, predictors_of
+from slopewise.effects.estimates import Estimate, exists
+from slopewise.formula.syntax import Node
 
 
 class Shift(NamedTuple):
     """A coefficient that means the same in both fits. `place` is its row in the first's table."""
 
     place: int
+    term: int
     before: Estimate
     after: Estimate
     overturned: bool
@@ -36,19 +37,27 @@ class Shift(NamedTuple):
 
 
 class Retest(NamedTuple):
-    """A predictor whose coefficients changed their meaning, judged by its test as a whole."""
+    """A predictor as a whole. It is `reformed` if its coefficients changed their meaning."""
 
-    node: Node
-    p_before: float
+    before: Association
     after: Association
-    overturned: bool
+    change: Literal["test", "sign", "interaction"] | None
+    reformed: bool
+
+    @property
+    def overturned(self) -> bool:
+        return self.change is not None
+
+    @property
+    def node(self) -> Node:
+        return self.before.predictor.node
 
 
 @dataclass(frozen=True, eq=False)
 class Sensitivity:
     """`shifts` has any overturned coefficients first, then the rest by how far they moved.
 
-    With an exposure, only what concerns it counts. A remedy `reshapes` if the first fit's form
+    With an exposure, only what concerns it counts. A remedy `reshapes` if the main model's form
     misdescribed the association, even where no test changes sides.
     """
 
@@ -56,6 +65,11 @@ class Sensitivity:
     shifts: list[Shift]
     retests: list[Retest]
     reshapes: bool
+
+    @property
+    def is_comparable(self) -> bool:
+        """Whether the two fits have an estimate in common."""
+        return bool(self.shifts) or any(not retest.reformed for retest in self.retests)
 
     @property
     def overturns(self) -> bool:
@@ -70,57 +84,76 @@ class Sensitivity:
         return any(shift.distance > 1 for shift in self.shifts)
 
     @property
+    def widening(self) -> float:
+        """The most that any standard error is multiplied by."""
+        ratios = (shift.after.std_error / shift.before.std_error for shift in self.shifts)
+        return max(filter(exists, ratios), default=1)
+
+    @property
     def matters(self) -> bool:
         return self.remedy.refit is None or self.overturns or self.resizes or self.reshapes
 
 
-def sensitivity(remedy: Remedy) -> Sensitivity:
-    before, after = remedy.before, remedy.refit
+def sensitivity(main: Estimator, remedy: Remedy) -> Sensitivity:
+    after = remedy.refit
     if after is None:
         return Sensitivity(remedy, [], [], reshapes=False)
-    design, exposure = before.fit.design, before.request.exposure
-    rescaled = after.fit.design.terms.outcome != design.terms.outcome
-    changed = set(names_in(*remedy.subjects))
-    every = predictors_of(before.fit)
-    reformed = {t for p in every if rescaled or changed & set(names_in(p.node)) for t in p.terms}
-    of_interest = [exposure_among(before.fit, every, exposure)] if exposure else every
-    # One column of a curve means nothing alone, and a main effect moves with its partner's form.
-    whole = [p for p in of_interest if reformed.intersection(p.terms) or _is_curve(design, p)]
-    apart = {term for predictor in of_interest for term in predictor.terms}
-    apart -= {
-        term for predictor in every if _is_curve(design, predictor) for term in predictor.terms
-    }
-    apart -= {term for predictor in whole for term in predictor.terms}
-    shifts = [] if rescaled else list(_shifts(before, after, apart if every else {-1}))
+    rescaled = after.fit.design.terms.outcome != main.fit.design.terms.outcome
+    retests = list(_retests(main, after, rescaled))
+    terms = readable_terms(main.fit) if main.fit.design.terms.terms else {-1}
+    terms -= {term for one in retests if one.reformed for term in one.before.predictor.terms}
+    shifts = [] if rescaled else list(_shifts(main, after, terms))
     shifts.sort(key=lambda shift: (not shift.overturned, -shift.size))
-    concerned = any(reformed.intersection(predictor.terms) for predictor in of_interest)
-    reshapes = remedy.kind in ("curve", "interaction", "log") and (concerned or rescaled)
-    return Sensitivity(remedy, shifts, list(_retests(before, after, whole)), reshapes)
-
-
-def _is_curve(design: Design, predictor: Covariate) -> bool:
-    return sum(design.layout.variables[index].width for index in predictor.variables) > 1
+    reshapes = rescaled or any(one.reformed for one in retests)
+    return Sensitivity(remedy, shifts, retests, reshapes)
 
 
 def _shifts(before: Estimator, after: Estimator, terms: Collection[int]) -> Iterator[Shift]:
     design, alpha = before.fit.design, 1 - before.request.level
     refitted = dict(zip(after.terms, after.coefficients.rows(), strict=True))
-    columns = design.layout.columns[design.shown]
+    columns, is_sole = design.layout.columns[design.shown], len(of_interest(before.fit)) == 1
     rows = zip(columns, before.terms, before.coefficients.rows(), strict=True)
     for place, (column, name, old) in enumerate(rows):
         if column.term in terms and name in refitted and old.std_error > 0:
             new, was_clear = refitted[name], old.p_value < alpha
             is_clear = new.p_value < alpha or (new.std_error == 0 and new.estimate != 0)
             reverses = was_clear and not old.estimate * new.estimate > 0
-            yield Shift(place, old, new, reverses or was_clear != is_clear)
+            # Among several predictors, a factor is reported by its test as a whole.
+            is_claim = column.term >= 0 and (is_sole or len(design.layout.spans[column.term]) == 1)
+            yield Shift(place, column.term, old, new, is_claim and (reverses or was_clear != is_clear))
 
 
-def _retests(before: Estimator, after: Estimator, chosen: Sequence[Covariate]) -> Iterator[Retest]:
-    alpha, every = 1 - before.request.level, predictors_of(after.fit)
+def _retests(main: Estimator, refit: Estimator, rescaled: bool) -> Iterator[Retest]:
+    alpha, own, every = 1 - main.request.level, predictors_of(main.fit), predictors_of(refit.fit)
     refitted = {predictor.node: predictor for predictor in every}
-    for predictor in chosen[:MOST_PREDICTORS]:
-        if predictor.node in refitted:
-            p = before.test_terms(predictor.terms).p_value
-            found = association(after, refitted[predictor.node], every)
-            is_clear = found.test.p_value < alpha or after.fit.least_squares.exact_fit
-            yield Retest(predictor.node, p, found, (p < alpha) != is_clear)
+    for predictor in of_interest(main.fit):
+        if (again := refitted.get(predictor.node)) is None:
+            continue
+        before, after = association(main, predictor, own), association(refit, again, every)
+        reformed = rescaled or _form(main.fit, predictor) != _form(refit.fit, again)
+        yield Retest(before, after, _change(before, after, alpha, refit.is_exact), reformed)
+
+
+def _change(
+    before: Association, after: Association, alpha: float, is_exact: bool
+) -> Literal["test", "sign", "interaction"] | None:
+    was_clear = before.test.p_value < alpha
+    if was_clear != (after.test.p_value < alpha or is_exact):
+        return "test"
+    if was_clear and _sign(before) * _sign(after) < 0:
+        return "sign"
+    if before.interaction and after.interaction and before.moderator == after.moderator and before.averaged_over == after.averaged_over:
+        tests = before.interaction.p_value, after.interaction.p_value
+        if all(map(exists, tests)) and min(tests) < alpha <= max(tests):
+            return "interaction"
+    return None
+
+
+def _sign(found: Association) -> float:
+    """0 unless one comparison says it all."""
+    return found.effects[0].estimate.estimate if len(found.effects) == found.test.df == 1 else 0
+
+
+def _form(fit: LinearFit, predictor: Covariate) -> set[frozenset[Node]]:
+    terms = fit.design.terms
+    return {frozenset(terms.variables[k] for k in terms.terms[term]) for term in predictor.terms}

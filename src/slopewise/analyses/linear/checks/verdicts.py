@@ -5,128 +5,103 @@ The thresholds are calibrated by benchmarks/verdicts.py.
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from slopewise.analyses.linear.checks.classical import Gain, Test, outlier_test, residuals
+from slopewise.analyses.linear.checks.classical import Addition, Test, outlier_test, residuals
 from slopewise.analyses.linear.checks.collinearity import predictor_inflations
-from slopewise.analyses.linear.checks.evidence import RESET, Extreme, Survey
+from slopewise.analyses.linear.checks.departures import (Dependence, Detail, Fan, Judgement, Limited, Miscalibrated, Misfit, Outlier, Overlap, Patchy, Pinned, Shape)
+from slopewise.analyses.linear.checks.evidence import RESET, Survey
 from slopewise.analyses.linear.checks.independence import cluster_test
+from slopewise.analyses.linear.checks.masking import masked_rows
 from slopewise.analyses.linear.checks.probes import Direction, own_squares
+from slopewise.analyses.linear.checks.stakes import moves_answer, of_interest
 from slopewise.analyses.linear.covariance import Covariance
 from slopewise.analyses.linear.fit import LinearFit
-from slopewise.effects.covariates import Covariate
-from slopewise.formula.syntax import Node
+from slopewise.effects.grids import has_two_values, moments_of
 from slopewise.numerics.distributions import chi_squared_upper, t_two_sided
 from slopewise.numerics.shapiro import shapiro_wilk
 
-Verdict: TypeAlias = Literal["problem", "minor", "none found", "cannot tell"]
 CHECKS = ("linearity", "independence", "normality", "equal_variance", "outliers", "collinearity")
 
 ENOUGH_ROWS = 30
 _FEWEST_DF = 8
 _MOST_PINNED = 20
-
-
-class Misfit(NamedTuple):
-    """A bend in one axis, or an interaction of two. `share` is its partial R²."""
-
-    axes: tuple[Direction, ...]
-    share: float
-    p_value: float
-
-
-class Dependence(NamedTuple):
-    clustered: bool
-    correlation: float
-    p_value: float
-    allowed_for: bool
-
-
-class Shape(NamedTuple):
-    skewness: float
-    excess_kurtosis: float
-    p_value: float
-
-
-class Fan(NamedTuple):
-    """The SD changes by `ratio` along a predictor or, if `along` is None, the fitted values."""
-
-    along: Node | None
-    ratio: float
-    p_value: float
-    allowed_for: bool
-
-
-class Miscalibrated(NamedTuple):
-    """A coefficient's HC3 error is `ratio` times its classical one."""
-
-    column: int
-    ratio: float
-    p_value: float
-    allowed_for: bool
-
-
-class Outlier(NamedTuple):
-    extreme: Extreme
-    p_value: float
-
-
-class Pinned(NamedTuple):
-    """A row of leverage 1, and the slopes that rest on it alone."""
-
-    row: int
-    columns: tuple[int, ...]
-
-
-class Overlap(NamedTuple):
-    predictor: Covariate
-    inflation: float
-
-
-Detail: TypeAlias = Misfit | Dependence | Shape | Fan | Miscalibrated | Outlier | Pinned | Overlap
-# Why nothing can be said.
-Obstacle: TypeAlias = Literal["few_rows", "no_order", "no_rows", "no_error", "no_cluster_test"]
-
-
-class Judgement(NamedTuple):
-    verdict: Verdict
-    detail: Detail | Obstacle | None = None
+_MOST_MISFITS_FOLLOWED = 5
 
 
 def judge(
-    survey: Survey, gains: Sequence[Gain], serial: Test | None, covariance: Covariance
+    survey: Survey,
+    added: Sequence[Addition],
+    serial: Test | None,
+    covariance: Covariance,
+    grouped: Survey | None,
 ) -> dict[str, Judgement]:
-    """`gains` are the probes'. `serial` is the Durbin–Watson test, if there is an order."""
-    fit = survey.fit
-    dependence = list(_dependence(survey, serial, covariance))
+    """`added` are the probes. `serial` is the Durbin–Watson test, if there is an order.
+
+    `grouped` is a survey by clusters, whether those were asked for or found.
+    """
+    fit, limit = survey.fit, limited(survey)
+    dependence = list(_dependence(grouped, serial, covariance))
     spread = list(_spread(survey, covariance)) if fit.df_residual >= _FEWEST_DF else []
-    linearity = _misfits(survey, gains, bool(spread), [detail for _, detail in dependence])
-    pinned = [(True, row) for row in pinned_rows(survey) if row.columns]
-    independence = _worst(fit, dependence)
-    if not fit.request.order and survey.clusters is None:
-        independence = Judgement("cannot tell", "no_order")
-    elif not fit.request.order and survey.clusters:
-        untestable = math.isnan(cluster_test(fit, survey.clusters)[1])
-        independence = Judgement("cannot tell", "no_cluster_test") if untestable else independence
-    return {
-        "linearity": _worst(fit, list(linearity)),
-        "independence": independence,
+    related = [detail for _, detail in dependence]
+    misfits = _misfits(survey, grouped, added, covariance, bool(spread or limit), related)
+    judgements = {
+        "linearity": _worst(fit, list(misfits)),
+        "independence": _worst(fit, dependence),
         "normality": _worst(fit, list(_shape(survey)) if fit.df_residual >= _FEWEST_DF else []),
         "equal_variance": _worst(fit, spread),
-        "outliers": _worst(fit, [*pinned, *outliers(survey)]),
+        "outliers": _stray_rows(survey, limit),
         "collinearity": collinearity(fit),
     }
+    if not fit.request.order and not (grouped and grouped.clusters):
+        judgements["independence"] = Judgement("cannot tell", "no_order")
+    elif not fit.request.order and grouped and grouped.clusters:
+        if math.isnan(cluster_test(grouped.fit, grouped.clusters)[1]):
+            judgements["independence"] = Judgement("cannot tell", "no_cluster_test")
+    if limit:
+        judgements["normality"] = Judgement("problem" if covariance.meat is None else "minor", limit)
+    if not fit.df_model:
+        nothing = Judgement("cannot tell", "no_predictors")
+        judgements |= {"linearity": nothing, "equal_variance": nothing}
+    return judgements
+
+
+def limited(survey: Survey) -> Limited | None:
+    fit, outcome = survey.fit, survey.fit.design.terms.outcome
+    zeros, (low, high) = survey.profile.zeros / fit.n, fit.tally.extents[outcome]
+    if has_two_values(fit, outcome) and fit.n >= 10:  # a few typed numbers may be so by chance
+        return Limited("two values", zeros)
+    mean, _ = moments_of(fit, outcome) or (low, 0)
+    if zeros >= 0.2 and survey.profile.zeros >= 8 and mean < high / 3:
+        return Limited("zeros" if survey.profile.fractions else "count", zeros)
+    return None
 
 
 def collinearity(fit: LinearFit) -> Judgement:
-    inflation, predictor = max(
-        predictor_inflations(fit), key=lambda pair: pair[0], default=(1, None)
-    )
-    if predictor is None or inflation < 5:
+    """Overlap among adjustments does the exposure no harm."""
+    found = [Overlap(one, size) for size, one in predictor_inflations(fit) if size >= 5]
+    if found and fit.request.exposure:
+        (exposure,) = of_interest(fit)
+        found = [one._replace(beside_the_point=one.predictor != exposure) for one in found]
+    if not found:
         return Judgement("none found")
-    return Judgement("problem" if inflation >= 10 else "minor", Overlap(predictor, inflation))
+    worst = max(found, key=lambda one: (not one.beside_the_point, one.inflation))
+    matters = worst.inflation >= 10 and not worst.beside_the_point
+    return Judgement("problem" if matters else "minor", worst)
+
+
+def _stray_rows(survey: Survey, limit: Limited | None) -> Judgement:
+    """The rarer of two values always has large residuals, and is no outlier for that."""
+    fit = survey.fit
+    found: list[tuple[bool, Detail]] = [(True, row) for row in pinned_rows(survey) if row.columns]
+    if limit and limit.kind == "two values":
+        return _worst(fit, found) if found else Judgement("cannot tell", "two_values")
+    singly = list(outliers(survey))
+    masked = None if limit else masked_rows(fit, survey.evidence.held, survey.gauge.columns)
+    if masked and not {one.extreme.row for large, one in singly if large} >= set(masked.rows):
+        found.append((True, masked))
+    return _worst(fit, [*found, *sorted(singly, key=lambda pair: pair[1].in_tail)])
 
 
 def _worst(fit: LinearFit, found: Sequence[tuple[bool, Detail]]) -> Judgement:
@@ -139,54 +114,71 @@ def _worst(fit: LinearFit, found: Sequence[tuple[bool, Detail]]) -> Judgement:
 
 
 def _misfits(
-    survey: Survey, gains: Sequence[Gain], uneven: bool, dependence: Sequence[Dependence]
+    survey: Survey,
+    grouped: Survey | None,
+    added: Sequence[Addition],
+    covariance: Covariance,
+    uneven: bool,
+    dependence: Sequence[Dependence],
 ) -> Iterator[tuple[bool, Detail]]:
     """Unequal variance and dependence inflate these F tests, so each is allowed for."""
     fit, evidence, probes = survey.fit, survey.evidence, survey.probes
     pairs = [
-        (p, gain)
-        for p, gain in zip(probes.probes, gains, strict=True)
-        if gain.df and gain.df_residual > 1
+        (probe, addition)
+        for probe, addition in zip(probes.probes, added, strict=True)
+        if addition.gain.df and addition.gain.df_residual > 1
     ]
+    pairs.sort(key=lambda pair: -pair[1].gain.squares / math.sqrt(pair[1].gain.df))
     tried = {size: sum(len(probe.axes) == size for probe, _ in pairs) for size in (1, 2)}
     starts = np.cumsum([RESET.stop**2] + [(p.at.stop - p.at.start) ** 2 for p in probes.probes])
     start_of = {probe.at.start: start for probe, start in zip(probes.probes, starts, strict=False)}
-    for probe, gain in sorted(pairs, key=lambda pair: -pair[1].squares / math.sqrt(pair[1].df)):
+    for place, (probe, addition) in enumerate(pairs):
+        gain, axes = addition.gain, tuple(probes.axes[k] for k in probe.axes)
         noise = (
             evidence.added_noise[RESET.stop + probe.at.start]
             / evidence.added_own[start_of[probe.at.start]]
         )
-        design_effect = max([1, *(_design_effect(survey, probe.axes, one) for one in dependence)])
+        design_effect = max([1, *(_design_effect(grouped or survey, axes, one) for one in dependence)])
         inflation = design_effect * (max(noise, 1) if uneven or fit.request.sampling_weights else 1)
         p = gain.test(inflation).p_value * tried[len(probe.axes)]
         if p < (0.015 if len(probe.axes) == 1 else 0.01):
-            axes = tuple(probes.axes[k] for k in probe.axes)
             own = max(own_squares(fit, axis.predictor) for axis in axes) / fit.mean_square
             matters = gain.share >= 0.02 or (gain.share >= 0.01 and gain.squares >= 0.1 * own)
+            if not matters and p < 0.001 and place < _MOST_MISFITS_FOLLOWED:
+                members = [axis.predictor for axis in axes]
+                matters = moves_answer(fit, covariance, addition, members, inflation)
             yield matters, Misfit(axes, gain.share, p)
 
 
-def _design_effect(survey: Survey, axes: Sequence[int], found: Dependence) -> float:
+def _design_effect(survey: Survey, axes: Sequence[Direction], found: Dependence) -> float:
     """Clustering costs only as much as the columns tried vary between clusters, not within them."""
-    if not found.clustered or survey.clusters is None:
+    if not found.cluster or survey.clusters is None:
         return (1 + found.correlation) / max(1 - found.correlation, 0.05)
     weights, _, *sums = survey.clusters.totals.T
-    between = min(np.sum(sums[2 * k] ** 2 / weights) / np.sum(sums[2 * k + 1]) for k in axes)
+    nodes = {axis.node for axis in axes}
+    tried = [k for k, axis in enumerate(survey.probes.axes) if axis.node in nodes]
+    shares = (np.sum(sums[2 * k] ** 2 / weights) / np.sum(sums[2 * k + 1]) for k in tried)
+    between = min(shares, default=1)
     return float(1 + (survey.fit.n / len(weights) * between - 1) * found.correlation)
 
 
 def _dependence(
-    survey: Survey, serial: Test | None, covariance: Covariance
+    grouped: Survey | None, serial: Test | None, covariance: Covariance
 ) -> Iterator[tuple[bool, Dependence]]:
-    if survey.clusters is not None:
-        test, correlation = cluster_test(survey.fit, survey.clusters)
+    if grouped and grouped.clusters:
+        test, correlation = cluster_test(grouped.fit, grouped.clusters)
         if test.p_value < 0.02:
-            yield False, Dependence(True, correlation, test.p_value, allowed_for=True)
+            allowed = covariance.clusters is not None
+            others = grouped.fit.n / len(grouped.clusters.keys) - 1
+            yield (
+                not allowed and max(correlation, others * correlation / 2) >= 0.1,
+                Dependence(grouped.fit.request.cluster, correlation, test.p_value, allowed),
+            )
     if serial is not None and serial.p_value < 0.02:
         correlation, allowed = 1 - serial.statistic / 2, covariance.kind in ("HAC", "CR1", "CR2")
         yield (
             abs(correlation) > 0.2 and not allowed,
-            Dependence(False, correlation, serial.p_value, allowed),
+            Dependence(None, correlation, serial.p_value, allowed),
         )
 
 
@@ -226,6 +218,12 @@ def _spread(survey: Survey, covariance: Covariance) -> Iterator[tuple[bool, Deta
             half = 1.28 * slopes[index] * math.sqrt(variances[index]) / mean_size
             ratio = float(max(1 + half, 0.02) / max(1 - half, 0.02))
             yield not allowed and not 1 / 1.5 < ratio < 1.5, Fan(along[index], ratio, p, allowed)
+    for cells in sorted(survey.cells.compared(evidence.cells), key=lambda one: one.p_value):
+        if cells.p_value < 0.004:
+            yield (
+                not allowed and cells.ratio >= 2 and cells.excess >= 0.1,
+                Patchy(cells.factors, cells.ratio, cells.p_value, allowed),
+            )
     for index in np.argsort(pulls := p_values[len(along) :]):
         if (p := float(pulls[index]) * len(pulls)) < 0.008:
             ratio, column = math.sqrt(evidence.hc3[index]), int(survey.gauge.columns[index])
@@ -237,9 +235,13 @@ def _spread(survey: Survey, covariance: Covariance) -> Iterator[tuple[bool, Deta
 
 def outliers(survey: Survey) -> Iterator[tuple[bool, Outlier]]:
     """Each row that is too far out for chance, and whether it is far enough out to matter."""
-    for extreme in survey.evidence.extremes if survey.fit.df_residual > 2 else ():
+    extremes = survey.evidence.extremes if survey.fit.df_residual > 2 else []
+    sizes = [extreme.judged for extreme in extremes]
+    before_gap = max((k for k in range(1, len(sizes)) if sizes[k - 1] > 1.5 * sizes[k] and sizes[k - 1] >= 5), default=0)
+    for place, extreme in enumerate(extremes):
         if (p := outlier_test(survey, extreme.judged).p_value) < 0.02:
-            yield extreme.cooks_distance >= 0.5 or extreme.judged >= 8, Outlier(extreme, p)
+            alone = extreme.cooks_distance >= 0.5 or (place < before_gap and p < 1e-4)
+            yield alone or extreme.judged >= 8, Outlier(extreme, p, in_tail=not alone)
 
 
 def pinned_rows(survey: Survey) -> Iterator[Pinned]:

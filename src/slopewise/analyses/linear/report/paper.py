@@ -1,12 +1,15 @@
 """Methods and Results paragraphs, in the past tense and ready to paste into a paper."""
 
+import re
 from collections.abc import Iterator
 
 from slopewise.analyses.linear.checks.checking import Checks
+from slopewise.analyses.linear.checks.departures import Limited
 from slopewise.analyses.linear.checks.sensitivity import Sensitivity, Shift
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit
-from slopewise.analyses.linear.wording.checks import check_name, remedy_title
+from slopewise.analyses.linear.wording.departures import USUAL_MODELS, check_name, column_label, detail_text, limit_phrase
+from slopewise.analyses.linear.wording.remedies import MUCH_WIDER, most_telling, own_problems, remedy_title, retest_before
 from slopewise.document.numbers import brief, fixed, p_equals, percent
 from slopewise.effects.answers import Answers
 from slopewise.effects.estimates import exists
@@ -14,7 +17,7 @@ from slopewise.notes import counted, listing
 from slopewise.prose.labels import column_labels, label, unit
 from slopewise.prose.meaning import MOST_IN_A_SENTENCE, effects_text
 from slopewise.prose.methods import closing_sentence, fitting_sentences
-from slopewise.prose.paper_results import estimate_phrase, finding_sentences
+from slopewise.prose.paper_results import association_sentences, estimate_phrase, finding_sentences
 from slopewise.prose.tables import sentence
 from slopewise.prose.wording import Wording, with_unit
 
@@ -66,44 +69,72 @@ def _variance_explained(fit: LinearFit) -> str:
 def _checked(checks: Checks) -> Iterator[str]:
     if checks.assessment.survey is None:
         return
-    by_verdict: dict[str, list[str]] = {}
-    for check, finding in checks.assessment.judgements.items():
-        by_verdict.setdefault(finding.verdict, []).append(check_name(check).lower())
-    unknown = [name for name in by_verdict.get("cannot tell", ()) if name != "independence"]
-    if problems := by_verdict.get("problem"):
-        yield f"The checks of the model found a problem with {listing(problems)}."
-    elif not unknown:
-        yield f"The checks of the model found no {'serious ' * ('minor' in by_verdict)}problem."
-    if unknown:
-        yield f"There were too few observations to assess {listing(unknown)}."
+    main = checks.estimator
+    if limit := checks.limit:
+        outcome = Wording(main.fit.design, main.request.level).outcome
+        yield (
+            f"As {outcome} {limit_phrase(limit)}, {USUAL_MODELS[limit.kind]} would be more usual; "
+            f"the estimates here are differences in {'proportion' if limit.kind == 'two values' else 'its mean'}."
+        )
+    yield from _verdicts(checks)
     for change, found, refit in refits(checks):
         yield f"In a sensitivity analysis {change}, {_consequence(found)}."
-        changes = list(_changes(found, Wording(refit.fit.design, refit.request.level)))
+        changes = list(_changes(main, found, Wording(refit.fit.design, refit.request.level)))
         yield from changes[:_MOST_CHANGES]
         if rest := len(changes[_MOST_CHANGES:]):
             yield f"{counted(rest, 'other result')} changed too."
+    if checks.sensitivities and (left := own_problems(checks.sensitivities[-1])):
+        yield f"That model was not free of problems either: {'; '.join(left)}."
+    for one in checks.fragile[:_MOST_CHANGES]:
+        yield (
+            f"The test of {column_label(main, one.column)} turned on one observation "
+            f"({p_equals(one.p_value)} with row {one.row}, and {p_equals(one.p_without)} without)."
+        )
+    for note in checks.notes:
+        if note.code == "dropped_rows_differ":
+            yield "Observations left out for missing values differed from those analysed."
+        elif note.code == "missing_code":
+            yield "Some values looked like codes for missing, and were analysed as they stood."
 
 
-def _changes(found: Sensitivity, words: Wording) -> Iterator[str]:
+def _verdicts(checks: Checks) -> Iterator[str]:
+    judgements = checks.assessment.judgements
+    unknown = [check_name(k).lower() for k, one in judgements.items() if one.detail == "few_rows"]
+    problems = [
+        f"{check_name(check).lower()} ({_without_figures(detail_text(checks.estimator, judgements[check]))})"
+        for check in checks.assessment.problems
+    ]
+    if problems:
+        yield f"The checks of the model found a problem with {listing(problems)}."
+    elif not unknown:
+        has_minor = any(one.verdict == "minor" for one in judgements.values())
+        yield f"The checks of the model found no {'serious ' if has_minor else ''}problem."
+    if unknown:
+        yield f"There were too few observations to assess {listing(unknown)}."
+
+
+def _without_figures(reason: str) -> str:
+    """Less its closing bracket of statistics, which the table of checks has."""
+    return re.sub(r" \([^()]*\)$", "", reason)
+
+
+def _changes(main: Estimator, found: Sensitivity, words: Wording) -> Iterator[str]:
     """What `_consequence` refers to: the tests that changed sides, or else the form or sizes."""
-    labels = column_labels(found.remedy.before.fit.design)
-    for retest in (one for one in found.retests if one.overturned):
-        name, p = words.name(retest.node), retest.after.test.p_value
-        before = f"{p_equals(retest.p_before)} before"
-        if exists(p):
-            evidence = f"{words.evidence(p)} of an association with {name}"
-            yield f"There was then {evidence} ({p_equals(p)}, against {before})."
-        else:
-            yield f"There was then no test of {name} ({before})."
-    if found.reshapes and not found.overturns:
-        subjects = [one.after for one in found.retests if one.node in found.remedy.subjects]
-        lead = "In that model, "
-        for one in subjects or [one.after for one in found.retests]:
-            if 0 < len(one.effects) <= MOST_IN_A_SENTENCE:
-                yield sentence(lead + effects_text(words, one, "was"))
-                lead = ""
+    labels, remedy = column_labels(main.fit.design), found.remedy
+    in_full = remedy.kind == "cluster" or isinstance(remedy.cause, Limited)
+    retests = [one for one in most_telling(found) if one.overturned or in_full]
+    if not found.overturns and not in_full:
+        reformed = [one for one in found.retests if one.reformed]
+        retests = [one for one in reformed if one.node in remedy.subjects] or reformed
+    for retest in retests:
+        told = list(association_sentences(words, [retest.after], "In that model, " if retest is retests[0] else ""))
+        told += [f"In the main model, {retest_before(words, retest)}."] if retest.overturned else []
+        yield " ".join(told) or f"There was then no test of {words.name(retest.node)}."
+    covered = {term for one in retests for term in one.before.predictor.terms}
     for shift in found.shifts:
-        if shift.overturned if found.overturns else shift.distance > 1:
+        is_wider = shift.after.std_error >= MUCH_WIDER * shift.before.std_error
+        is_notable = shift.overturned if found.overturns else shift.distance > 1 or is_wider
+        if is_notable and shift.term not in covered:
             yield _shifted(words, labels[shift.place], shift)
 
 
@@ -121,4 +152,8 @@ def _consequence(found: Sensitivity) -> str:
         return "the same predictors mattered, but the form of the association changed"
     if found.resizes:
         return "the conclusions held, but the size of the estimates changed"
+    if not found.is_comparable:
+        return "no estimate could be compared with the main model's"
+    if found.widening >= MUCH_WIDER:
+        return "the same predictors mattered, but the estimates were less precise"
     return "the conclusions held"

@@ -1,0 +1,142 @@
+"""Rows that hide one another: leaving out any one changes little, since the rest hold the fit.
+
+Least trimmed squares (Rousseeuw 1984) finds the fit of most rows, from fixed starts so that their
+order cannot matter. The others then rejoin if it predicts them, as in Hadi and Simonoff (1993).
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from slopewise.analyses.linear.checks.influence import Influence
+from slopewise.design.sample import in_share
+from slopewise.analyses.linear.fit import LinearFit
+from slopewise.numerics.arrays import Flags, Floats, Indexes, squares
+from slopewise.numerics.distributions import f_upper
+from slopewise.numerics.twofold import rounded
+
+_ROWS_HELD = 4_000
+_MOST_COLUMNS = 40
+_MOST_HIDDEN = 50
+# A few rows can hold a fit only by leverage, so rows with this much are held whatever the share.
+_HIGH_LEVERAGE = 0.01
+_TRIMMED = 0.25
+_FAR = 4.0
+_GAP = 1.4
+_MOST_STEPS = 8
+
+
+class Masked(NamedTuple):
+    """Each of `rows` lies at least `distance` SDs from the fit of the others."""
+
+    rows: tuple[int, ...]
+    distance: float
+    p_value: float
+
+
+class Held(NamedTuple):
+    """Some rows in the fit's orthonormal coordinates, with residuals in units of σ."""
+
+    numbers: Indexes
+    residuals: Floats
+    columns: Floats
+    axes: Floats
+
+
+@dataclass(frozen=True)
+class Holder:
+    share: float
+
+    @staticmethod
+    def of(fit: LinearFit) -> "Holder | None":
+        """Survey weights, and counts too many to write out, leave no rows of equal standing."""
+        share, request = _ROWS_HELD / fit.n, fit.request
+        unequal = request.sampling_weights or (request.counts and share < 1)
+        suits = fit.df_model and fit.rank <= min(_MOST_COLUMNS, fit.n / 3)
+        return Holder(share) if suits and not unequal else None
+
+    def of_block(self, influence: Influence, numbers: Indexes, axes: list[Floats]) -> Held:
+        block = influence.block
+        at = np.flatnonzero(in_share(numbers, self.share) | (block.leverage > _HIGH_LEVERAGE))
+        if block.copies is not None:
+            at = np.repeat(at, block.copies[at].astype(int))
+        columns = rounded(block.columns.taken(at).times(block.projection.whitener))
+        return Held(
+            numbers[at],
+            block.pearson[at] / influence.gauge.sigma,
+            columns * np.sqrt(np.broadcast_to(block.precision, len(numbers))[at]),
+            np.reshape([axis[at] for axis in axes], (len(axes), len(at))),
+        )
+
+
+def masked_rows(fit: LinearFit, blocks: list[Held], slopes: Indexes) -> Masked | None:
+    """Two or more rows, far from the fit of the rest, that move a slope by a standard error."""
+    if not blocks or not len(slopes):
+        return None
+    held = Held._make(np.concatenate(parts, axis=-1) for parts in zip(*blocks, strict=True))
+    kept, distances = _rejoined(held, _trimmed(held))
+    apart = ~kept
+    if fit.n > _ROWS_HELD:  # only those with leverage are all here
+        apart &= squares(held.columns, axis=0) > _HIGH_LEVERAGE
+    count = int(apart.sum())
+    if not 2 <= count <= min(_MOST_HIDDEN, fit.n / 5):
+        return None
+    if (nearest := float(distances[apart].min())) < _GAP * distances[~apart].max():
+        return None
+    columns, residuals = held.columns[:, apart], held.residuals[apart]
+    deleted = np.linalg.lstsq(np.eye(count) - columns.T @ columns, residuals)[0]
+    roots = fit.least_squares.root[slopes]
+    moves = abs(roots @ columns @ deleted) / np.linalg.norm(roots, axis=1)
+    taken, df = float(residuals @ deleted), fit.df_residual - count
+    statistic = taken / count / (max(fit.df_residual - taken, 1e-12) / df)
+    p = f_upper(statistic, count, df) * float(math.comb(min(fit.n, _ROWS_HELD), count))
+    if p >= 0.01 or moves.max() < 1:
+        return None
+    return Masked(tuple(np.unique(held.numbers[apart]).tolist()), nearest, p)
+
+
+def _refit(held: Held, kept: Flags) -> tuple[Floats, Floats]:
+    """Every row's residual from the fit of those kept, and that fit's inverse cross-products."""
+    columns = held.columns[:, kept]
+    # The ridge leaves a level with no rows unknown, so that its rows rejoin.
+    inverse = np.linalg.inv(columns @ columns.T + 1e-10 * np.eye(len(columns)))
+    return held.residuals - inverse @ (columns @ held.residuals[kept]) @ held.columns, inverse
+
+
+def _trimmed(held: Held) -> Flags:
+    """The rows of the closest fit to three quarters of them."""
+    rank, n = held.columns.shape
+    count = n - math.floor(_TRIMMED * (n - rank))
+
+    def smallest(sizes: Floats) -> Flags:
+        chosen: Flags = sizes <= np.partition(sizes, count - 1)[count - 1] * (1 + 1e-9)
+        return chosen
+
+    def concentrated(start: Floats) -> tuple[float, Flags]:
+        kept = smallest(start)
+        for _ in range(_MOST_STEPS):
+            sizes = _refit(held, kept)[0] ** 2
+            if np.array_equal(kept, kept := smallest(sizes)):
+                break
+        return float(sizes[kept].mean()), kept
+
+    starts = [held.residuals**2, squares(held.columns, axis=0)]
+    if len(held.axes):
+        gaps = abs(held.axes - np.median(held.axes, axis=1, keepdims=True))
+        typical = np.quantile(gaps, 1 - _TRIMMED, axis=1, keepdims=True)
+        starts.append((gaps / np.where(typical > 0, typical, np.inf)).max(axis=0))
+    return min(map(concentrated, starts), key=lambda found: found[0])[1]
+
+
+def _rejoined(held: Held, kept: Flags) -> tuple[Flags, Floats]:
+    """The rows that belong together, and every row's distance from their fit, in SDs."""
+    while True:
+        residuals, inverse = _refit(held, kept)
+        leverage = ((inverse @ held.columns) * held.columns).sum(axis=0)
+        variance = squares(residuals[kept], axis=0) / max(kept.sum() - len(inverse), 1)
+        room = np.where(kept, 1, 1 + leverage)
+        distances = abs(residuals) / np.sqrt(max(variance, 1e-12) * room)
+        if np.array_equal(kept, kept := kept | (distances < _FAR)):
+            return kept, distances
