@@ -6,15 +6,20 @@ It exits with status 1 if a design misses a target.
 """
 
 import sys
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from types import SimpleNamespace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 import slopewise as sw
 from slopewise.analyses.linear.checks.assessment import assess
+from slopewise.analyses.linear.checks.subjects import by_subject
 
 SIZES = (10, 20, 30, 100, 200, 1_000, 10_000, 100_000)
+ROWS_EACH = 4
 DESIGNS = {
     "numeric": ("y ~ x + z + u", None),
     "factor": ("y ~ x + z + g", None),
@@ -33,40 +38,114 @@ def with_typo(rng, n):
     return rng.normal(size=n) + 15 * (np.arange(n) == 0)
 
 
-# For each scenario: what is added to the mean, and the errors before any weighting.
-CLEAN = {"Clean": (lambda x, z: 0, lambda rng, x: rng.normal(size=len(x)))}
-NORMAL = CLEAN["Clean"][1]
-TRIVIAL = {
-    "Trivial: 0.03x², t₁₅ errors, SD e^0.05x": (
-        lambda x, z: 0.03 * x**2,
-        lambda rng, x: rng.standard_t(15, len(x)) * np.sqrt(13 / 15) * np.exp(0.05 * x),
+def with_gross_residual(rng, x):
+    """At the middle of x, where it has no leverage."""
+    errors = rng.normal(size=len(x))
+    errors[abs(x).argmin()] = 9
+    return errors
+
+
+def subject_effects(rng, n):
+    return rng.normal(size=n)[np.arange(n) // ROWS_EACH]
+
+
+def hiding(n):
+    """A twentieth of the rows, but from 3 to 20 of them."""
+    return np.arange(n) < np.clip(n // 20, 3, 20)
+
+
+def normal(rng, d):
+    return rng.normal(size=d.n)
+
+
+class Scenario(NamedTuple):
+    """What is added to the mean, and the errors before any weighting. `needs` is in the formula.
+
+    `moved` changes x after the outcome is made. With `subjects`, the data has a column of them.
+    """
+
+    flaw: Callable = lambda d: 0
+    errors: Callable = normal
+    needs: str = "x"
+    moved: Callable = lambda d: d.x
+    subjects: bool = False
+    exposure: str | None = None
+
+
+CLEAN = {
+    "Clean": Scenario(needs=""),
+    "Clean, with an identifier that repeats": Scenario(needs="", subjects=True),
+    "Clean, with an exposure that does nothing": Scenario(
+        lambda d: -d.x, needs="x + z", exposure="x"
     ),
-    "Trivial: 0.03x² on a weak predictor": (lambda x, z: 0.03 * x**2 - 0.95 * x, NORMAL),
+}
+TRIVIAL = {
+    "Trivial: 0.03x², t₁₅ errors, SD e^0.05x": Scenario(
+        lambda d: 0.03 * d.x**2,
+        lambda rng, d: rng.standard_t(15, d.n) * np.sqrt(13 / 15) * np.exp(0.05 * d.x),
+    ),
+    "Trivial: 0.03x² on a weak predictor": Scenario(lambda d: 0.03 * d.x**2 - 0.95 * d.x),
 }
 REAL = {
-    "Curve: 0.5x²": (lambda x, z: 0.5 * x**2, NORMAL),
-    "S-curve: 2 tanh 2x": (lambda x, z: 2 * np.tanh(2 * x) - x, NORMAL),
-    "Omitted interaction: 0.7xz": (lambda x, z: 0.7 * x * z, NORMAL),
-    "Fan: SD e^0.5x": (lambda x, z: 0, lambda rng, x: NORMAL(rng, x) * np.exp(0.5 * x)),
-    "Skew: log-normal errors": (lambda x, z: 0, lambda rng, x: skewed(rng, len(x))),
-    "Typo: one value 15 SD out": (lambda x, z: 0, lambda rng, x: with_typo(rng, len(x))),
+    "Curve: 0.5x²": Scenario(lambda d: 0.5 * d.x**2),
+    "S-curve: 2 tanh 2x": Scenario(lambda d: 2 * np.tanh(2 * d.x) - d.x),
+    "Omitted interaction: 0.7xz": Scenario(lambda d: 0.7 * d.x * d.z),
+    "Fan: SD e^0.5x": Scenario(errors=lambda rng, d: normal(rng, d) * np.exp(0.5 * d.x)),
+    "Skew: log-normal errors": Scenario(errors=lambda rng, d: skewed(rng, d.n)),
+    "Typo: one value 15 SD out": Scenario(errors=lambda rng, d: with_typo(rng, d.n)),
+    "One residual of 9 SD, with no leverage": Scenario(
+        errors=lambda rng, d: with_gross_residual(rng, d.x)
+    ),
+    "A slight curve, 6x²/√n, where the line is flat": Scenario(
+        lambda d: 6 * d.x**2 / np.sqrt(d.n) - d.x, needs="x + z", exposure="x"
+    ),
+    "Subjects with 4 rows each, correlation 0.5": Scenario(
+        errors=lambda rng, d: (normal(rng, d) + subject_effects(rng, d.n)) / np.sqrt(2),
+        needs="",
+        subjects=True,
+    ),
+    "3 to 20 rows with x entered as 40": Scenario(
+        lambda d: 2 * d.x, moved=lambda d: np.where(hiding(d.n), 40, d.x)
+    ),
+    "SD 2.5 times as large in the middle groups": Scenario(
+        errors=lambda rng, d: normal(rng, d) * np.where(d.g % 3, 2.5, 1), needs="g"
+    ),
+    "An outcome with two values": Scenario(needs=""),
+    "A count, about half of it zeros": Scenario(needs=""),
 }
 SCENARIOS = CLEAN | TRIVIAL | REAL
+OBSERVED = {
+    "An outcome with two values": lambda rng, y: 1.0 * (y > np.median(y)),
+    "A count, about half of it zeros": lambda rng, y: rng.poisson(np.exp(y / y.std() - 0.6)),
+}
 
 
-def data_set(rng, n, design, scenario):
-    formula, weights = DESIGNS[design]
-    flaw, errors = SCENARIOS[scenario]
+def data_set(rng, n, design, name):
+    (formula, weights), scenario = DESIGNS[design], SCENARIOS[name]
     x, z, u = rng.normal(size=(3, n))
     g, h = rng.permutation(np.arange(n) % 4), rng.permutation(np.arange(n) % 2)
+    d = SimpleNamespace(n=n, x=x, z=z, g=g)
     w = rng.uniform(0.25, 4, n) if weights else np.ones(n)
     w *= np.mean(1 / w)  # so that the errors' variance averages 1
-    parts = {"x": x + flaw(x, z), "z": 0.5 * z, "u": 0.3 * u, "g": 0.4 * g, "h": 0.5 * h * (1 + x)}
-    mean = sum(value for name, value in parts.items() if name in formula)
-    levels = {"g": pl.Series(list("abcd")).gather(g), "h": pl.Series(["no", "yes"]).gather(h)}
-    return pl.DataFrame(
-        {"y": mean + errors(rng, x) / np.sqrt(w), "x": x, "z": z, "u": u, "w": w, **levels}
-    )
+    parts = {
+        "x": x + scenario.flaw(d),
+        "z": 0.5 * z,
+        "u": 0.3 * u,
+        "g": 0.4 * g,
+        "h": 0.5 * h * (1 + x),
+    }
+    y = sum(value for term, value in parts.items() if term in formula)
+    y += scenario.errors(rng, d) / np.sqrt(w)
+    columns = {
+        "y": OBSERVED[name](rng, y) if name in OBSERVED else y,
+        "x": scenario.moved(d),
+        "z": z,
+        "u": u,
+        "w": w,
+        "g": pl.Series(list("abcd")).gather(g),
+        "h": pl.Series(["no", "yes"]).gather(h),
+    }
+    return pl.DataFrame(columns | ({"id": np.arange(n) // ROWS_EACH} if scenario.subjects else {}))
 
 
 def problem_rate(cell):
@@ -74,10 +153,10 @@ def problem_rate(cell):
     rng = np.random.default_rng([list(SCENARIOS).index(scenario), n, list(DESIGNS).index(design)])
     formula, weights = DESIGNS[design]
     sets = max(sets // (5 if scenario in REAL else 1) * 1_000 // max(n, 1_000), 20)
-    fits = (
-        sw.lm(formula, data_set(rng, n, design, scenario), weights=weights) for _ in range(sets)
-    )
-    return np.mean([bool(assess(fit.estimator).problems) for fit in fits])
+    options = {"weights": weights, "exposure": SCENARIOS[scenario].exposure}
+    fits = (sw.lm(formula, data_set(rng, n, design, scenario), **options) for _ in range(sets))
+    models = (fit.estimator for fit in fits)
+    return np.mean([bool(assess(model, by_subject(model.fit)).problems) for model in models])
 
 
 def meets_target(scenario, n, rate):
@@ -91,7 +170,7 @@ def main(sets):
     misses = []
     with ProcessPoolExecutor() as pool:
         for scenario in SCENARIOS:
-            designs = [name for name in DESIGNS if scenario in CLEAN or "x" in DESIGNS[name][0]]
+            designs = [name for name in DESIGNS if SCENARIOS[scenario].needs in DESIGNS[name][0]]
             shown = []
             for n in SIZES:
                 rates = list(

@@ -21,7 +21,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import Name
 from slopewise.formula.terms import Terms
 from slopewise.notes import Note
-from slopewise.numerics.arrays import Floats, Indexes
+from slopewise.numerics.arrays import Flags, Floats, Indexes
 from slopewise.numerics.matrix import Matrix
 from slopewise.numerics.rounding import Rounding
 from slopewise.numerics.summary import Summary, origin_near, total_products
@@ -107,7 +107,7 @@ class Sample:
         share, mask = THINNED_ROWS / self.tally.rows, self.design.mask
 
         def few(rows: Rows) -> Block:
-            return mask.selection.kept(rows.block, rows.block.row_numbers() * _GOLDEN % 1 < share)
+            return mask.selection.kept(rows.block, in_share(rows.block.row_numbers(), share))
 
         blocks = list(self.each(few))
         frame = pl.concat([block.frame.select(list(self.source.schema)) for block in blocks])
@@ -138,6 +138,11 @@ class Sample:
             return Twofold.of(total_products(matrices, layout.width, Twofold.of(0)))
 
         return self.scan(products)
+
+
+def in_share(numbers: Indexes, share: float) -> Flags:
+    """Which of these rows belong to an evenly spread share of all the rows."""
+    return numbers * _GOLDEN % 1 < share
 
 
 def draw_sample(

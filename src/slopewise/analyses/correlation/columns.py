@@ -1,6 +1,6 @@
 """The variables to correlate, bound to their table, and the ways of reading them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
@@ -31,7 +31,7 @@ from slopewise.formula.syntax import Call, Name, Node, Quoted, names_in, spell
 from slopewise.formula.terms import DOT, Terms, expand, mentioned
 from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
-from slopewise.numerics.arrays import Floats
+from slopewise.numerics.arrays import Floats, Indexes
 from slopewise.numerics.pairwise import Pairwise
 from slopewise.tables.holding import Need, hold
 from slopewise.tables.scan import each_block, scan
@@ -50,6 +50,9 @@ _LARGEST = 1e290
 _FEW_ROWS = 5_000
 _GROUP = "(group)"
 
+# Gives a block's row numbers, and a row of values for each variable. It holds no data.
+Reader = Callable[[Block], tuple[Indexes, Floats]]
+
 
 @dataclass(frozen=True, eq=False)
 class Columns:
@@ -67,6 +70,10 @@ class Columns:
     @cached_property
     def names(self) -> list[str]:
         return [name_of(node) for node in self.nodes]
+
+    @property
+    def reader(self) -> Reader:
+        return partial(_numbered, self.mask, self.nodes)
 
     def summed(self) -> tuple[Tally, Pairwise]:
         """One scan, at any size."""
@@ -153,6 +160,11 @@ def _read(mask: Mask, nodes: Sequence[Node], block: Block) -> tuple[Tally, Float
             replace(mask, needed=(node,)).rows(rows.block)
     extents = dict(zip(nodes, zip(lows.tolist(), highs.tolist(), strict=True), strict=True))
     return replace(Tally.of(rows, (), None), extents={**rows.extents, **extents}), values
+
+
+def _numbered(mask: Mask, nodes: Sequence[Node], block: Block) -> tuple[Indexes, Floats]:
+    rows = mask.rows(block)
+    return rows.block.row_numbers(), np.array([rows.scope.numbers(node) for node in nodes])
 
 
 def name_of(node: Node) -> str:

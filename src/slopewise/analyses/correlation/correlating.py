@@ -76,12 +76,21 @@ class RegressionLine(NamedTuple):
         return found if abs(found) > DOUBLE * (abs(self.mean_y) + self.sd_y) else 0.0
 
 
+class Moments(NamedTuple):
+    """Of the two variables in pair `at`, over the rows that have both."""
+
+    at: int
+    means: Floats
+    sds: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Correlated:
     """`groups` is empty without --by. `parts` has each group's rows, or all of them as one part.
 
     There are no `columns` or `parts` when only sums, or r and n, were given.
     `rows` counts those that have their group and adjustments, and `dropped` those that do not.
+    `moments` are those of each part's strongest pair.
     """
 
     request: CorrRequest
@@ -96,6 +105,7 @@ class Correlated:
     rows: int = 0
     dropped: int = 0
     line: RegressionLine | None = None
+    moments: Sequence[Moments] = ()
 
     @property
     def names(self) -> list[str]:
@@ -157,9 +167,11 @@ def _from_rows(request: CorrRequest, columns: Columns) -> Correlated:
     overall, groups = columns.grouped() if columns.by else (None, {})
     parts = list(groups.values()) or [columns]
     measured, known = [], np.zeros(len(columns.nodes))
-    for part in parts:
+    moments: list[Moments] = []
+    for place, part in enumerate(parts):
         tally, sums, found = _measure(request, part)
         measured.append(found)
+        moments += _strongest_moments(sums, found, place * len(found.n))
         known += sums.n.diagonal()
     require_some_rows(tally := overall or tally, columns.source.notes)
     columns.require_no_codes(tally)
@@ -173,8 +185,22 @@ def _from_rows(request: CorrRequest, columns: Columns) -> Correlated:
             mean[0][1], mean[1][0], sd[0][1], sd[1][0], float(found.estimate[0])
         )
     return replace(
-        correlated, columns=columns, parts=parts, rows=tally.n, dropped=tally.dropped, line=line
+        correlated,
+        columns=columns,
+        parts=parts,
+        rows=tally.n,
+        dropped=tally.dropped,
+        line=line,
+        moments=moments,
     )
+
+
+def _strongest_moments(sums: Pairwise, found: Measured, first: int) -> Iterator[Moments]:
+    if not np.isnan(found.estimate).all():
+        at = int(np.nanargmax(abs(found.estimate)))
+        x, y = (side[at] for side in np.triu_indices(len(sums.n), 1))
+        sds = sums.spread[[x, y], [y, x]] / math.sqrt(found.n[at] - 1)
+        yield Moments(first + at, sums.mean[[x, y], [y, x]], sds)
 
 
 def _measure(request: CorrRequest, columns: Columns) -> tuple[Tally, Pairwise, Measured]:

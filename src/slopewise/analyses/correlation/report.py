@@ -121,6 +121,8 @@ def _results(correlated: Correlated) -> Iterator[str]:
     else:
         yield f"There were {used[0]:,.0f} observations."
     yield wording.finding(correlated, most=3, with_n=len(n) > 1)
+    if warning := wording.warning(correlated):
+        yield warning
     if found and len(n) == 2 and exists(found.p_value[0]):
         first, second = correlated.groups
         yield (

@@ -12,7 +12,7 @@ from slopewise.analyses import registry
 from slopewise.analyses.correlation.correlating import Correlated, correlate
 from slopewise.analyses.correlation.request import CorrRequest
 from slopewise.analyses.correlation.screen import correlation_document
-from slopewise.analyses.correlation.wording import finding
+from slopewise.analyses.correlation.wording import finding, warning
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.notes import Note
@@ -100,9 +100,9 @@ class Correlations:
 
         return Page(steps_document(self.correlated))
 
-    @property
+    @cached_property
     def finding(self) -> str:
-        return finding(self.correlated)
+        return f"{finding(self.correlated)} {warning(self.correlated)}".strip()
 
     @property
     def gallery(self) -> Gallery:

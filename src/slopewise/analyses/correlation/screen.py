@@ -52,7 +52,7 @@ def title(correlated: Correlated) -> str:
 
 
 def finding_block(correlated: Correlated) -> Paragraph:
-    return finding_paragraph(wording.finding(correlated))
+    return finding_paragraph(wording.finding(correlated), wording.warning(correlated))
 
 
 def remark_blocks(correlated: Correlated, hints: bool = False) -> list[Block]:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from slopewise.analyses.correlation.correlating import Correlated
-from slopewise.document.numbers import ABSENT, brief, fixed, p_equals
+from slopewise.analyses.correlation.doubts import Curved, DecidingRow, doubts
+from slopewise.document.numbers import ABSENT, brief, fixed, p_equals, percent
 from slopewise.mentions import Mention
 from slopewise.notes import counted, listing
 from slopewise.numerics.arrays import Indexes
@@ -95,6 +96,30 @@ def finding(correlated: Correlated, most: int = 1, with_n: bool = False) -> str:
         sentences = list(_many_pairs(correlated, most, with_n))
     lead = f"Adjusted for {held}, " if (held := adjustments(correlated)) else ""
     return " ".join(map(sentence, [lead + sentences[0], *sentences[1:]]))
+
+
+def warning(correlated: Correlated) -> str:
+    """To follow the finding, if one row or a curve makes its r. It reads the rows again."""
+    found = next(doubts(correlated), None)
+    if found is None:
+        return ""
+    where = (
+        f"for {group_phrase(correlated, correlated.pairs.group[found.at])}, "
+        if correlated.groups
+        else ""
+    )
+    match found:
+        case DecidingRow(_, row, r) if math.isnan(r):
+            return f"But {where}row {row} alone makes r: without it, one variable never varies."
+        case DecidingRow(_, row, r, p):
+            without = f"r = {coefficient(round(r, 4), 2)} ({p_equals(p)})"
+            return f"But {where}r turns on row {row}, an outlier: without it, {without}."
+        case Curved(at, of, share):
+            name, line = labels(correlated)[of], percent(correlated.pairs.estimate[at] ** 2)
+            return (
+                f"But {where}the relation is curved, which r misses: a curve accounts for "
+                f"{percent(share)} of the variation in {name}, and a line for {line}."
+            )
 
 
 def _one_pair(correlated: Correlated, with_n: bool) -> str:

@@ -11,7 +11,12 @@ from slopewise.analyses.curve.checks import CurveChecks, Omission
 from slopewise.analyses.curve.fitting import FittedCurve
 from slopewise.analyses.curve.request import CurveRequest
 from slopewise.analyses.linear.checks.departures import Fan, Judgement
-from slopewise.analyses.linear.wording.departures import check_name, detail_text, tests_text, verdict_status
+from slopewise.analyses.linear.wording.departures import (
+    check_name,
+    detail_text,
+    tests_text,
+    verdict_status,
+)
 from slopewise.document.blocks import Action, Block, Paragraph, Strong, Table, Text
 from slopewise.document.numbers import fixed, p_equals, percent
 from slopewise.formula.logarithms import logarithm

@@ -7,7 +7,8 @@ from slopewise.analyses.linear.checks.checking import Checks
 from slopewise.analyses.linear.checks.collinearity import term_gvifs
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit
-from slopewise.analyses.linear.wording.checks import detail_text, sensitivity_text
+from slopewise.analyses.linear.wording.departures import detail_text
+from slopewise.analyses.linear.wording.remedies import sensitivity_text
 from slopewise.document.blocks import plain_text
 from slopewise.results.plain import estimate_frame, plain
 from slopewise.results.records import Record, answers_record, model_record

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from slopewise.analyses.linear.checks.assessment import Assessment
 from slopewise.analyses.linear.checks.departures import Limited
-from slopewise.analyses.linear.checks.stakes import Fragility
 from slopewise.analyses.linear.checks.evidence import Survey
 from slopewise.analyses.linear.checks.profile import MOST_CODES
+from slopewise.analyses.linear.checks.stakes import Fragility
 from slopewise.analyses.linear.checks.verdicts import pinned_rows
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit

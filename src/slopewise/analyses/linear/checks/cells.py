@@ -62,7 +62,7 @@ class Cells:
     def compared(self, powers: Floats) -> Iterator[Unevenness]:
         """Between each factor's levels, then between all the cells. p allows for that many."""
         nodes, table = tuple(self.factors), powers.reshape(5, *self.shape)
-        groupings = [
+        groupings: list[tuple[tuple[Node, ...], Floats]] = [
             ((node,), np.moveaxis(table, k + 1, 1).reshape(5, self.shape[k], -1).sum(axis=2))
             for k, node in enumerate(nodes)
         ]

@@ -91,13 +91,25 @@ class Overlap(NamedTuple):
     beside_the_point: bool = False
 
 
-Detail: TypeAlias = Misfit | Dependence | Shape | Limited | Fan | Patchy | Miscalibrated | Outlier | Masked | Pinned | Overlap
+Detail: TypeAlias = (
+    Misfit
+    | Dependence
+    | Shape
+    | Limited
+    | Fan
+    | Patchy
+    | Miscalibrated
+    | Outlier
+    | Masked
+    | Pinned
+    | Overlap
+)
 # Why nothing can be said.
-Obstacle: TypeAlias = Literal["few_rows", "no_order", "no_rows", "no_error", "no_cluster_test", "no_predictors", "two_values"]
+Obstacle: TypeAlias = Literal[
+    "few_rows", "no_order", "no_rows", "no_error", "no_cluster_test", "no_predictors", "two_values"
+]
 
 
 class Judgement(NamedTuple):
     verdict: Verdict
     detail: Detail | Obstacle | None = None
-
-

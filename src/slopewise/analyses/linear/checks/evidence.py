@@ -125,7 +125,9 @@ def survey(fit: LinearFit) -> Survey:
             b if a is None else a if b is None else a + b for a, b in zip(one, other, strict=True)
         )
 
-    return Survey(fit, gauge, probes, cells, *fit.rows_for("Checking").scan(gatherer.of_rows, merge))
+    return Survey(
+        fit, gauge, probes, cells, *fit.rows_for("Checking").scan(gatherer.of_rows, merge)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,7 +155,9 @@ class _Gatherer:
         for influence in self.gauge.influence(rows):
             part = influence.block.part
             own_axes = [axis[:, part] for axis in axes]
-            found.append(self.of_block(influence, own_axes, numbers[part], observed[part], cells[part]))
+            found.append(
+                self.of_block(influence, own_axes, numbers[part], observed[part], cells[part])
+            )
             residuals[part] = influence.block.residual
         clusters = None
         if self.cluster:
@@ -169,7 +173,12 @@ class _Gatherer:
         return reduce(add, found) if found else None, clusters, self.profiler.of_rows(rows)
 
     def of_block(
-        self, influence: Influence, axes: list[Floats], numbers: Indexes, observed: Floats, cells: Indexes
+        self,
+        influence: Influence,
+        axes: list[Floats],
+        numbers: Indexes,
+        observed: Floats,
+        cells: Indexes,
     ) -> Evidence:
         block = influence.block
         copies = np.ones(len(numbers)) if block.copies is None else block.copies

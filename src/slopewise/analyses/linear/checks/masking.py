@@ -5,14 +5,15 @@ order cannot matter. The others then rejoin if it predicts them, as in Hadi and 
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from slopewise.analyses.linear.checks.influence import Influence
-from slopewise.design.sample import in_share
 from slopewise.analyses.linear.fit import LinearFit
+from slopewise.design.sample import in_share
 from slopewise.numerics.arrays import Flags, Floats, Indexes, squares
 from slopewise.numerics.distributions import f_upper
 from slopewise.numerics.twofold import rounded
@@ -71,8 +72,13 @@ class Holder:
         )
 
 
-def masked_rows(fit: LinearFit, blocks: list[Held], slopes: Indexes) -> Masked | None:
-    """Two or more rows, far from the fit of the rest, that move a slope by a standard error."""
+def masked_rows(
+    fit: LinearFit, blocks: list[Held], slopes: Indexes, plain: Sequence[int]
+) -> Masked | None:
+    """Two or more rows that lie far from the fit of the rest, and hold a slope out of place.
+
+    They must move it by two standard errors more than the `plain` outliers do, which show singly.
+    """
     if not blocks or not len(slopes):
         return None
     held = Held._make(np.concatenate(parts, axis=-1) for parts in zip(*blocks, strict=True))
@@ -85,23 +91,29 @@ def masked_rows(fit: LinearFit, blocks: list[Held], slopes: Indexes) -> Masked |
         return None
     if (nearest := float(distances[apart].min())) < _GAP * distances[~apart].max():
         return None
-    columns, residuals = held.columns[:, apart], held.residuals[apart]
-    deleted = np.linalg.lstsq(np.eye(count) - columns.T @ columns, residuals)[0]
-    roots = fit.least_squares.root[slopes]
-    moves = abs(roots @ columns @ deleted) / np.linalg.norm(roots, axis=1)
-    taken, df = float(residuals @ deleted), fit.df_residual - count
-    statistic = taken / count / (max(fit.df_residual - taken, 1e-12) / df)
-    p = f_upper(statistic, count, df) * float(math.comb(min(fit.n, _ROWS_HELD), count))
-    if p >= 0.01 or moves.max() < 1:
+    shift, taken = _deletion(held, apart)
+    shift -= _deletion(held, np.isin(held.numbers, plain))[0]
+    roots, df = fit.least_squares.root[slopes], fit.df_residual - count
+    variance = max(fit.df_residual - taken, 1e-12) / df
+    moves = abs(roots @ shift) / np.sqrt(squares(roots, axis=1) * variance)
+    p = f_upper(taken / count / variance, count, df) * math.comb(min(fit.n, _ROWS_HELD), count)
+    if p >= 0.01 or moves.max() < 2:
         return None
     return Masked(tuple(np.unique(held.numbers[apart]).tolist()), nearest, p)
+
+
+def _deletion(held: Held, gone: Flags) -> tuple[Floats, float]:
+    """What leaving rows out takes from the fit's effects, and from its residual sum of squares."""
+    columns, residuals = held.columns[:, gone], held.residuals[gone]
+    deleted = np.linalg.lstsq(np.eye(len(residuals)) - columns.T @ columns, residuals)[0]
+    return columns @ deleted, float(residuals @ deleted)
 
 
 def _refit(held: Held, kept: Flags) -> tuple[Floats, Floats]:
     """Every row's residual from the fit of those kept, and that fit's inverse cross-products."""
     columns = held.columns[:, kept]
     # The ridge leaves a level with no rows unknown, so that its rows rejoin.
-    inverse = np.linalg.inv(columns @ columns.T + 1e-10 * np.eye(len(columns)))
+    inverse = np.asarray(np.linalg.inv(columns @ columns.T + 1e-10 * np.eye(len(columns))), float)
     return held.residuals - inverse @ (columns @ held.residuals[kept]) @ held.columns, inverse
 
 
@@ -135,7 +147,7 @@ def _rejoined(held: Held, kept: Flags) -> tuple[Flags, Floats]:
     while True:
         residuals, inverse = _refit(held, kept)
         leverage = ((inverse @ held.columns) * held.columns).sum(axis=0)
-        variance = squares(residuals[kept], axis=0) / max(kept.sum() - len(inverse), 1)
+        variance = np.sum(residuals[kept] ** 2) / max(kept.sum() - len(inverse), 1)
         room = np.where(kept, 1, 1 + leverage)
         distances = abs(residuals) / np.sqrt(max(variance, 1e-12) * room)
         if np.array_equal(kept, kept := kept | (distances < _FAR)):

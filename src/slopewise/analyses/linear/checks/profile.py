@@ -87,7 +87,9 @@ class Profiler:
             node: found for node in compared if (found := moments_of(fit, node)) and found[1]
         }
         from_zero = terms.outcome if extents[terms.outcome][0] == 0 else None
-        return Profiler(coded, {node: ends for node, ends in suspect.items() if ends}, moments, from_zero)
+        return Profiler(
+            coded, {node: ends for node, ends in suspect.items() if ends}, moments, from_zero
+        )
 
     def of_rows(self, rows: Rows) -> Profile:
         codes = {
@@ -111,5 +113,5 @@ class Profiler:
         if self.from_zero:
             values = rows.scope.numbers(self.from_zero)
             zeros = float(np.sum((values == 0) * (1 if rows.counts is None else rows.counts)))
-            fractions = np.count_nonzero(values != np.floor(values))
-        return Profile(codes, others, dropped, zeros, int(fractions))
+            fractions = int(np.count_nonzero(values != np.floor(values)))
+        return Profile(codes, others, dropped, zeros, fractions)

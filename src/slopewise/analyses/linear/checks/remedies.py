@@ -8,7 +8,16 @@ import numpy as np
 
 from slopewise.analyses.linear.checks.assessment import Assessment, assess
 from slopewise.analyses.linear.checks.collinearity import closest_to
-from slopewise.analyses.linear.checks.departures import (Dependence, Detail, Limited, Misfit, Obstacle, Outlier, Overlap, Pinned)
+from slopewise.analyses.linear.checks.departures import (
+    Dependence,
+    Detail,
+    Limited,
+    Misfit,
+    Obstacle,
+    Outlier,
+    Overlap,
+    Pinned,
+)
 from slopewise.analyses.linear.checks.masking import Masked
 from slopewise.analyses.linear.checks.probes import Direction
 from slopewise.analyses.linear.checks.scales import logged_formulas, swapped
@@ -66,7 +75,9 @@ def remedies(estimator: Estimator, assessment: Assessment) -> list[Remedy]:
         if remedy.kind == "robust":  # the same refit answers them all
             cleared = [check for check in waiting if _calls_for_robust(assessment, check)]
         checks = tuple(dict.fromkeys([*remedy.checks, *cleared]))
-        found.append(replace(remedy, checks=checks, cause=assessment.judgements[checks[0]].detail))
+        is_skewed = remedy.kind == "log" and "normality" in waiting
+        cause = assessment.judgements["normality" if is_skewed else checks[0]].detail
+        found.append(replace(remedy, checks=checks, cause=cause))
         waiting = [check for check in waiting if check not in checks]
         if remedy.refit and remedy.refit.fit.mean_square > 0:
             estimator, assessment = remedy.refit, remedy.left or assessment
@@ -93,8 +104,7 @@ def _leading(estimator: Estimator, assessment: Assessment, waiting: Sequence[str
         return _checked(_remedy(estimator, "outliers", assessment))
     best = _best_logarithm(estimator)
     if "outliers" in problems and (rows := _stray_rows(assessment)):
-        on_log_scale = best.left.judgements["outliers"].detail if best and best.left else detail
-        if not set(rows).isdisjoint(_rows_of(on_log_scale)):
+        if not (best and best.left) or not set(rows).isdisjoint(_far_rows(best.left)):
             without = _checked(_remedy(estimator, "outliers", assessment))
             if _suffices(without, assessment):
                 return without
@@ -103,10 +113,10 @@ def _leading(estimator: Estimator, assessment: Assessment, waiting: Sequence[str
     return best if _badness(best.left)[0] < _badness(assessment)[0] else None
 
 
-def _rows_of(detail: Detail | Obstacle | None) -> tuple[int, ...]:
-    if isinstance(detail, Outlier):
-        return (detail.extreme.row,)
-    return detail.rows if isinstance(detail, Masked) else ()
+def _far_rows(assessment: Assessment) -> list[int]:
+    """All that are too far out for chance, whether they matter or not."""
+    singly = outliers(assessment.survey) if assessment.survey else ()
+    return [*_stray_rows(assessment), *(found.extreme.row for _, found in singly)]
 
 
 def _stray_rows(assessment: Assessment) -> list[int]:
@@ -127,7 +137,13 @@ def _suffices(without: Remedy, assessment: Assessment) -> bool:
         curved = _remedy(without.before, "linearity", assessment).refit
         if curved and curved.fit.sigma < 1.1 * without.refit.fit.sigma:
             return False
-    size = gone.extreme.judged if isinstance(gone, Outlier) else gone.distance if isinstance(gone, Masked) else 0
+    size = (
+        gone.extreme.judged
+        if isinstance(gone, Outlier)
+        else gone.distance
+        if isinstance(gone, Masked)
+        else 0
+    )
     extremes = left.survey.evidence.extremes if left.survey else []
     return not ("normality" in left.problems and any(one.judged > size / 3 for one in extremes))
 
@@ -150,8 +166,12 @@ def _best_logarithm(estimator: Estimator) -> Remedy | None:
     fit = estimator.fit
 
     def best(on: Estimator, formulas: Sequence[tuple[str, tuple[Node, ...]]]) -> Remedy | None:
-        tried = (_checked(_refitted(on, "log", (), nodes, formula=text)) for text, nodes in formulas)
-        return min((one for one in tried if one.left), key=lambda one: _badness(one.left), default=None)
+        tried = (
+            _checked(_refitted(on, "log", (), nodes, formula=text)) for text, nodes in formulas
+        )
+        return min(
+            (one for one in tried if one.left), key=lambda one: _badness(one.left), default=None
+        )
 
     formulas = list(logged_formulas(fit))
     if formulas[1:] and fit.table and fit.tally.rows > 2 * THINNED_ROWS:

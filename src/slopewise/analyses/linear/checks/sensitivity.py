@@ -120,7 +120,9 @@ def _shifts(before: Estimator, after: Estimator, terms: Collection[int]) -> Iter
             reverses = was_clear and not old.estimate * new.estimate > 0
             # Among several predictors, a factor is reported by its test as a whole.
             is_claim = column.term >= 0 and (is_sole or len(design.layout.spans[column.term]) == 1)
-            yield Shift(place, column.term, old, new, is_claim and (reverses or was_clear != is_clear))
+            yield Shift(
+                place, column.term, old, new, is_claim and (reverses or was_clear != is_clear)
+            )
 
 
 def _retests(main: Estimator, refit: Estimator, rescaled: bool) -> Iterator[Retest]:
@@ -142,7 +144,12 @@ def _change(
         return "test"
     if was_clear and _sign(before) * _sign(after) < 0:
         return "sign"
-    if before.interaction and after.interaction and before.moderator == after.moderator and before.averaged_over == after.averaged_over:
+    if (
+        before.interaction
+        and after.interaction
+        and before.moderator == after.moderator
+        and before.averaged_over == after.averaged_over
+    ):
         tests = before.interaction.p_value, after.interaction.p_value
         if all(map(exists, tests)) and min(tests) < alpha <= max(tests):
             return "interaction"

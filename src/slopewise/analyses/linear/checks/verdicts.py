@@ -10,7 +10,20 @@ import numpy as np
 
 from slopewise.analyses.linear.checks.classical import Addition, Test, outlier_test, residuals
 from slopewise.analyses.linear.checks.collinearity import predictor_inflations
-from slopewise.analyses.linear.checks.departures import (Dependence, Detail, Fan, Judgement, Limited, Miscalibrated, Misfit, Outlier, Overlap, Patchy, Pinned, Shape)
+from slopewise.analyses.linear.checks.departures import (
+    Dependence,
+    Detail,
+    Fan,
+    Judgement,
+    Limited,
+    Miscalibrated,
+    Misfit,
+    Outlier,
+    Overlap,
+    Patchy,
+    Pinned,
+    Shape,
+)
 from slopewise.analyses.linear.checks.evidence import RESET, Survey
 from slopewise.analyses.linear.checks.independence import cluster_test
 from slopewise.analyses.linear.checks.masking import masked_rows
@@ -51,16 +64,18 @@ def judge(
         "independence": _worst(fit, dependence),
         "normality": _worst(fit, list(_shape(survey)) if fit.df_residual >= _FEWEST_DF else []),
         "equal_variance": _worst(fit, spread),
-        "outliers": _stray_rows(survey, limit),
+        "outliers": _stray_rows(survey, limit, related),
         "collinearity": collinearity(fit),
     }
-    if not fit.request.order and not (grouped and grouped.clusters):
-        judgements["independence"] = Judgement("cannot tell", "no_order")
-    elif not fit.request.order and grouped and grouped.clusters:
-        if math.isnan(cluster_test(grouped.fit, grouped.clusters)[1]):
+    if not fit.request.order:
+        if not (grouped and grouped.clusters):
+            judgements["independence"] = Judgement("cannot tell", "no_order")
+        elif math.isnan(cluster_test(grouped.fit, grouped.clusters)[1]):
             judgements["independence"] = Judgement("cannot tell", "no_cluster_test")
     if limit:
-        judgements["normality"] = Judgement("problem" if covariance.meat is None else "minor", limit)
+        judgements["normality"] = Judgement(
+            "problem" if covariance.meat is None else "minor", limit
+        )
     if not fit.df_model:
         nothing = Judgement("cannot tell", "no_predictors")
         judgements |= {"linearity": nothing, "equal_variance": nothing}
@@ -91,16 +106,17 @@ def collinearity(fit: LinearFit) -> Judgement:
     return Judgement("problem" if matters else "minor", worst)
 
 
-def _stray_rows(survey: Survey, limit: Limited | None) -> Judgement:
-    """The rarer of two values always has large residuals, and is no outlier for that."""
+def _stray_rows(survey: Survey, limit: Limited | None, related: Sequence[Dependence]) -> Judgement:
+    """The rarer of two values always has large residuals, and related rows stray together."""
     fit = survey.fit
     found: list[tuple[bool, Detail]] = [(True, row) for row in pinned_rows(survey) if row.columns]
     if limit and limit.kind == "two values":
         return _worst(fit, found) if found else Judgement("cannot tell", "two_values")
     singly = list(outliers(survey))
-    masked = None if limit else masked_rows(fit, survey.evidence.held, survey.gauge.columns)
-    if masked and not {one.extreme.row for large, one in singly if large} >= set(masked.rows):
-        found.append((True, masked))
+    if not limit and all(one.correlation < 0.3 for one in related):
+        plain = [one.extreme.row for _, one in singly if not one.in_tail]
+        masked = masked_rows(fit, survey.evidence.held, survey.gauge.columns, plain)
+        found += [(True, masked)] if masked else []
     return _worst(fit, [*found, *sorted(singly, key=lambda pair: pair[1].in_tail)])
 
 
@@ -138,7 +154,9 @@ def _misfits(
             evidence.added_noise[RESET.stop + probe.at.start]
             / evidence.added_own[start_of[probe.at.start]]
         )
-        design_effect = max([1, *(_design_effect(grouped or survey, axes, one) for one in dependence)])
+        design_effect = max(
+            [1, *(_design_effect(grouped or survey, axes, one) for one in dependence)]
+        )
         inflation = design_effect * (max(noise, 1) if uneven or fit.request.sampling_weights else 1)
         p = gain.test(inflation).p_value * tried[len(probe.axes)]
         if p < (0.015 if len(probe.axes) == 1 else 0.01):
@@ -237,7 +255,10 @@ def outliers(survey: Survey) -> Iterator[tuple[bool, Outlier]]:
     """Each row that is too far out for chance, and whether it is far enough out to matter."""
     extremes = survey.evidence.extremes if survey.fit.df_residual > 2 else []
     sizes = [extreme.judged for extreme in extremes]
-    before_gap = max((k for k in range(1, len(sizes)) if sizes[k - 1] > 1.5 * sizes[k] and sizes[k - 1] >= 5), default=0)
+    before_gap = max(
+        (k for k in range(1, len(sizes)) if sizes[k - 1] > 1.5 * sizes[k] and sizes[k - 1] >= 5),
+        default=0,
+    )
     for place, extreme in enumerate(extremes):
         if (p := outlier_test(survey, extreme.judged).p_value) < 0.02:
             alone = extreme.cooks_distance >= 0.5 or (place < before_gap and p < 1e-4)

@@ -8,17 +8,26 @@ from slopewise.analyses.linear.checks.departures import Limited
 from slopewise.analyses.linear.checks.sensitivity import Sensitivity, Shift
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit
-from slopewise.analyses.linear.wording.departures import USUAL_MODELS, check_name, column_label, detail_text, limit_phrase
-from slopewise.analyses.linear.wording.remedies import MUCH_WIDER, most_telling, own_problems, remedy_title, retest_before
+from slopewise.analyses.linear.wording.departures import (
+    USUAL_MODELS,
+    check_name,
+    column_label,
+    detail_text,
+    limit_phrase,
+)
+from slopewise.analyses.linear.wording.remedies import (
+    MUCH_WIDER,
+    most_telling,
+    own_problems,
+    remedy_title,
+    retest_before,
+)
 from slopewise.document.numbers import brief, fixed, p_equals, percent
 from slopewise.effects.answers import Answers
-from slopewise.effects.estimates import exists
 from slopewise.notes import counted, listing
 from slopewise.prose.labels import column_labels, label, unit
-from slopewise.prose.meaning import MOST_IN_A_SENTENCE, effects_text
 from slopewise.prose.methods import closing_sentence, fitting_sentences
 from slopewise.prose.paper_results import association_sentences, estimate_phrase, finding_sentences
-from slopewise.prose.tables import sentence
 from slopewise.prose.wording import Wording, with_unit
 
 _MOST_CHANGES = 4
@@ -72,9 +81,10 @@ def _checked(checks: Checks) -> Iterator[str]:
     main = checks.estimator
     if limit := checks.limit:
         outcome = Wording(main.fit.design, main.request.level).outcome
+        measure = "proportion" if limit.kind == "two values" else "its mean"
         yield (
             f"As {outcome} {limit_phrase(limit)}, {USUAL_MODELS[limit.kind]} would be more usual; "
-            f"the estimates here are differences in {'proportion' if limit.kind == 'two values' else 'its mean'}."
+            f"the estimates here are differences in {measure}."
         )
     yield from _verdicts(checks)
     for change, found, refit in refits(checks):
@@ -100,10 +110,8 @@ def _checked(checks: Checks) -> Iterator[str]:
 def _verdicts(checks: Checks) -> Iterator[str]:
     judgements = checks.assessment.judgements
     unknown = [check_name(k).lower() for k, one in judgements.items() if one.detail == "few_rows"]
-    problems = [
-        f"{check_name(check).lower()} ({_without_figures(detail_text(checks.estimator, judgements[check]))})"
-        for check in checks.assessment.problems
-    ]
+    reasons = {k: detail_text(checks.estimator, judgements[k]) for k in checks.assessment.problems}
+    problems = [f"{check_name(k).lower()} ({_without_figures(why)})" for k, why in reasons.items()]
     if problems:
         yield f"The checks of the model found a problem with {listing(problems)}."
     elif not unknown:
@@ -127,7 +135,11 @@ def _changes(main: Estimator, found: Sensitivity, words: Wording) -> Iterator[st
         reformed = [one for one in found.retests if one.reformed]
         retests = [one for one in reformed if one.node in remedy.subjects] or reformed
     for retest in retests:
-        told = list(association_sentences(words, [retest.after], "In that model, " if retest is retests[0] else ""))
+        told = list(
+            association_sentences(
+                words, [retest.after], "In that model, " if retest is retests[0] else ""
+            )
+        )
         told += [f"In the main model, {retest_before(words, retest)}."] if retest.overturned else []
         yield " ".join(told) or f"There was then no test of {words.name(retest.node)}."
     covered = {term for one in retests for term in one.before.predictor.terms}

@@ -7,13 +7,21 @@ from slopewise.analyses.linear.checks.checking import Checks
 from slopewise.analyses.linear.checks.masking import Masked
 from slopewise.analyses.linear.checks.sensitivity import Sensitivity
 from slopewise.analyses.linear.estimator import Estimator
-from slopewise.analyses.linear.wording.departures import (USUAL_MODELS, check_name, column_label, detail_text, limit_phrase, tests_text, verdict_status)
+from slopewise.analyses.linear.wording.departures import (
+    USUAL_MODELS,
+    check_name,
+    column_label,
+    detail_text,
+    limit_phrase,
+    tests_text,
+    verdict_status,
+)
 from slopewise.analyses.linear.wording.remedies import MUCH_WIDER, most_telling, sensitivity_text
 from slopewise.document.blocks import Action, Block, Paragraph, Table, Text
 from slopewise.document.numbers import brief, p_equals
 from slopewise.effects.estimates import exists
 from slopewise.notes import counted, listing, rows_named
-from slopewise.prose.meaning import effects_text, moderators
+from slopewise.prose.meaning import effects_text
 from slopewise.prose.wording import Wording
 
 # Characters. The rest of the Finding's four lines are the main result's.
@@ -51,7 +59,7 @@ def _headlines(checks: Checks) -> Iterator[str]:
     elif found:
         fault = _fault(_words(checks.estimator), found)
         if found.remedy.kind == "drop":
-            yield f"Note that {fault}, which widens their intervals: see below."
+            yield f"Note that {fault}, which widens its interval: see below."
         elif found.widening >= MUCH_WIDER:
             yield f"But {fault}, and this is less precise than it seems: see below."
         elif found.is_comparable:
@@ -82,8 +90,10 @@ def _of_remedy(checks: Checks, found: Sensitivity) -> Iterator[str]:
     others = [one for one in checks.sensitivities if one is not found and one.remedy.kind != "drop"]
     has_more = not found.overturns and any(one.overturns for one in others)
     ending = " Other problems can change this." if has_more else ""
+    if remedy.kind in ("curve", "interaction") and found.reshapes and not found.overturns:
+        yield f"But {fault}, so one estimate does not describe the association: see below.{ending}"
     for outcome in _outcomes(found, remedy.refit) if remedy.refit else ():
-        yield f"{lead}{_mended(checks, found)}, {outcome}.{ending}"
+        yield f"{lead}{_mended(checks, found)}, {outcome.removesuffix('.')}.{ending}"
     changes = found.overturns or has_more or not remedy.refit
     effect = "can change this conclusion" if changes else "affects the estimates"
     yield f"But {fault}, which {effect}: see below."
@@ -102,7 +112,11 @@ def _fault(words: Wording, found: Sensitivity) -> str:
             names = listing(words.name(axis.predictor.node) for axis in axes)
             return f"{names} interact" if axes[1:] else f"the trend with {names} is curved"
         case v.Dependence(cluster):
-            return f"rows with the same {cluster} are alike" if cluster else "successive rows are related"
+            return (
+                f"rows with the same {cluster} are alike"
+                if cluster
+                else "successive rows are related"
+            )
         case v.Shape(skewness):
             return f"the residuals {'are skewed' if abs(skewness) > 0.75 else 'have heavy tails'}"
         case v.Limited():
@@ -120,7 +134,7 @@ def _mended(checks: Checks, found: Sensitivity) -> str:
     """A later remedy includes the earlier ones."""
     remedy = found.remedy
     if remedy.before is not checks.estimator:
-        return "With that and the rest mended"
+        return "In a model that allows for it"
     if remedy.kind == "drop":
         return f"Without {listing(map(_words(checks.estimator).name, remedy.subjects))}"
     return {
@@ -138,9 +152,9 @@ def _outcomes(found: Sensitivity, refit: Estimator) -> Iterator[str]:
         after, name = retest.after, words.name(retest.node)
         if retest.change == "interaction" and after.interaction:
             p = after.interaction.p_value
-            partners = moderators(words, after)
-            yield f"there is {words.evidence(p)} that {name} and {partners} interact ({p_equals(p)})"
+            yield f"there is {words.evidence(p)} of an interaction with {name} ({p_equals(p)})"
             return
+        is_sole_log = found.remedy.kind == "log" and len(found.retests) == 1
         is_news = retest.overturned or len(found.retests) == 1 or not found.reshapes
         if is_news and len(after.effects) == after.test.df == 1:
             yield effects_text(words, after)
@@ -149,13 +163,17 @@ def _outcomes(found: Sensitivity, refit: Estimator) -> Iterator[str]:
                 yield f"it is {words.amount(estimate)}{words.uncertainty(estimate)}"
         if retest.change == "sign":
             yield f"the association with {name} is reversed"
-        elif exists(p := after.test.p_value) and (retest.overturned or not found.matters):
-            test = f"there is {'' if retest.overturned else 'still '}{words.evidence(p)} for {name} ({p_equals(p)})"
+        elif exists(p := after.test.p_value) and (
+            retest.overturned or not found.matters or is_sole_log
+        ):
+            still = "" if retest.overturned else "still "
+            test = f"there is {still}{words.evidence(p)} for {name} ({p_equals(p)})"
             if not retest.overturned and found.widening >= MUCH_WIDER:
                 yield f"{test}, but intervals are up to {brief(found.widening, 2)} times as wide"
             yield test
     if not found.overturns and found.matters:
-        yield f"no test changes sides, but the estimates {'read differently' if found.reshapes else 'move'}"
+        change = "read differently" if found.reshapes else "move"
+        yield f"no test changes sides, but the estimates {change}"
 
 
 def _words(estimator: Estimator) -> Wording:
@@ -180,5 +198,3 @@ def verdict_table(checks: Checks) -> Table:
         for check, judgement in checks.assessment.judgements.items()
     ]
     return Table([], rows, "lll", footnote=tests_text(checks.assessment.tests) or None)
-
-

@@ -110,7 +110,9 @@ def _departure(estimator: Estimator, detail: v.Detail) -> str:
             return f"the SD {'grows' if ratio > 1 else 'shrinks'} {fold} with {where}"
         case v.Patchy(factors, ratio):
             groups = "combinations" if factors[1:] else "levels"
-            return f"the SD differs {_fold(ratio)} between {groups} of {listing(map(name, factors))}"
+            return (
+                f"the SD differs {_fold(ratio)} between {groups} of {listing(map(name, factors))}"
+            )
         case v.Miscalibrated(column, ratio):
             term = column_label(estimator, column)
             return f"the robust SE of {term} is {fixed(ratio, 2)} times the classical one"
@@ -138,5 +140,3 @@ def _fold(ratio: float) -> str:
 def column_label(estimator: Estimator, column: int) -> str:
     design = estimator.fit.design
     return column_labels(design)[column - int(design.shown.start)]
-
-

@@ -42,9 +42,13 @@ def sensitivity_text(checks: Checks, found: Sensitivity) -> Text:
     if remedy.refit is not remedy.before:
         parts += [_answer(found), *_moves(checks.estimator, found, remedy.refit)]
         if remedy.kind == "cluster" and (lost := remedy.before.fit.n - remedy.refit.fit.n):
-            parts.append(f"That leaves out {counted(lost, 'row')} with no {remedy.request.cluster}.")
+            parts.append(
+                f"That leaves out {counted(lost, 'row')} with no {remedy.request.cluster}."
+            )
     if left := own_problems(found):
-        parts.append(f"That fit has {'problems' if left[1:] else 'a problem'} of its own: {'; '.join(left)}.")
+        parts.append(
+            f"That fit has {'problems' if left[1:] else 'a problem'} of its own: {'; '.join(left)}."
+        )
     return Strong(f"{lead}. "), " ".join([*parts, *_advice(found)])
 
 
@@ -63,7 +67,12 @@ def most_telling(found: Sensitivity) -> list[Retest]:
     def order(one: Retest) -> tuple[bool, bool, int, float]:
         places = (k for k, term in enumerate(moved) if term in one.before.predictor.terms)
         is_subject = one.node in found.remedy.subjects
-        return not one.overturned, not is_subject, min(places, default=len(moved)), one.after.test.p_value
+        return (
+            not one.overturned,
+            not is_subject,
+            min(places, default=len(moved)),
+            one.after.test.p_value,
+        )
 
     return sorted(found.retests, key=order)
 
@@ -178,8 +187,11 @@ def _advice(found: Sensitivity) -> Iterator[str]:
         return
     if "outliers" in remedy.checks:
         yield "The largest residuals are the end of a long tail: check them, but keep them in."
-    if "normality" in remedy.checks and remedy.before.fit.n >= _LARGE_SAMPLE:
-        yield "With this many rows, non-normal errors leave the coefficients' tests sound."
+    if (
+        "normality" in remedy.checks
+        and (remedy.before.covariance.clusters or remedy.before.fit.n) >= _LARGE_SAMPLE
+    ):
+        yield "In a sample this large, non-normal errors leave the coefficients' tests sound."
     elif "normality" in remedy.checks:
-        yield "With few rows, non-normal errors make every p-value approximate."
+        yield "In a small sample, non-normal errors make every p-value approximate."
     yield "An individual's prediction interval stays unreliable: robust errors do not mend it."
