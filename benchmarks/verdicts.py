@@ -62,6 +62,7 @@ class Scenario(NamedTuple):
     """What is added to the mean, and the errors before any weighting. `needs` is in the formula.
 
     `moved` changes x after the outcome is made. With `subjects`, the data has a column of them.
+    If a `check` is named, only a problem with that one counts.
     """
 
     flaw: Callable = lambda d: 0
@@ -70,6 +71,7 @@ class Scenario(NamedTuple):
     moved: Callable = lambda d: d.x
     subjects: bool = False
     exposure: str | None = None
+    check: str | None = None
 
 
 CLEAN = {
@@ -94,21 +96,24 @@ REAL = {
     "Skew: log-normal errors": Scenario(errors=lambda rng, d: skewed(rng, d.n)),
     "Typo: one value 15 SD out": Scenario(errors=lambda rng, d: with_typo(rng, d.n)),
     "One residual of 9 SD, with no leverage": Scenario(
-        errors=lambda rng, d: with_gross_residual(rng, d.x)
+        errors=lambda rng, d: with_gross_residual(rng, d.x), check="outliers"
     ),
     "A slight curve, 6x²/√n, where the line is flat": Scenario(
-        lambda d: 6 * d.x**2 / np.sqrt(d.n) - d.x, needs="x + z", exposure="x"
+        lambda d: 6 * d.x**2 / np.sqrt(d.n) - d.x, needs="x + z", exposure="x", check="linearity"
     ),
     "Subjects with 4 rows each, correlation 0.5": Scenario(
         errors=lambda rng, d: (normal(rng, d) + subject_effects(rng, d.n)) / np.sqrt(2),
         needs="",
         subjects=True,
+        check="independence",
     ),
     "3 to 20 rows with x entered as 40": Scenario(
-        lambda d: 2 * d.x, moved=lambda d: np.where(hiding(d.n), 40, d.x)
+        lambda d: 2 * d.x, moved=lambda d: np.where(hiding(d.n), 40, d.x), check="outliers"
     ),
     "SD 2.5 times as large in the middle groups": Scenario(
-        errors=lambda rng, d: normal(rng, d) * np.where(d.g % 3, 2.5, 1), needs="g"
+        errors=lambda rng, d: normal(rng, d) * np.where(d.g % 3, 2.5, 1),
+        needs="g",
+        check="equal_variance",
     ),
     "An outcome with two values": Scenario(needs=""),
     "A count, about half of it zeros": Scenario(needs=""),
@@ -156,7 +161,9 @@ def problem_rate(cell):
     options = {"weights": weights, "exposure": SCENARIOS[scenario].exposure}
     fits = (sw.lm(formula, data_set(rng, n, design, scenario), **options) for _ in range(sets))
     models = (fit.estimator for fit in fits)
-    return np.mean([bool(assess(model, by_subject(model.fit)).problems) for model in models])
+    found = (assess(model, by_subject(model.fit)).problems for model in models)
+    check = SCENARIOS[scenario].check
+    return np.mean([check in problems if check else bool(problems) for problems in found])
 
 
 def meets_target(scenario, n, rate):

@@ -16,7 +16,7 @@ from slopewise.analyses.linear.checks.influence import row_tables
 from slopewise.analyses.linear.estimator import Estimator, estimate
 from slopewise.analyses.linear.predictor import LinearPredictor, linear_to_json
 from slopewise.analyses.linear.request import FitRequest
-from slopewise.analyses.linear.wording.checks import check_headline
+from slopewise.analyses.linear.wording.checks import checked_finding
 from slopewise.analyses.linear.wording.screen import fit_document
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
@@ -212,8 +212,7 @@ class CheckedFit:
 
     @property
     def finding(self) -> str:
-        warning = check_headline(self.checks)
-        return f"{finding_text(self.unchecked.answers.general, warning)} {warning}".strip()
+        return " ".join(checked_finding(self.unchecked.answers.general, self.checks)).strip()
 
     @property
     def verdicts(self) -> dict[str, str]:

@@ -15,6 +15,7 @@ from slopewise.formula.syntax import spell
 from slopewise.mentions import Mention
 from slopewise.notes import Note, listing, rows_named
 from slopewise.numerics.distributions import t_two_sided
+from slopewise.prose.labels import column_labels
 
 
 def cautions(
@@ -147,9 +148,9 @@ def _dropped_rows_differ(survey: Survey) -> Iterator[Note]:
 
 def _deciding_row(fit: LinearFit, fragile: Sequence[Fragility]) -> Iterator[Note]:
     if fragile:
-        names = fit.design.layout.names
+        labels, first = column_labels(fit.design), fit.design.shown.start
         changes = (
-            f"{names[one.column]} (p = {one.p_value:.2g}, or {one.p_without:.2g} without it)"
+            f"{labels[one.column - first]} (p = {one.p_value:.2g}, or {one.p_without:.2g} without it)"
             for one in fragile
         )
         yield Note(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from slopewise.analyses.linear.fit import LinearFit
-from slopewise.effects.associations import Covariate, predictors_of
+from slopewise.effects.covariates import Covariate, predictors_of
 from slopewise.formula.syntax import names_in
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.orthonormal import orthonormalise

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from slopewise.analyses.linear.checks.evidence import Extreme
 from slopewise.analyses.linear.checks.masking import Masked
 from slopewise.analyses.linear.checks.probes import Direction
-from slopewise.effects.associations import Covariate
+from slopewise.effects.covariates import Covariate
 from slopewise.formula.syntax import Node
 
 Verdict: TypeAlias = Literal["problem", "minor", "none found", "cannot tell"]

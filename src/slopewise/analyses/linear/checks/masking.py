@@ -23,7 +23,7 @@ _MOST_COLUMNS = 40
 _MOST_HIDDEN = 50
 # A few rows can hold a fit only by leverage, so rows with this much are held whatever the share.
 _HIGH_LEVERAGE = 0.01
-_TRIMMED = 0.25
+_TRIMMED = 0.45
 _FAR = 4.0
 _GAP = 1.4
 _MOST_STEPS = 8
@@ -83,23 +83,33 @@ def masked_rows(
         return None
     held = Held._make(np.concatenate(parts, axis=-1) for parts in zip(*blocks, strict=True))
     kept, distances = _rejoined(held, _trimmed(held))
-    apart = ~kept
+    leverage = squares(held.columns, axis=0)
     if fit.n > _ROWS_HELD:  # only those with leverage are all here
-        apart &= squares(held.columns, axis=0) > _HIGH_LEVERAGE
-    count = int(apart.sum())
-    if not 2 <= count <= min(_MOST_HIDDEN, fit.n / 5):
-        return None
-    if (nearest := float(distances[apart].min())) < _GAP * distances[~apart].max():
+        kept |= leverage <= _HIGH_LEVERAGE
+    apart = _beyond_gap(distances, kept)
+    if not 2 <= (count := int(apart.sum())) <= min(_MOST_HIDDEN, fit.n / 3):
         return None
     shift, taken = _deletion(held, apart)
     shift -= _deletion(held, np.isin(held.numbers, plain))[0]
     roots, df = fit.least_squares.root[slopes], fit.df_residual - count
     variance = max(fit.df_residual - taken, 1e-12) / df
     moves = abs(roots @ shift) / np.sqrt(squares(roots, axis=1) * variance)
-    p = f_upper(taken / count / variance, count, df) * math.comb(min(fit.n, _ROWS_HELD), count)
+    # The search could have picked any rows, but there are few ways to pick ones with such leverage.
+    peers = int(np.sum(leverage >= leverage[apart].min() * (1 - 1e-9)))
+    choices = min(math.comb(len(apart), count), math.comb(peers, count) * peers * count)
+    p = f_upper(taken / count / variance, count, df) * choices
     if p >= 0.01 or moves.max() < 2:
         return None
-    return Masked(tuple(np.unique(held.numbers[apart]).tolist()), nearest, p)
+    return Masked(tuple(np.unique(held.numbers[apart]).tolist()), float(distances[apart].min()), p)
+
+
+def _beyond_gap(distances: Floats, kept: Flags) -> Flags:
+    """Of the rows not kept, all that lie beyond a clear gap. A long tail has none."""
+    ordered = np.sort(distances)[::-1]
+    beyond = min(np.sum(distances > distances[kept].max()), _MOST_HIDDEN)
+    gaps = np.flatnonzero(ordered[:beyond] >= _GAP * ordered[1 : beyond + 1])
+    apart: Flags = distances >= (ordered[gaps[-1]] if len(gaps) else np.inf)
+    return apart
 
 
 def _deletion(held: Held, gone: Flags) -> tuple[Floats, float]:
@@ -118,7 +128,7 @@ def _refit(held: Held, kept: Flags) -> tuple[Floats, Floats]:
 
 
 def _trimmed(held: Held) -> Flags:
-    """The rows of the closest fit to three quarters of them."""
+    """The rows of the closest fit to just over half of them."""
     rank, n = held.columns.shape
     count = n - math.floor(_TRIMMED * (n - rank))
 
@@ -137,7 +147,7 @@ def _trimmed(held: Held) -> Flags:
     starts = [held.residuals**2, squares(held.columns, axis=0)]
     if len(held.axes):
         gaps = abs(held.axes - np.median(held.axes, axis=1, keepdims=True))
-        typical = np.quantile(gaps, 1 - _TRIMMED, axis=1, keepdims=True)
+        typical = np.quantile(gaps, 0.75, axis=1, keepdims=True)
         starts.append((gaps / np.where(typical > 0, typical, np.inf)).max(axis=0))
     return min(map(concentrated, starts), key=lambda found: found[0])[1]
 

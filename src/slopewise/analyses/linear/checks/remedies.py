@@ -17,6 +17,7 @@ from slopewise.analyses.linear.checks.departures import (
     Outlier,
     Overlap,
     Pinned,
+    Shape,
 )
 from slopewise.analyses.linear.checks.masking import Masked
 from slopewise.analyses.linear.checks.probes import Direction
@@ -70,12 +71,14 @@ def remedies(estimator: Estimator, assessment: Assessment) -> list[Remedy]:
     while waiting:
         may_lead = not any(one.kind == "log" for one in found)
         remedy = _leading(estimator, assessment, waiting) if may_lead else None
-        remedy = remedy or _checked(_remedy(estimator, waiting[0], assessment))
+        remedy = remedy or _bent_enough(_checked(_remedy(estimator, waiting[0], assessment)))
         cleared = [check for check in waiting if remedy.left and check not in remedy.left.problems]
         if remedy.kind == "robust":  # the same refit answers them all
             cleared = [check for check in waiting if _calls_for_robust(assessment, check)]
         checks = tuple(dict.fromkeys([*remedy.checks, *cleared]))
-        is_skewed = remedy.kind == "log" and "normality" in waiting
+        is_skewed = (
+            remedy.kind == "log" and _skewness(assessment) > 0.75 and "linearity" not in checks
+        )
         cause = assessment.judgements["normality" if is_skewed else checks[0]].detail
         found.append(replace(remedy, checks=checks, cause=cause))
         waiting = [check for check in waiting if check not in checks]
@@ -103,14 +106,27 @@ def _leading(estimator: Estimator, assessment: Assessment, waiting: Sequence[str
     if "outliers" in problems and isinstance(detail, Pinned):
         return _checked(_remedy(estimator, "outliers", assessment))
     best = _best_logarithm(estimator)
-    if "outliers" in problems and (rows := _stray_rows(assessment)):
-        if not (best and best.left) or not set(rows).isdisjoint(_far_rows(best.left)):
-            without = _checked(_remedy(estimator, "outliers", assessment))
-            if _suffices(without, assessment):
-                return without
-    if best is None or best.left is None or not (problems & _OF_SCALE) - set(best.left.problems):
-        return None
-    return best if _badness(best.left)[0] < _badness(assessment)[0] else None
+    rows = set(_stray_rows(assessment) if "outliers" in problems else ())
+    if best and best.left:
+        rows &= set(_far_rows(best.left))
+    if rows and _suffices(
+        without := _checked(_remedy(estimator, "outliers", assessment)), assessment
+    ):
+        return without
+    return best if best and best.left and _is_better_scale(best.left, assessment) else None
+
+
+def _is_better_scale(left: Assessment, before: Assessment) -> bool:
+    """It must bring no new problem, and ease the skew or the bend if there was one."""
+    had, has = set(before.problems) & _OF_SCALE, set(left.problems) & _OF_SCALE
+    of_form = had & {"linearity", "normality"}
+    is_eased = bool(of_form - has) or abs(_skewness(left)) < abs(_skewness(before)) / 2
+    return has < had and (is_eased or not of_form)
+
+
+def _skewness(assessment: Assessment) -> float:
+    shape = assessment.judgements["normality"].detail
+    return shape.skewness if isinstance(shape, Shape) else 0
 
 
 def _far_rows(assessment: Assessment) -> list[int]:
@@ -131,21 +147,31 @@ def _stray_rows(assessment: Assessment) -> list[int]:
 def _suffices(without: Remedy, assessment: Assessment) -> bool:
     """Not if the rows were only the furthest out in a long tail, or along a curve."""
     left, gone = without.left, assessment.judgements["outliers"].detail
-    if left is None or without.refit is None or "outliers" in left.problems:
+    if left is None or without.refit is None:
         return False
-    if isinstance(gone, Masked) and "linearity" in assessment.problems:
-        curved = _remedy(without.before, "linearity", assessment).refit
-        if curved and curved.fit.sigma < 1.1 * without.refit.fit.sigma:
-            return False
-    size = (
-        gone.extreme.judged
-        if isinstance(gone, Outlier)
-        else gone.distance
-        if isinstance(gone, Masked)
-        else 0
-    )
-    extremes = left.survey.evidence.extremes if left.survey else []
-    return not ("normality" in left.problems and any(one.judged > size / 3 for one in extremes))
+    if isinstance(gone, Outlier):
+        extremes = left.survey.evidence.extremes if left.survey else []
+        is_rivalled = any(one.judged > gone.extreme.judged / 3 for one in extremes)
+        return not (is_rivalled and {"normality", "outliers"} & set(left.problems))
+    if "outliers" in left.problems:
+        return False
+    if "linearity" not in assessment.problems:
+        return True
+    curved = _remedy(without.before, "linearity", assessment).refit
+    return curved is None or curved.fit.sigma > 0.85 * without.refit.fit.sigma
+
+
+def _bent_enough(remedy: Remedy) -> Remedy:
+    """A curve that the rows still stray from gets one more chance, with more freedom."""
+    if remedy.kind != "curve" or not (remedy.refit and remedy.left):
+        return remedy
+    verdict, misfit = remedy.left.judgements["linearity"]
+    if verdict != "problem" or not isinstance(misfit, Misfit):
+        return remedy
+    if tuple(axis.predictor.node for axis in misfit.axes) != remedy.subjects:
+        return remedy
+    freer = _checked(_remedy(remedy.refit, "linearity", remedy.left))
+    return replace(freer, before=remedy.before) if freer.refit else remedy
 
 
 def _badness(assessment: Assessment | None) -> tuple[int, int]:

@@ -9,7 +9,8 @@ from slopewise.analyses.linear.checks.remedies import Remedy
 from slopewise.analyses.linear.checks.stakes import of_interest, readable_terms
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit
-from slopewise.effects.associations import Association, Covariate, association, predictors_of
+from slopewise.effects.associations import Association, association
+from slopewise.effects.covariates import Covariate, predictors_of
 from slopewise.effects.estimates import Estimate, exists
 from slopewise.formula.syntax import Node
 
@@ -163,4 +164,7 @@ def _sign(found: Association) -> float:
 
 def _form(fit: LinearFit, predictor: Covariate) -> set[frozenset[Node]]:
     terms = fit.design.terms
-    return {frozenset(terms.variables[k] for k in terms.terms[term]) for term in predictor.terms}
+    return {
+        frozenset(terms.variables[k] for k in terms.terms[term])
+        for term in predictor.reach(fit.design)
+    }

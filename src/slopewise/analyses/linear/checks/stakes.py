@@ -9,7 +9,8 @@ from slopewise.analyses.linear.checks.classical import Addition
 from slopewise.analyses.linear.checks.evidence import Survey
 from slopewise.analyses.linear.covariance import Covariance
 from slopewise.analyses.linear.fit import LinearFit
-from slopewise.effects.associations import MOST_PREDICTORS, Covariate, exposure_among, predictors_of
+from slopewise.effects.associations import MOST_PREDICTORS
+from slopewise.effects.covariates import Covariate, exposure_among, predictors_of
 from slopewise.numerics.distributions import f_upper, t_two_sided
 
 
@@ -72,7 +73,7 @@ def moves_answer(
     """
     alpha, gained = 1 - fit.request.level, addition.gain.squares / inflation
     for predictor in of_interest(fit):
-        axes = axes_of(fit, predictor.terms)
+        axes = axes_of(fit, predictor.reach(fit.design))
         effects = axes @ fit.least_squares.effects
         before = covariance.test(effects, axes)
         if not before.statistic > 0:

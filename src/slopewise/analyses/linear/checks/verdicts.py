@@ -246,9 +246,14 @@ def _spread(survey: Survey, covariance: Covariance) -> Iterator[tuple[bool, Deta
         if (p := float(pulls[index]) * len(pulls)) < 0.008:
             ratio, column = math.sqrt(evidence.hc3[index]), int(survey.gauge.columns[index])
             yield (
-                not allowed and not 1 / 1.15 < ratio < 1.15,
+                not allowed and not 0.8 < ratio < 1.15 and _is_asked_about(fit, column),
                 Miscalibrated(column, ratio, p, allowed),
             )
+
+
+def _is_asked_about(fit: LinearFit, column: int) -> bool:
+    term = fit.design.layout.columns[column].term
+    return any(term in predictor.terms for predictor in of_interest(fit))
 
 
 def outliers(survey: Survey) -> Iterator[tuple[bool, Outlier]]:

@@ -1,6 +1,6 @@
 """The checks on a page: what they add to the Finding, and their own section."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from slopewise.analyses.linear.checks import departures as v
 from slopewise.analyses.linear.checks.checking import Checks
@@ -19,8 +19,10 @@ from slopewise.analyses.linear.wording.departures import (
 from slopewise.analyses.linear.wording.remedies import MUCH_WIDER, most_telling, sensitivity_text
 from slopewise.document.blocks import Action, Block, Paragraph, Table, Text
 from slopewise.document.numbers import brief, p_equals
+from slopewise.effects.answers import Answers, answer
 from slopewise.effects.estimates import exists
 from slopewise.notes import counted, listing, rows_named
+from slopewise.prose.finding import finding_text
 from slopewise.prose.meaning import effects_text
 from slopewise.prose.wording import Wording
 
@@ -28,26 +30,40 @@ from slopewise.prose.wording import Wording
 _ROOM = 145
 
 
-def check_preface(checks: Checks) -> str:
+def checked_finding(answers: Answers[Estimator], checks: Checks | None) -> tuple[str, str]:
+    """The Finding's text, and the warning that follows it."""
+    if checks is None:
+        return finding_text(answers), ""
+    preface, found = _preface(checks), checks.sensitivities
+    if found and isinstance(found[0].remedy.cause, v.Limited) and (refit := found[0].remedy.refit):
+        preface, answers = f"{preface} The errors here are robust.", answer(refit)
+        found = [one for one in found[1:] if one.matters]
+    wordings, room = list(_headlines(checks, found)) or [""], _ROOM - len(preface)
+    warning = next((text for text in wordings if len(text) <= room), wordings[-1])
+    text = finding_text(answers, f"{preface} {warning}".strip())
+    return f"{preface} {text}".strip(), warning
+
+
+def _preface(checks: Checks) -> str:
     """What must be known before the result is read. Usually nothing."""
     if (limit := checks.limit) is None:
         return ""
-    outcome = _words(checks.estimator).outcome
-    return f"As {outcome} {limit_phrase(limit)}, {USUAL_MODELS[limit.kind]} is usual."
+    fit, words = checks.estimator.fit, _words(checks.estimator)
+    is_indicator = limit.kind == "two values" and fit.tally.extents[fit.design.terms.outcome] == (
+        0,
+        1,
+    )
+    gloss = "its mean is a proportion, and " if is_indicator and not words.is_probability else ""
+    return f"As {words.outcome} {limit_phrase(limit)}, {gloss}{USUAL_MODELS[limit.kind]} is usual."
 
 
-def check_headline(checks: Checks) -> str:
-    """To follow the result: the fullest wording that there is room for. Empty if all is well."""
-    wordings, room = list(_headlines(checks)), _ROOM - len(check_preface(checks))
-    return next((text for text in wordings if len(text) <= room), wordings[-1]) if wordings else ""
-
-
-def _headlines(checks: Checks) -> Iterator[str]:
+def _headlines(checks: Checks, refits: Sequence[Sensitivity]) -> Iterator[str]:
+    """From the fullest wording to the briefest. There is none if all is well."""
     if any(note.code == "missing_code" for note in checks.notes):
         yield "But some values look like codes for missing, which can change this: see the notes."
         return
-    found = max(checks.sensitivities, key=_gravity, default=None)
-    if found and (found.matters or _is_to_be_reported(found)):
+    found = max(refits, key=_gravity, default=None)
+    if found and (found.matters or found.remedy.kind == "cluster"):
         yield from _of_remedy(checks, found)
     elif checks.fragile and (tipped := checks.fragile[0]).is_claim:
         name = column_label(checks.estimator, tipped.column)
@@ -67,16 +83,10 @@ def _headlines(checks: Checks) -> Iterator[str]:
         yield "The checks found a problem: see below."
 
 
-def _is_to_be_reported(found: Sensitivity) -> bool:
-    """Where the main errors are wrong by design, the refit is the result to give."""
-    remedy = found.remedy
-    return remedy.kind == "cluster" or isinstance(remedy.cause, v.Limited)
-
-
 def _gravity(found: Sensitivity) -> tuple[bool, ...]:
     """Leaving a predictor out answers another question, so that comes last."""
     return (
-        _is_to_be_reported(found),
+        found.remedy.kind == "cluster",
         found.matters and found.remedy.kind != "drop",
         found.overturns or not found.remedy.refit,
         found.matters,
@@ -86,18 +96,17 @@ def _gravity(found: Sensitivity) -> tuple[bool, ...]:
 def _of_remedy(checks: Checks, found: Sensitivity) -> Iterator[str]:
     remedy = found.remedy
     fault = _fault(_words(checks.estimator), found)
-    lead = "" if isinstance(remedy.cause, v.Limited) else f"But {fault}. "
     others = [one for one in checks.sensitivities if one is not found and one.remedy.kind != "drop"]
     has_more = not found.overturns and any(one.overturns for one in others)
     ending = " Other problems can change this." if has_more else ""
     if remedy.kind in ("curve", "interaction") and found.reshapes and not found.overturns:
         yield f"But {fault}, so one estimate does not describe the association: see below.{ending}"
     for outcome in _outcomes(found, remedy.refit) if remedy.refit else ():
-        yield f"{lead}{_mended(checks, found)}, {outcome.removesuffix('.')}.{ending}"
+        yield f"But {fault}. {_mended(checks, found)}, {outcome.removesuffix('.')}.{ending}"
     changes = found.overturns or has_more or not remedy.refit
     effect = "can change this conclusion" if changes else "affects the estimates"
     yield f"But {fault}, which {effect}: see below."
-    yield f"But the checks found a problem that {effect}: see below."
+    yield f"But a problem {effect}: see below."
 
 
 def _fault(words: Wording, found: Sensitivity) -> str:
@@ -119,8 +128,6 @@ def _fault(words: Wording, found: Sensitivity) -> str:
             )
         case v.Shape(skewness):
             return f"the residuals {'are skewed' if abs(skewness) > 0.75 else 'have heavy tails'}"
-        case v.Limited():
-            return "the errors are not normal"
         case v.Outlier() | Masked():
             return "some rows lie far from the fit"
         case v.Pinned(row):

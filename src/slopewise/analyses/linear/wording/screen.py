@@ -3,7 +3,7 @@
 from slopewise.analyses.linear.answers import FitAnswers
 from slopewise.analyses.linear.checks.checking import Checks
 from slopewise.analyses.linear.estimator import Estimator
-from slopewise.analyses.linear.wording.checks import check_blocks, check_headline
+from slopewise.analyses.linear.wording.checks import check_blocks, checked_finding
 from slopewise.analyses.linear.wording.meaning import error_text, fit_text
 from slopewise.analyses.linear.wording.questions import asked_blocks
 from slopewise.document.blocks import (
@@ -14,7 +14,6 @@ from slopewise.document.blocks import (
 )
 from slopewise.effects.answers import Answers
 from slopewise.notes import distinct
-from slopewise.prose.finding import finding_text
 from slopewise.prose.model import coefficient_table, equation_blocks, meaning_blocks
 from slopewise.prose.phrases import finding_paragraph, model_title
 from slopewise.prose.tables import notes_section
@@ -36,7 +35,7 @@ def fit_document(found: FitAnswers, checks: Checks | None = None) -> Document:
         blocks += check_blocks(checks) if checks else ()
     blocks += [
         Heading("4. Estimates and predictions"),
-        *meaning_blocks(answers, finding_text(answers, _warning(checks))),
+        *meaning_blocks(answers, checked_finding(answers, checks)[0]),
         *asked_blocks(found),
     ]
     notes = distinct(found.notes, checks.notes if checks else ())
@@ -49,8 +48,4 @@ def title(estimator: Estimator) -> str:
 
 def lead_block(answers: Answers[Estimator], checks: Checks | None) -> Block:
     """The finding, and whether the checks put it in doubt."""
-    return finding_paragraph(finding_text(answers, _warning(checks)), _warning(checks))
-
-
-def _warning(checks: Checks | None) -> str:
-    return check_headline(checks) if checks else ""
+    return finding_paragraph(*checked_finding(answers, checks))
