@@ -14,8 +14,8 @@ ON_WINDOWS = os.name == "nt"
 # suits both, so on Windows such a word is written "esc:\x60birth weight\x60" and read back by us.
 _ESCAPED = "esc:"
 
-# PowerShell takes a comma for a list, and splits a word such as -1.5x at its dot.
-_BARE = re.compile(r"[\w./][\w./:=+-]*|--?[a-z][a-z0-9-]*|--?|-\d+(\.\d+)?", re.ASCII)
+# PowerShell splits a word such as -1.5x at its dot. It hands a program 6,16,26 as it stands.
+_BARE = re.compile(r"[\w./][\w./:=+-]*|\d+(,\d+)+|--?[a-z][a-z0-9-]*|--?|-\d+(\.\d+)?", re.ASCII)
 # What a shell acts on between double quotes. PowerShell takes curly quotes for straight ones.
 _SPECIAL = '"“”„$`'
 _ACTIVE_ON_POSIX = re.compile(rf"[{_SPECIAL}]|\\(\\|$)|!(?![= ])")

@@ -150,8 +150,8 @@ def _deciding_row(fit: LinearFit, fragile: Sequence[Fragility]) -> Iterator[Note
     if fragile:
         labels, first = column_labels(fit.design), fit.design.shown.start
         changes = (
-            f"{labels[one.column - first]} (p = {one.p_value:.2g}, or {one.p_without:.2g} without it)"
-            for one in fragile
+            f"{labels[column - first]} (p = {p:.2g}, or {p_without:.2g} without it)"
+            for _, column, p, p_without, _ in fragile
         )
         yield Note(
             "deciding_row",

@@ -153,7 +153,7 @@ def _suffices(without: Remedy, assessment: Assessment) -> bool:
         extremes = left.survey.evidence.extremes if left.survey else []
         is_rivalled = any(one.judged > gone.extreme.judged / 3 for one in extremes)
         return not (is_rivalled and {"normality", "outliers"} & set(left.problems))
-    if "outliers" in left.problems:
+    if isinstance(gone, Masked) and gone.distance < 10 and "outliers" in left.problems:
         return False
     if "linearity" not in assessment.problems:
         return True

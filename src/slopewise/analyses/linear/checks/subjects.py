@@ -5,18 +5,20 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import polars as pl
 
 from slopewise.analyses.linear import fitting
 from slopewise.analyses.linear.clusters import Keys
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import names_in
+from slopewise.numerics.arrays import Floats
 from slopewise.tables.scan import each_block
 from slopewise.tables.source import Block, Table
 
 _IDENTIFIER = re.compile(
     r"(?i:(^|[\W_])(id|pid|ptid|patid|u?subjid|mrn|subj|subject|patient|participant|person|child|"
-    r"individual|respondent|volunteer|donor|student|pupil|worker|mother|family|household|cluster|"
+    r"individual|respondent|volunteer|donor|student|pupil|worker|family|household|cluster|"
     r"school|animal|mouse|rat|chick|dog|pig|cow|rabbit|litter|plant|tree)"
     r"([\W_]?(id|no|nr|num|number|code))?$|^id[\W_]|^id(no|nr|num|code)$)|[a-z]I[dD]$"
 )
@@ -50,8 +52,20 @@ def are_subjects(count: int, rows: int) -> bool:
 def _repeats(table: Table, name: str, share: float) -> bool:
     """Counted in all the rows of a share of the subjects, wherever in the file those lie."""
     source = table.select([name], as_labels=[name])
+    first, last = source.pieces[0](), source.pieces[-1]()
+    numbers = np.concatenate([_as_numbers(block, name) for block in (first, last)])
+    offsets = numbers - np.concatenate([first.row_numbers(), last.row_numbers()])
+    if np.any(numbers % 1 > 0) or np.all(offsets == offsets[:1]):  # a measurement, or a row count
+        return False
     keys = np.concatenate(list(each_block(source, partial(_keys, name, share))))
     return len(np.unique(keys)) <= 0.95 * len(keys)
+
+
+def _as_numbers(block: Block, name: str) -> Floats:
+    """NaN for a label that is no number."""
+    column = block.frame[name]
+    column = column if column.dtype.is_numeric() else column.cast(pl.String)
+    return np.nan_to_num(column.cast(pl.Float64, strict=False).to_numpy(), nan=np.nan)
 
 
 def _keys(name: str, share: float, block: Block) -> Keys:

@@ -26,6 +26,7 @@ from slopewise.document.numbers import brief, fixed, p_equals, percent
 from slopewise.effects.answers import Answers
 from slopewise.notes import counted, listing
 from slopewise.prose.labels import column_labels, label, unit
+from slopewise.prose.meaning import effects_text, is_short
 from slopewise.prose.methods import closing_sentence, fitting_sentences
 from slopewise.prose.paper_results import association_sentences, estimate_phrase, finding_sentences
 from slopewise.prose.wording import Wording, with_unit
@@ -92,7 +93,7 @@ def _checked(checks: Checks) -> Iterator[str]:
         changes = list(_changes(main, found, Wording(refit.fit.design, refit.request.level)))
         yield from changes[:_MOST_CHANGES]
         if rest := len(changes[_MOST_CHANGES:]):
-            yield f"{counted(rest, 'other result')} changed too."
+            yield f"The sensitivity analysis also covered {counted(rest, 'other result')}."
     if checks.sensitivities and (left := own_problems(checks.sensitivities[-1])):
         yield f"That model was not free of problems either: {'; '.join(left)}."
     for one in checks.fragile[:_MOST_CHANGES]:
@@ -130,24 +131,25 @@ def _changes(main: Estimator, found: Sensitivity, words: Wording) -> Iterator[st
     """What `_consequence` refers to: the tests that changed sides, or else the form or sizes."""
     labels, remedy = column_labels(main.fit.design), found.remedy
     in_full = remedy.kind == "cluster" or isinstance(remedy.cause, Limited)
-    retests = [one for one in most_telling(found) if one.overturned or in_full]
-    if not found.overturns and not in_full:
+    shifts = [shift for shift in found.shifts if not in_full and _is_notable(found, shift)]
+    covered = {shift.term for shift in shifts}
+    for retest in most_telling(found):
+        if in_full or (retest.overturned and covered.isdisjoint(retest.before.predictor.terms)):
+            told = list(association_sentences(words, [retest.after], "In that model, "))
+            if retest.overturned:
+                told.append(f"In the main model, {retest_before(words, retest)}.")
+            yield " ".join(told) or f"There was then no test of {words.name(retest.node)}."
+    if found.reshapes and not found.overturns and not in_full:
         reformed = [one for one in found.retests if one.reformed]
-        retests = [one for one in reformed if one.node in remedy.subjects] or reformed
-    for retest in retests:
-        told = list(
-            association_sentences(
-                words, [retest.after], "In that model, " if retest is retests[0] else ""
-            )
-        )
-        told += [f"In the main model, {retest_before(words, retest)}."] if retest.overturned else []
-        yield " ".join(told) or f"There was then no test of {words.name(retest.node)}."
-    covered = {term for one in retests for term in one.before.predictor.terms}
-    for shift in found.shifts:
-        is_wider = shift.after.std_error >= MUCH_WIDER * shift.before.std_error
-        is_notable = shift.overturned if found.overturns else shift.distance > 1 or is_wider
-        if is_notable and shift.term not in covered:
-            yield _shifted(words, labels[shift.place], shift)
+        for one in [one for one in reformed if one.node in remedy.subjects] or reformed:
+            if is_short(one.after):
+                yield f"In that model, {effects_text(words, one.after, 'was')}"
+    yield from (_shifted(words, labels[shift.place], shift) for shift in shifts)
+
+
+def _is_notable(found: Sensitivity, shift: Shift) -> bool:
+    is_wider = shift.after.std_error >= MUCH_WIDER * shift.before.std_error
+    return shift.overturned if found.overturns else shift.distance > 1 or is_wider
 
 
 def _shifted(words: Wording, name: str, shift: Shift) -> str:

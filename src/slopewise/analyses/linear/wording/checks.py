@@ -1,11 +1,12 @@
 """The checks on a page: what they add to the Finding, and their own section."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from slopewise.analyses.linear.checks import departures as v
 from slopewise.analyses.linear.checks.checking import Checks
 from slopewise.analyses.linear.checks.masking import Masked
-from slopewise.analyses.linear.checks.sensitivity import Sensitivity
+from slopewise.analyses.linear.checks.sensitivity import Retest, Sensitivity
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.wording.departures import (
     USUAL_MODELS,
@@ -140,13 +141,16 @@ def _fault(words: Wording, found: Sensitivity) -> str:
 def _mended(checks: Checks, found: Sensitivity) -> str:
     """A later remedy includes the earlier ones."""
     remedy = found.remedy
-    if remedy.before is not checks.estimator:
+    them = "them" if remedy.rows[1:] else "it"
+    if remedy.before is not checks.estimator and remedy.rows:
+        return f"In a refit without {them}"
+    if remedy.before is not checks.estimator and remedy.kind != "drop":
         return "In a model that allows for it"
     if remedy.kind == "drop":
         return f"Without {listing(map(_words(checks.estimator).name, remedy.subjects))}"
     return {
         "log": "With logarithms",
-        "exclude": "Without them" if remedy.rows[1:] else "Without it",
+        "exclude": f"Without {them}",
         "cluster": "Clustered",
         "robust": "With robust errors",
     }.get(remedy.kind, "Allowing for that")
@@ -165,7 +169,7 @@ def _outcomes(found: Sensitivity, refit: Estimator) -> Iterator[str]:
         is_news = retest.overturned or len(found.retests) == 1 or not found.reshapes
         if is_news and len(after.effects) == after.test.df == 1:
             yield effects_text(words, after)
-            if len(found.retests) == 1 and not retest.reformed:
+            if len(found.retests) == 1 and _compares_alike(retest):
                 estimate = after.effects[0].estimate
                 yield f"it is {words.amount(estimate)}{words.uncertainty(estimate)}"
         if retest.change == "sign":
@@ -181,6 +185,16 @@ def _outcomes(found: Sensitivity, refit: Estimator) -> Iterator[str]:
     if not found.overturns and found.matters:
         change = "read differently" if found.reshapes else "move"
         yield f"no test changes sides, but the estimates {change}"
+
+
+def _compares_alike(retest: Retest) -> bool:
+    """Leaving rows out can change a predictor's range, and with it the step of its effect."""
+    if retest.reformed or len(retest.before.effects) != 1:
+        return False
+    before, after = retest.before.effects[0], retest.after.effects[0]
+    if retest.after.form == "line":
+        return math.isclose(before.end - before.start, after.end - after.start, rel_tol=1e-6)
+    return (before.start, before.end) == (after.start, after.end)
 
 
 def _words(estimator: Estimator) -> Wording:

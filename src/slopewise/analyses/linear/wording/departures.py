@@ -12,7 +12,7 @@ from slopewise.document.blocks import Status
 from slopewise.document.numbers import brief, fixed, p_equals, percent
 from slopewise.effects.estimates import exists
 from slopewise.mentions import Mention
-from slopewise.notes import listing, rows_named
+from slopewise.notes import listing
 from slopewise.prose.labels import column_labels
 from slopewise.prose.wording import Wording
 
@@ -124,7 +124,7 @@ def _departure(estimator: Estimator, detail: v.Detail) -> str:
             )
         case Masked(rows, distance):
             far = f"{math.floor(min(distance, 100))} SDs or more"
-            return f"{rows_named(rows)} lie {far} from the fit of the rest, and hide one another"
+            return f"rows {listing(rows, most=len(rows))} lie {far} from the fit of the rest, and hide one another"
         case v.Pinned(number, columns):
             terms = listing(column_label(estimator, column) for column in columns)
             return f"row {number} alone decides the slope of {terms}"
