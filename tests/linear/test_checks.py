@@ -119,7 +119,7 @@ def test_a_deciding_row_is_named_with_its_true_p_value():
     without = sw.lm("bwt ~ age * smoke", "example:birthwt", exclude=130).coefficients["p_value"][3]
     (message,) = (note.message for note in notes if note.code == "deciding_row")
     assert message.startswith("Row 130")
-    assert f"age × smoke: yes (p = 0.024, or {without:.2g} without it)" in message
+    assert f"age × smoking: yes (p = 0.024, or {without:.2g} without it)" in message
 
 
 def test_an_outlier_is_described_with_its_offset(clean):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from slopewise.analyses.linear.anova import AnovaRow
-from slopewise.analyses.linear.wording.checks import TONES, check_name
+from slopewise.analyses.linear.wording.departures import check_name, verdict_status
 from slopewise.analyses.linear.wording.questions import anova_blocks
 from slopewise.analyses.within.answers import WithinAnswers
 from slopewise.analyses.within.model import WithinModel
@@ -16,7 +16,6 @@ from slopewise.document.blocks import (
     Document,
     Heading,
     Paragraph,
-    Status,
     Table,
     Text,
 )
@@ -121,7 +120,7 @@ def comparison_text(model: WithinModel) -> str:
 
 def check_blocks(checks: WithinChecks) -> Iterator[Block]:
     rows: list[list[Text]] = [
-        [check_name(name), Status(one.verdict, TONES[one.verdict]), one.reason]
+        [check_name(name), verdict_status(one.verdict), one.reason]
         for name, one in checks.judgements.items()
     ]
     yield Table([], rows, "lll")

@@ -25,7 +25,6 @@ def cautions(
     if survey is None:
         return ()
     return (
-        *_missing_codes(survey),
         *_codes_as_slopes(survey),
         *_levels_with_one_row(survey),
         *_read_at_zero(fit),
@@ -34,21 +33,6 @@ def cautions(
         *_dropped_rows_differ(survey),
         *_deciding_row(fit, fragile),
     )
-
-
-def _missing_codes(survey: Survey) -> Iterator[Note]:
-    for node, (low, high) in survey.profile.others.items():
-        for end in survey.fit.tally.extents[node]:
-            # A negative code among values that are never negative needs no great distance.
-            far = (high - low) / (10 if end < 0 < low else 2)
-            if high > low and max(low - end, end - high) > far:
-                yield Note(
-                    "missing_code",
-                    f"{spell(node)} holds {end:g}, far from its other values ({low:g} to "
-                    f"{high:g}). If that means missing, add {Mention('na', format(end, 'g'))}. "
-                    f"That replaces the usual markers, so add {Mention('na', 'NA')} too if the "
-                    "file has those.",
-                )
 
 
 def _codes_as_slopes(survey: Survey) -> Iterator[Note]:

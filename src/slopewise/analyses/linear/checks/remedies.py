@@ -107,13 +107,15 @@ def _leading(estimator: Estimator, assessment: Assessment, waiting: Sequence[str
         return _checked(_remedy(estimator, "outliers", assessment))
     best = _best_logarithm(estimator)
     rows = set(_stray_rows(assessment) if "outliers" in problems else ())
-    if best and best.left:
+    logged = best if best and best.left and _is_better_scale(best.left, assessment) else None
+    # Rows that hide one another can do so on the log scale too, so it must earn its say on them.
+    if best and best.left and (logged or not isinstance(detail, Masked)):
         rows &= set(_far_rows(best.left))
     if rows and _suffices(
         without := _checked(_remedy(estimator, "outliers", assessment)), assessment
     ):
         return without
-    return best if best and best.left and _is_better_scale(best.left, assessment) else None
+    return logged
 
 
 def _is_better_scale(left: Assessment, before: Assessment) -> bool:

@@ -23,24 +23,25 @@ def logged_formulas(fit: LinearFit) -> Iterator[tuple[str, tuple[Node, ...]]]:
     outcome = unwrapped(terms.outcome)
     plain = [node for node in terms.variables if _is_plain(fit, node)]
     skewed = [node for node in plain if _is_skewed(fit, node)]
-    baselines = [node for node in plain if _is_baseline(fit, node)]
+    baselines = [node for node in plain if _is_named_alike(fit, node)]
+    alike = [node for node in plain if _is_alike(fit, node) and extents[node][0] > 0]
     positive = all(extents[node][0] > 0 for node in (terms.outcome, *baselines))
-    candidates: list[tuple[Node, list[Node]]] = []
+    candidates: dict[tuple[Node, tuple[Node, ...]], None] = {}
     if positive and not (
         logarithm(outcome)
         or has_two_values(fit, terms.outcome)
         or terms.offsets
         or fit.request.weights
     ):
-        logged = Call("log", (outcome,))
-        candidates.append((logged, baselines))
-        if not set(skewed) <= set(baselines):
-            candidates.append((logged, [node for node in plain if node in (*skewed, *baselines)]))
-    if others := [node for node in skewed if node not in baselines]:
-        candidates.append((terms.outcome, others))
+        # What only resembles a baseline is tried both ways. Of equals, the first is chosen.
+        for more in (alike, [], [*alike, *skewed]):
+            nodes = tuple(node for node in plain if node in (*baselines, *more))
+            candidates[Call("log", (outcome,)), nodes] = None
+    if others := tuple(node for node in skewed if node not in baselines):
+        candidates[terms.outcome, others] = None
     for left, nodes in candidates:
         swaps = {node: Call("log", (node,)) for node in nodes}
-        yield swapped(replace(terms, outcome=left), swaps).spelt(), tuple(nodes)
+        yield swapped(replace(terms, outcome=left), swaps).spelt(), nodes
 
 
 def swapped(terms: Terms, swaps: Mapping[Node, Node]) -> Terms:
@@ -63,17 +64,26 @@ def _is_skewed(fit: LinearFit, node: Node) -> bool:
     return low > 0 and high > 10 * low and high - mean > 2 * (mean - low)
 
 
-def _is_baseline(fit: LinearFit, node: Node) -> bool:
-    """The outcome's own measure on another occasion, by its name or by being so like it."""
+def _is_named_alike(fit: LinearFit, node: Node) -> bool:
+    """As bili0 is to bili1, or baseline to anything: the same measure on another occasion."""
     outcome = fit.design.terms.outcome
-    own, other = moments_of(fit, outcome), moments_of(fit, node)
-    if not (own and other and own[0] > 0 and own[1] > 0 and other[0] > 0 and other[1] > 0):
+    if not (isinstance(outcome, Name) and isinstance(node, Name)):
         return False
-    level, spread = (abs(math.log(a / b)) for a, b in zip(own, other, strict=True))
+    stem, other = (_OCCASION.sub("", one.name.casefold()) for one in (outcome, node))
+    level, _, correlation = _likeness(fit, node)
+    return other in ("", stem) and level < 5 and correlation > 0.1
+
+
+def _is_alike(fit: LinearFit, node: Node) -> bool:
+    level, spread, correlation = _likeness(fit, node)
+    return level < 1.25 and spread < 1.5 and correlation > 0.5
+
+
+def _likeness(fit: LinearFit, node: Node) -> tuple[float, float, float]:
+    """How many fold its mean and SD differ from the outcome's, and their correlation."""
+    own, other = moments_of(fit, fit.design.terms.outcome), moments_of(fit, node)
+    if not own or not other or min(*own, *other) <= 0:
+        return math.inf, math.inf, 0
+    level, spread = (max(a / b, b / a) for a, b in zip(own, other, strict=True))
     products = fit.summary.centred()[fit.design.layout.own_columns[node], -1]
-    correlation = products / fit.summary.weight / (own[1] * other[1])
-    if isinstance(outcome, Name) and isinstance(node, Name):
-        stem, other_stem = (_OCCASION.sub("", one.name.casefold()) for one in (outcome, node))
-        if other_stem in ("", stem) and level < math.log(5) and correlation > 0.1:
-            return True
-    return level < math.log(1.25) and spread < math.log(1.5) and correlation > 0.5
+    return level, spread, products / fit.summary.weight / (own[1] * other[1])

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from slopewise.analyses.linear import fitting
-from slopewise.analyses.linear.clusters import Keys
 from slopewise.analyses.linear.fit import LinearFit
+from slopewise.design.clusters import Keys
 from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import names_in
 from slopewise.numerics.arrays import Floats
@@ -29,7 +29,7 @@ _ROWS_COUNTED = 50_000
 
 def by_subject(fit: LinearFit) -> list[LinearFit]:
     """The same model clustered by each such column, if the request names no clusters itself."""
-    if fit.request.cluster or (table := fit.table) is None:
+    if fit.request.cluster or fit.request.strata or (table := fit.table) is None:
         return []
     read = names_in(fit.design.terms.outcome, *fit.design.terms.variables)
     used = {table.find(name) for name in fit.design.mask.selection.inputs(read)}
@@ -55,7 +55,9 @@ def _repeats(table: Table, name: str, share: float) -> bool:
     first, last = source.pieces[0](), source.pieces[-1]()
     numbers = np.concatenate([_as_numbers(block, name) for block in (first, last)])
     offsets = numbers - np.concatenate([first.row_numbers(), last.row_numbers()])
-    if np.any(numbers % 1 > 0) or np.all(offsets == offsets[:1]):  # a measurement, or a row count
+    if np.any(numbers > np.floor(numbers)) or np.all(
+        offsets == offsets[:1]
+    ):  # a measurement, or a row count
         return False
     keys = np.concatenate(list(each_block(source, partial(_keys, name, share))))
     return len(np.unique(keys)) <= 0.95 * len(keys)
@@ -65,7 +67,8 @@ def _as_numbers(block: Block, name: str) -> Floats:
     """NaN for a label that is no number."""
     column = block.frame[name]
     column = column if column.dtype.is_numeric() else column.cast(pl.String)
-    return np.nan_to_num(column.cast(pl.Float64, strict=False).to_numpy(), nan=np.nan)
+    numbers: Floats = column.cast(pl.Float64, strict=False).to_numpy()
+    return numbers
 
 
 def _keys(name: str, share: float, block: Block) -> Keys:

@@ -40,6 +40,7 @@ CHECKS = ("linearity", "independence", "normality", "equal_variance", "outliers"
 ENOUGH_ROWS = 30
 _FEWEST_DF = 8
 _MOST_PINNED = 20
+_MOST_NOISE = 5
 _MOST_MISFITS_FOLLOWED = 5
 
 
@@ -157,7 +158,9 @@ def _misfits(
         design_effect = max(
             [1, *(_design_effect(grouped or survey, axes, one) for one in dependence)]
         )
-        inflation = design_effect * (max(noise, 1) if uneven or fit.request.sampling_weights else 1)
+        # A strong bend swells the residuals at the ends, and would pass itself off as their spread.
+        most = math.inf if fit.request.sampling_weights else _MOST_NOISE if uneven else 1
+        inflation = design_effect * min(max(noise, 1), most)
         p = gain.test(inflation).p_value * tried[len(probe.axes)]
         if p < (0.015 if len(probe.axes) == 1 else 0.01):
             own = max(own_squares(fit, axis.predictor) for axis in axes) / fit.mean_square
@@ -185,7 +188,7 @@ def _dependence(
 ) -> Iterator[tuple[bool, Dependence]]:
     if grouped and grouped.clusters:
         test, correlation = cluster_test(grouped.fit, grouped.clusters)
-        if test.p_value < 0.02:
+        if test.p_value < 0.01:
             allowed = covariance.clusters is not None
             others = grouped.fit.n / len(grouped.clusters.keys) - 1
             yield (

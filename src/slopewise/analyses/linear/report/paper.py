@@ -101,11 +101,8 @@ def _checked(checks: Checks) -> Iterator[str]:
             f"The test of {column_label(main, one.column)} turned on one observation "
             f"({p_equals(one.p_value)} with row {one.row}, and {p_equals(one.p_without)} without)."
         )
-    for note in checks.notes:
-        if note.code == "dropped_rows_differ":
-            yield "Observations left out for missing values differed from those analysed."
-        elif note.code == "missing_code":
-            yield "Some values looked like codes for missing, and were analysed as they stood."
+    if any(note.code == "dropped_rows_differ" for note in checks.notes):
+        yield "Observations left out for missing values differed from those analysed."
 
 
 def _verdicts(checks: Checks) -> Iterator[str]:

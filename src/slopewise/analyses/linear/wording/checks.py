@@ -60,9 +60,6 @@ def _preface(checks: Checks) -> str:
 
 def _headlines(checks: Checks, refits: Sequence[Sensitivity]) -> Iterator[str]:
     """From the fullest wording to the briefest. There is none if all is well."""
-    if any(note.code == "missing_code" for note in checks.notes):
-        yield "But some values look like codes for missing, which can change this: see the notes."
-        return
     found = max(refits, key=_gravity, default=None)
     if found and (found.matters or found.remedy.kind == "cluster"):
         yield from _of_remedy(checks, found)
@@ -178,7 +175,11 @@ def _outcomes(found: Sensitivity, refit: Estimator) -> Iterator[str]:
             retest.overturned or not found.matters or is_sole_log
         ):
             still = "" if retest.overturned else "still "
-            test = f"there is {still}{words.evidence(p)} for {name} ({p_equals(p)})"
+            claim = f"for {name}"
+            if after.form in ("line", "log") and len(after.effects) == 1 and p < 1 - words.level:
+                way = "rise" if after.effects[0].estimate.estimate > 0 else "fall"
+                claim = f"of a {way} with {name}"
+            test = f"there is {still}{words.evidence(p)} {claim} ({p_equals(p)})"
             if not retest.overturned and found.widening >= MUCH_WIDER:
                 yield f"{test}, but intervals are up to {brief(found.widening, 2)} times as wide"
             yield test

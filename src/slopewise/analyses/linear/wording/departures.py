@@ -124,7 +124,8 @@ def _departure(estimator: Estimator, detail: v.Detail) -> str:
             )
         case Masked(rows, distance):
             far = f"{math.floor(min(distance, 100))} SDs or more"
-            return f"rows {listing(rows, most=len(rows))} lie {far} from the fit of the rest, and hide one another"
+            named = listing(rows, most=len(rows))
+            return f"rows {named} lie {far} from the fit of the rest, and hide one another"
         case v.Pinned(number, columns):
             terms = listing(column_label(estimator, column) for column in columns)
             return f"row {number} alone decides the slope of {terms}"
