@@ -8,7 +8,7 @@ from slopewise.analyses.effect.wording.leading import discoveries, pairs_estimat
 from slopewise.analyses.effect.wording.methods import GROUP_NAMES
 from slopewise.analyses.effect.wording.tables import adjustments, arm_mean, main_lines
 from slopewise.analyses.effect.wording.voice import Voice, in_full
-from slopewise.analyses.linear.report.paper import _checked as check_sentences
+from slopewise.analyses.linear.report.paper import check_sentences
 from slopewise.document.numbers import brief, p_equals
 from slopewise.effects.estimates import Estimate, exists
 from slopewise.formula.logarithms import before_log

@@ -52,7 +52,7 @@ def result_sentences(answers: Answers[Estimator], checks: Checks | None) -> Iter
     if fit.df_model and fit.sigma > 0 and about_the_mean:
         yield _variance_explained(fit)
     if checks:
-        yield from _checked(checks)
+        yield from check_sentences(checks)
 
 
 def refits(checks: Checks) -> Iterator[tuple[str, Sensitivity, Estimator]]:
@@ -76,7 +76,7 @@ def _variance_explained(fit: LinearFit) -> str:
     )
 
 
-def _checked(checks: Checks) -> Iterator[str]:
+def check_sentences(checks: Checks) -> Iterator[str]:
     if checks.assessment.survey is None:
         return
     main = checks.estimator

@@ -39,10 +39,20 @@ def checked_finding(answers: Answers[Estimator], checks: Checks | None) -> tuple
     if found and isinstance(found[0].remedy.cause, v.Limited) and (refit := found[0].remedy.refit):
         preface, answers = f"{preface} The errors here are robust.", answer(refit)
         found = [one for one in found[1:] if one.matters]
-    wordings, room = list(_headlines(checks, found)) or [""], _ROOM - len(preface)
-    warning = next((text for text in wordings if len(text) <= room), wordings[-1])
+    warning = _warning(checks, found, _ROOM - len(preface))
     text = finding_text(answers, f"{preface} {warning}".strip())
     return f"{preface} {text}".strip(), warning
+
+
+def check_headline(checks: Checks) -> str:
+    """All that the checks add, to follow a Finding that another analysis words."""
+    preface = _preface(checks)
+    return f"{preface} {_warning(checks, checks.sensitivities, _ROOM - len(preface))}".strip()
+
+
+def _warning(checks: Checks, refits: Sequence[Sensitivity], room: int) -> str:
+    wordings = list(_headlines(checks, refits)) or [""]
+    return next((text for text in wordings if len(text) <= room), wordings[-1])
 
 
 def _preface(checks: Checks) -> str:
@@ -126,6 +136,8 @@ def _fault(words: Wording, found: Sensitivity) -> str:
             )
         case v.Shape(skewness):
             return f"the residuals {'are skewed' if abs(skewness) > 0.75 else 'have heavy tails'}"
+        case v.Limited():
+            return "the errors are not normal"
         case v.Outlier() | Masked():
             return "some rows lie far from the fit"
         case v.Pinned(row):
