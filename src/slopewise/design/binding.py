@@ -148,3 +148,8 @@ def weighting_of(request: Request, table: Table) -> Weighting | None:
     """By whichever kind of weight the request has, if it has any."""
     kind = weight_kind_of(request)
     return kind and Weighting(kind, column_or_expression(getattr(request, kind), table))
+
+
+def require_numeric_weights(weighting: Weighting, selection: Selection) -> None:
+    if (kind := kind_of(weighting.node, selection.kinds)) not in ("number", "logical"):
+        raise _not_a_number(weighting.node, False, kind)

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.design.accounting import row_notes
-from slopewise.design.binding import weighting_of
+from slopewise.design.binding import require_numeric_weights, weighting_of
 from slopewise.design.census import Census, Numbers, take_census
 from slopewise.design.codes import code_refusals, measured
 from slopewise.design.rows import Mask, Weighting
@@ -21,9 +21,8 @@ from slopewise.design.selection import (
 )
 from slopewise.design.tally import Tally
 from slopewise.errors import SlopewiseError
-from slopewise.formula.kinds import kind_of
 from slopewise.formula.scope import Scope
-from slopewise.formula.syntax import Name, names_in, spell
+from slopewise.formula.syntax import Name, names_in
 from slopewise.formula.values import Coded
 from slopewise.notes import Note
 from slopewise.numerics.arrays import Indexes
@@ -122,8 +121,8 @@ def _described(
     selected = select(request, table, needed or [Name(names[0])], as_labels)
     source, selection, _ = selected
     mask = Mask(selection, {}, weights, weighting)
-    if weighting and kind_of(weighting.node, selection.kinds) not in ("number", "logical"):
-        raise weighting.node.span.refusal(f"{spell(weighting.node)} must be a column of numbers.")
+    if weighting:
+        require_numeric_weights(weighting, selection)
     census = take_census(source, mask, nodes, by)
     numbers = {c.node: c.overall for c in census.columns if isinstance(c.overall, Numbers)}
     ranges = {node: (found.low, found.high) for node, found in numbers.items()}

@@ -32,12 +32,16 @@ class Pairwise:
     r: Floats
 
     @staticmethod
-    def of(columns: Floats) -> "Pairwise":
-        """`columns` has a row for each variable, with NaN where it is missing."""
-        found, doubtful = _from_products(columns)
+    def of(columns: Floats, weights: Floats | None = None) -> "Pairwise":
+        """`columns` has a row for each variable, with NaN where it is missing.
+
+        With `weights`, a row counts that many times, in `n` too.
+        """
+        found, doubtful = _from_products(columns, weights)
         for i, j in zip(*np.nonzero(np.triu(doubtful | doubtful.T, 1)), strict=True):
             pair = columns[[i, j]]
-            alone, _ = _from_products(pair[:, ~np.isnan(pair).any(axis=0)])
+            both = ~np.isnan(pair).any(axis=0)
+            alone, _ = _from_products(pair[:, both], None if weights is None else weights[both])
             for name in ("origin", "offset", "spread", "r"):
                 whole, part = getattr(found, name), getattr(alone, name)
                 whole[i, j], whole[j, i] = part[0, 1], part[1, 0]
@@ -67,7 +71,7 @@ class Pairwise:
         return Pairwise(n, origin, self.offset + gap * share, spread, r)
 
 
-def _from_products(columns: Floats) -> tuple[Pairwise, Flags]:
+def _from_products(columns: Floats, weights: Floats | None) -> tuple[Pairwise, Flags]:
     """All pairs at once, and the entries whose rows lie too far from their column's origin."""
     low = np.fmin.reduce(columns, axis=1, initial=np.inf)
     high = np.fmax.reduce(columns, axis=1, initial=-np.inf)
@@ -75,7 +79,7 @@ def _from_products(columns: Floats) -> tuple[Pairwise, Flags]:
     origin = _middles(columns, np.where(high >= low, low, 0))
     # A power of two rounds nothing, and brings every shifted value between -1 and 1.
     unit = np.ldexp(1.0, np.frexp(np.where(varies, high - low, 1))[1].clip(-1000))[:, None]
-    n, sums, squares, products = _products(columns, origin[:, None], 1 / unit)
+    n, sums, squares, products = _products(columns, origin[:, None], 1 / unit, weights)
     offset = _ratio(sums, n)
     centred = (squares - sums * offset).clip(0)
     spread = np.sqrt(centred)
@@ -94,7 +98,7 @@ def _middles(columns: Floats, otherwise: Floats) -> Floats:
     return np.where(known > 0, few[np.arange(len(few)), known // 2], otherwise)
 
 
-def _products(columns: Floats, origin: Floats, scale: Floats) -> Floats:
+def _products(columns: Floats, origin: Floats, scale: Floats, weights: Floats | None) -> Floats:
     """n, Σx, Σx² and Σxy. A missing value counts as 0, and a 0/1 matrix picks each pair's rows."""
     width, height = columns.shape
     n, sums, squares, products = totals = np.zeros((4, width, width))
@@ -102,7 +106,7 @@ def _products(columns: Floats, origin: Floats, scale: Floats) -> Floats:
     for start in range(0, height, step):
         x = columns[:, start : start + step] - origin
         x *= scale
-        if (present := x == x).all():
+        if (present := x == x).all() and weights is None:
             square = x @ x.T
             n += x.shape[1]
             sums += x.sum(axis=1)[:, None]
@@ -112,9 +116,14 @@ def _products(columns: Floats, origin: Floats, scale: Floats) -> Floats:
         ones, counters = present.astype(np.float64), present.astype(np.float32)
         np.fmax(x, -1.0, out=x)  # a faster way to be rid of NaN than assigning through a mask
         x *= ones
-        n += counters @ counters.T
+        if weights is None:
+            n += counters @ counters.T
+            products += x @ x.T
+        else:
+            ones *= weights[start : start + step]
+            n += counters @ ones.T
+            products += x @ (x * ones).T
         sums += x @ ones.T
-        products += x @ x.T
         squares += np.square(x, out=x) @ ones.T
     return totals
 

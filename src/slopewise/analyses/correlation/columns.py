@@ -12,9 +12,10 @@ import polars as pl
 from slopewise.analyses.correlation.request import CorrRequest
 from slopewise.design import codes
 from slopewise.design.accounting import require_some_rows
+from slopewise.design.binding import require_numeric_weights, weighting_of
 from slopewise.design.learning import learn
 from slopewise.design.naming import Naming
-from slopewise.design.rows import Mask
+from slopewise.design.rows import Mask, Weighting
 from slopewise.design.selection import (
     Selection,
     column_or_expression,
@@ -22,18 +23,19 @@ from slopewise.design.selection import (
     select,
     table_for,
 )
+from slopewise.design.survey import SurveyDesign
 from slopewise.design.tally import Tally
 from slopewise.design.variables import Variable
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.formula.kinds import kind_of, kind_of_column
 from slopewise.formula.parser import parse_expression
-from slopewise.formula.syntax import Call, Name, Node, Quoted, names_in, spell
+from slopewise.formula.syntax import Call, Name, Node, Number, Quoted, names_in, spell
 from slopewise.formula.terms import DOT, Terms, expand, mentioned
 from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
 from slopewise.numerics.arrays import Floats, Indexes
 from slopewise.numerics.pairwise import Pairwise
-from slopewise.tables.holding import Need, hold
+from slopewise.tables.holding import Need, hold, require_room
 from slopewise.tables.scan import each_block, scan
 from slopewise.tables.source import ROW_NAMES, Block, Source, Table
 
@@ -66,6 +68,7 @@ class Columns:
     by: Node | None
     naming: Naming
     notes: tuple[Note, ...]
+    survey: SurveyDesign | None = None
 
     @cached_property
     def names(self) -> list[str]:
@@ -80,10 +83,18 @@ class Columns:
         read = partial(_read, self.mask, self.nodes)
 
         def of_block(block: Block) -> tuple[Tally, Pairwise]:
-            tally, values = read(block)
-            return tally, Pairwise.of(values)
+            tally, values, weights = read(block)
+            return tally, Pairwise.of(values, weights)
 
         return scan(self.source, of_block, lambda a, b: (a[0] + b[0], a[1] + b[1]))
+
+    def unweighted(self) -> "Columns":
+        """The same rows, each counted once."""
+        mask = self.mask
+        if mask.weighting is None:
+            return self
+        positive = Call(">", (mask.weighting.node, Number(0)))
+        return replace(self, mask=replace(mask, weighting=Weighting("counts", positive)))
 
     def require_no_codes(self, tally: Tally) -> None:
         """`tally` is of all the groups together."""
@@ -92,12 +103,16 @@ class Columns:
         codes.require_no_codes(self.source, selection, names, tally.extents)
 
     def held(self) -> tuple[Tally, Floats]:
-        """The variables whole, as ranks need them."""
+        """The variables whole, as ranks need them, with rows repeated by their counts."""
         tallies = [Tally(0, 0)]
 
         def blocks() -> Iterator[list[Floats]]:
-            for tally, values in each_block(self.source, partial(_read, self.mask, self.nodes)):
+            read = partial(_read, self.mask, self.nodes)
+            for tally, values, counts in each_block(self.source, read):
                 tallies.append(tally)
+                if counts is not None:
+                    require_room(tally.n * len(values), WHOLE_COLUMNS)
+                    values = values.repeat(counts.astype(np.intp), axis=1)
                 yield [values]
 
         (whole,) = hold(blocks(), WHOLE_COLUMNS)
@@ -117,7 +132,9 @@ class Columns:
         """The same variables within each level of --by."""
         assert self.by is not None
         mask, factor = self.mask, Variable(self.by, "factor")
-        tally = scan(self.source, lambda block: Tally.of(mask.rows(block), [factor], None), add)
+        tally = scan(
+            self.source, lambda block: Tally.of(mask.rows(block), [factor], mask.counts), add
+        )
         require_some_rows(tally)
         found = tally.levels[factor]
         if not 2 <= len(found.counts) <= MOST_GROUPS:
@@ -143,8 +160,8 @@ class Columns:
         return replace(self, mask=replace(self.mask, selection=selection))
 
 
-def _read(mask: Mask, nodes: Sequence[Node], block: Block) -> tuple[Tally, Floats]:
-    """A row of values for each variable, with NaN where it is missing."""
+def _read(mask: Mask, nodes: Sequence[Node], block: Block) -> tuple[Tally, Floats, Floats | None]:
+    """A row of values for each variable, with NaN where it is missing, and any weights."""
     if block.frame.height > _FEW_ROWS:  # polars does this faster than it hands numpy a null
         block = Block(block.frame.with_columns(pl.col(pl.Float64).fill_null(np.nan)), block.rows)
     rows = mask.rows(block)
@@ -159,7 +176,8 @@ def _read(mask: Mask, nodes: Sequence[Node], block: Block) -> tuple[Tally, Float
             # A mask tells a missing value from the log of −1, and refuses that by its row.
             replace(mask, needed=(node,)).rows(rows.block)
     extents = dict(zip(nodes, zip(lows.tolist(), highs.tolist(), strict=True), strict=True))
-    return replace(Tally.of(rows, (), None), extents={**rows.extents, **extents}), values
+    tally = replace(Tally.of(rows, (), mask.counts), extents={**rows.extents, **extents})
+    return tally, values, rows.weights
 
 
 def _numbered(mask: Mask, nodes: Sequence[Node], block: Block) -> tuple[Indexes, Floats]:
@@ -174,14 +192,17 @@ def name_of(node: Node) -> str:
 def bind_columns(request: CorrRequest, table: Table | None = None) -> Columns:
     adjustment = _adjustment(request.adjust) if request.adjust is not None else None
     covariates = adjustment.variables if adjustment else ()
-    typed = [*request.columns, *([request.by] if request.by else [])]
+    design = (request.counts, request.sampling_weights, request.strata, request.cluster)
+    typed = [*request.columns, *filter(None, (request.by, *design))]
     table = table or table_for(request, [*_mentioned(typed), *names_in(*covariates)])
     by = _node(request.by, request, table) if request.by else None
-    needed = (*covariates, *([by] if by else []))
+    weighting = weighting_of(request, table)
+    labels = tuple(filter(None, (request.cluster, request.strata)))
+    needed = (*covariates, *([by] if by else []), *([weighting.node] if weighting else []))
     nodes = [_node(column, request, table) for column in request.columns]
     left_out: list[Note] = []
     if not nodes:
-        nodes, left_out = _numeric_columns(request, table, names_in(*needed))
+        nodes, left_out = _numeric_columns(request, table, [*names_in(*needed), *labels])
     _require_distinct(nodes, table)
     if adjusted := [name_of(node) for node in nodes if node in covariates]:
         raise SlopewiseError(
@@ -189,18 +210,26 @@ def bind_columns(request: CorrRequest, table: Table | None = None) -> Columns:
             "nothing to correlate. Leave it out of one or the other.",
             "adjust",
         )
-    source, selection, naming = select(request, table, [*nodes, *needed])
+    only_labels = set(labels) - set(names_in(*nodes, *needed))
+    source, selection, naming = select(
+        request, table, [*nodes, *needed, *map(Name, labels)], only_labels
+    )
     for node in nodes:
         _require_number(node, selection)
     if by is not None and (kind_of(by, selection.kinds) == "basis" or not names_in(by)):
         raise by.span.refusal(f"{Mention('by')} needs one column of groups.")
     for node in covariates:
         kind_of(node, selection.kinds)  # refuses a term that makes no sense
-    mask = Mask(selection, {}, needed)
+    if weighting:
+        require_numeric_weights(weighting, selection)
+    mask = Mask(selection, {}, needed, weighting, labels)
     mask = replace(mask, learned=learn([*nodes, *needed], source, mask.lessons))
     notes = (*source.notes, *left_out, *_coding_notes(nodes, selection))
     notes += adjustment.notes if adjustment else ()
-    return Columns(table, source, mask, tuple(nodes), adjustment, by, naming, notes)
+    survey = None
+    if request.design_options:
+        survey = SurveyDesign.of(source, mask, request.strata, request.cluster)
+    return Columns(table, source, mask, tuple(nodes), adjustment, by, naming, notes, survey)
 
 
 def _adjustment(text: str) -> Terms:

@@ -18,6 +18,7 @@ from slopewise.analyses.correlation.coefficients import (
     spearman,
 )
 from slopewise.analyses.correlation.columns import Columns, bind_columns, name_of
+from slopewise.analyses.correlation.linearised import by_design, standard_errors
 from slopewise.analyses.correlation.partial import partial_correlations
 from slopewise.analyses.correlation.request import CorrRequest
 from slopewise.design.accounting import require_some_rows, row_notes
@@ -124,6 +125,8 @@ class Correlated:
     def statistic(self) -> str:
         """The symbol of what `pairs.statistic` holds."""
         request = self.request
+        if request.design_options:
+            return "t"
         if request.rho or request.method == "kendall":
             return "z"
         return "S" if request.method == "spearman" and not request.adjust else "t"
@@ -179,7 +182,8 @@ def _from_rows(request: CorrRequest, columns: Columns) -> Correlated:
     found = Measured._make(np.concatenate(arrays) for arrays in zip(*measured, strict=True))
     correlated = _tested(request, columns.nodes, columns.naming, list(groups), found, notes)
     line = None
-    if len(found.n) == 1 and request.method == "pearson" and not request.adjust:
+    is_plain = request.method == "pearson" and not request.adjust and not columns.survey
+    if len(found.n) == 1 and is_plain:
         sd, mean = (sums.spread / math.sqrt(found.n[0] - 1)).tolist(), sums.mean.tolist()
         line = RegressionLine.of(
             mean[0][1], mean[1][0], sd[0][1], sd[1][0], float(found.estimate[0])
@@ -204,13 +208,22 @@ def _strongest_moments(sums: Pairwise, found: Measured, first: int) -> Iterator[
 
 
 def _measure(request: CorrRequest, columns: Columns) -> tuple[Tally, Pairwise, Measured]:
-    if request.adjust:
-        tally, sums = columns.summed()
-        ranked = request.method == "spearman"
-        return tally, sums, partial_correlations(columns, sums, tally.n, ranked)
-    if request.method == "pearson":
-        tally, sums = columns.summed()
-        return tally, sums, pearson(*pairs_of(sums))
+    """The sums count observations, and so leave out a survey's weights."""
+    if request.adjust or request.method == "pearson":
+        tally, sums = (columns.unweighted() if request.sampling_weights else columns).summed()
+        if request.adjust:
+            ranked = request.method == "spearman"
+            return tally, sums, partial_correlations(columns, sums, tally.n, ranked)
+        n, r, constant = pairs_of(sums)
+        if not columns.survey:
+            return tally, sums, pearson(n, r, constant)
+        weighted = columns.summed()[1] if request.sampling_weights else sums
+        pairs, nodes = np.triu_indices(len(sums.n), 1), columns.nodes
+        errors = standard_errors(
+            columns, weighted, lambda rows: np.array([rows.scope.numbers(node) for node in nodes])
+        )
+        found = pearson(n, np.where(np.isnan(r), np.nan, weighted.r[pairs]), constant)
+        return tally, sums, by_design(found, errors[pairs], columns.survey)
     tally, values = columns.held()
     sums = Pairwise.of(values)
     return tally, sums, (spearman if request.method == "spearman" else kendall)(values, sums)
@@ -228,9 +241,10 @@ def _tested(
     x, y = (np.tile(at, count) for at in np.triu_indices(len(nodes), 1))
     group = np.repeat(np.arange(count), len(r) // count)
     statistic, p = found.statistic, found.p_value
+    df = found.df if request.design_options else math.inf
     if request.rho:
-        statistic, p = fisher.against(request.rho, r, found.z_error)
-    limits = fisher.interval(r, found.z_error, request.level)
+        statistic, p = fisher.against(request.rho, r, found.z_error, df)
+    limits = fisher.interval(r, found.z_error, request.level, df)
     tied = found.tied & (not request.rho)
     pairs = Pairs(group, x, y, found.n, found.df, r, statistic, p, *limits, fisher.holm(p), tied)
     differences = None

@@ -26,6 +26,7 @@ from slopewise.document.plots import (
 from slopewise.numerics.arrays import Floats
 from slopewise.prose.figures.layers import MOST_DOTS, cloud
 from slopewise.prose.labels import titled
+from slopewise.prose.phrases import capitalised
 from slopewise.prose.tables import level_name, sentence
 
 _MOST_VALUES = 4_000_000
@@ -68,13 +69,18 @@ def _scatter(correlated: Correlated) -> Figure:
     if count == 2:
         plot, (x, y) = _pair_plot(correlated, parts, axes), wording.labels(correlated)
         lined = ", with the least-squares line" if correlated.line else ""
-        caption = [sentence(f"{y} against {x}{lined}."), *_groups_left_out(correlated)]
+        caption = [
+            capitalised(f"{y} against {x}{lined}.", correlated.naming),
+            *_groups_left_out(correlated),
+        ]
     else:
         plot = _scatter_matrix(np.concatenate(parts, axis=1), axes)
         which = "Each variable" if count == len(correlated.nodes) else f"Each of the first {count}"
         pooled = ", all groups together" if correlated.groups else ""
         caption = [f"{which} against each other{pooled}, with its histogram on the diagonal."]
     caption += ["The values are not adjusted."] if correlated.request.adjust else []
+    if correlated.request.counts or correlated.request.sampling_weights:
+        caption.append("Each row is drawn once, whatever its weight.")
     caption += [f"About {_MOST_VALUES // count:,} rows, drawn at random."] if share < 1 else []
     return Figure(plot, " ".join(caption))
 

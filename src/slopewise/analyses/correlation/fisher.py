@@ -1,12 +1,13 @@
 """What follows from Fisher's z = atanh(r) being near normal: intervals, tests and comparisons."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from slopewise.numerics.arrays import Floats
-from slopewise.numerics.distributions import normal_quantile
+from slopewise.numerics.distributions import t_critical, t_two_sided
 
 
 class Differences(NamedTuple):
@@ -25,15 +26,20 @@ class Differences(NamedTuple):
     p_holm: Floats
 
 
-def interval(r: Floats, z_error: Floats, level: float) -> tuple[Floats, Floats]:
-    z, reach = _fisher(r), -normal_quantile((1 - level) / 2) * z_error
+def interval(
+    r: Floats, z_error: Floats, level: float, df: Floats | float = math.inf
+) -> tuple[Floats, Floats]:
+    """`df` is for an error that is estimated, as a survey's is."""
+    z, reach = _fisher(r), t_critical(level, df) * z_error
     return np.tanh(z - reach), np.tanh(z + reach)
 
 
-def against(rho: float, r: Floats, z_error: Floats) -> tuple[Floats, Floats]:
-    """z and p for the hypothesis that the correlation is `rho`. It agrees with `interval`."""
+def against(
+    rho: float, r: Floats, z_error: Floats, df: Floats | float = math.inf
+) -> tuple[Floats, Floats]:
+    """The statistic and p for the hypothesis that the correlation is `rho`, as in `interval`."""
     z = (_fisher(r) - np.arctanh(rho)) / z_error
-    return z, 2 * special.ndtr(-abs(z))
+    return z, t_two_sided(z, df)
 
 
 def differences(r: Floats, z_error: Floats, level: float) -> Differences:

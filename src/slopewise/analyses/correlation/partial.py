@@ -9,6 +9,7 @@ import polars as pl
 
 from slopewise.analyses.correlation.coefficients import Measured, on_ranks, pairs_of, pearson
 from slopewise.analyses.correlation.columns import WHOLE_COLUMNS, Columns, name_of
+from slopewise.analyses.correlation.linearised import by_design, standard_errors
 from slopewise.analyses.linear.residuals import Projection
 from slopewise.design.binding import Binding
 from slopewise.design.rows import Mask, Rows
@@ -20,6 +21,7 @@ from slopewise.formula.kinds import kind_of_column
 from slopewise.formula.syntax import Name, Node, names_in
 from slopewise.mentions import Mention
 from slopewise.notes import counted, listing
+from slopewise.numerics.arrays import Floats
 from slopewise.numerics.pairwise import Pairwise
 from slopewise.numerics.ranks import Order
 from slopewise.numerics.solve import LeastSquares, solve
@@ -31,11 +33,12 @@ from slopewise.tables.source import Block, Source, pieces_of
 def partial_correlations(columns: Columns, sums: Pairwise, rows: int, ranked: bool) -> Measured:
     """Each pair's t is that of one variable in a regression of the other on it and the terms.
 
-    `ranked` first ranks the variables and the numeric terms, which gives Spearman's version.
+    `sums.n` counts observations. `ranked` first ranks the variables and the numeric terms,
+    which gives Spearman's version.
     """
     n, r, constant = pairs_of(sums)
     x, y = np.triu_indices(len(columns.nodes), 1)
-    has_gaps, adjusted = sums.n.diagonal() < rows, np.zeros(len(n))
+    has_gaps, adjusted, errors = sums.n.diagonal() < rows, np.zeros(len(n)), np.zeros(len(n))
     # Pairs that lose rows to the same variables have the same rows, and can share their fits.
     sharing: dict[tuple[int, ...], list[int]] = {}
     for at in np.flatnonzero(~np.isnan(r)).tolist():
@@ -45,9 +48,14 @@ def partial_correlations(columns: Columns, sums: Pairwise, rows: int, ranked: bo
         part = _narrowed(
             columns, [columns.nodes[v] for v in used], [columns.nodes[v] for v in gappy]
         )
-        left, adjusted[pairs] = _residual_sums(_as_ranks(part) if ranked else part)
-        r[pairs] = left.r[used.searchsorted(x[pairs]), used.searchsorted(y[pairs])]
+        left, left_errors, adjusted[pairs] = _residual_sums(_as_ranks(part) if ranked else part)
+        places = used.searchsorted(x[pairs]), used.searchsorted(y[pairs])
+        r[pairs] = left.r[places]
+        if left_errors is not None:
+            errors[pairs] = left_errors[places]
     found = pearson(n, r, constant, adjusted)
+    if columns.survey:
+        return by_design(found, errors, columns.survey)
     return on_ranks(found) if ranked else found
 
 
@@ -55,7 +63,7 @@ def _narrowed(columns: Columns, nodes: Sequence[Node], gappy: Sequence[Node]) ->
     """Just these variables, on the rows that they all have. Dropping rows copies no others."""
     mask, whole = columns.mask, columns.mask.selection
     where = [whole.where[0]] if whole.where else []
-    read = {*whole.inputs(names_in(*nodes, *mask.needed, *where)), *whole.derived}
+    read = {*whole.inputs(names_in(*nodes, *mask.needed, *where)), *whole.derived, *mask.labels}
     selection = replace(whole, kinds={k: kind for k, kind in whole.kinds.items() if k in read})
     mask = replace(mask, selection=selection, needed=(*mask.needed, *gappy))
     return replace(columns, nodes=tuple(nodes), mask=mask)
@@ -67,8 +75,8 @@ def _covariates(columns: Columns) -> tuple[Variable, ...]:
     return tuple(Variable.of(v, mask.selection, mask.learned) for v in columns.adjustment.variables)
 
 
-def _residual_sums(columns: Columns) -> tuple[Pairwise, int]:
-    """The sums of every variable's residuals, and the degrees of freedom that the terms take."""
+def _residual_sums(columns: Columns) -> tuple[Pairwise, Floats | None, int]:
+    """The residuals' sums, any design-based errors of their r, and the terms' df."""
     assert columns.adjustment is not None
     projections, covariates = [], _covariates(columns)
     for node in columns.nodes:
@@ -81,14 +89,16 @@ def _residual_sums(columns: Columns) -> tuple[Pairwise, int]:
         _require_something_left(sample, least_squares)
         projections.append(Projection(sample.design.layout, least_squares.solution))
 
-    def of_rows(rows: Rows) -> Pairwise:
+    def residuals(rows: Rows) -> Floats:
         left = np.empty((len(projections), len(rows)))
         for at, projection in enumerate(projections if len(rows) else ()):
             for some in projection.residuals(rows):
                 left[at, some.part] = some.residual
-        return Pairwise.of(left)
+        return left
 
-    return sample.scan(of_rows), least_squares.solution.rank - 1
+    sums = sample.scan(lambda rows: Pairwise.of(residuals(rows), rows.weights))
+    errors = standard_errors(columns, sums, residuals) if columns.survey else None
+    return sums, errors, least_squares.solution.rank - 1
 
 
 def _require_something_left(sample: Sample, least_squares: LeastSquares) -> None:
@@ -134,11 +144,17 @@ def _as_ranks(columns: Columns) -> Columns:
                 coded = rows.scope.categories(node)
                 yield pl.Series(name_of(node), coded.labels, pl.String).gather(coded.codes)
 
+    def read(block: Block) -> tuple[pl.DataFrame, Floats | None]:
+        rows = mask.rows(block)
+        return pl.DataFrame(series(rows)), rows.counts
+
     mask, parts, height = columns.mask, [], 0
-    for part in each_block(columns.source, lambda b: pl.DataFrame(series(mask.rows(b)))):
-        height += part.height
+    for part, counts in each_block(columns.source, read):
+        height += part.height if counts is None else int(counts.sum())
         require_room(height * part.width, WHOLE_COLUMNS)
-        parts.append(part)
+        parts.append(
+            part if counts is None else part[np.arange(len(counts)).repeat(counts.astype(np.intp))]
+        )
     frame = pl.DataFrame(
         pl.Series(one.name, Order.of(one.to_numpy()).ranks()[0]) if one.dtype.is_float() else one
         for one in pl.concat(parts)

@@ -7,8 +7,9 @@ from slopewise.analyses.correlation.correlating import Correlated
 from slopewise.formula.kinds import Kinds, kind_of
 from slopewise.formula.syntax import Name
 from slopewise.formula.terms import Terms
-from slopewise.prose.r.data import r_data
+from slopewise.prose.r.data import r_data, weighted_rows
 from slopewise.prose.r.syntax import r_expression, r_name, r_preamble, r_script, r_string, r_strings
+from slopewise.prose.survey import r_survey
 
 _Z_ERRORS = {
     "pearson": "1 / sqrt(df - 1)",
@@ -21,7 +22,7 @@ each_pair <- function(chosen) do.call(rbind, lapply(pairs, function(pair) {
   rows <- which(chosen & !is.na(x) & !is.na(y))
   x <- x[rows]; y <- y[rows]; n <- length(rows); df <- r <- p <- NA
   if (n >= 3 && any(x != x[1]) && any(y != y[1])) {"""
-_PAIR_FOUND = "  }\n  data.frame(x = pair[1], y = pair[2], n, df, r, p)\n}))"
+_PAIR_FOUND = "  }}\n  data.frame(x = pair[1], y = pair[2], n, df, r, p{})\n}}))"
 _T_TEST = "2 * pt(-abs(r) * sqrt(df / (1 - r^2)), df)"
 
 
@@ -53,8 +54,15 @@ def _variables(correlated: Correlated, columns: Columns) -> Iterator[str]:
     """Statements that leave the `variables`, and any `terms` and `group`."""
     selection, terms, by = columns.mask.selection, columns.adjustment, columns.by
     kinds, covariates = selection.kinds, terms.variables if terms else ()
-    yield from r_preamble(covariates, with_gaps=correlated.dropped > 0)
-    yield from r_data(correlated.request, columns.table, columns.source, selection)
+    if columns.survey:
+        yield from r_survey(
+            correlated.request, columns.table, columns.source, columns.mask, columns.survey
+        )
+        yield "data <- design$variables"
+    else:
+        yield from r_preamble(covariates, with_gaps=correlated.dropped > 0)
+        yield from r_data(correlated.request, columns.table, columns.source, selection)
+        yield from weighted_rows(columns.mask, any_weightless=False)
     if all(isinstance(node, Name) and kinds[node.name] != "logical" for node in columns.nodes):
         yield f"variables <- data[{r_strings(columns.names)}]"
     else:
@@ -70,8 +78,10 @@ def _variables(correlated: Correlated, columns: Columns) -> Iterator[str]:
 
 def _pairs(correlated: Correlated) -> Iterator[str]:
     request, columns = correlated.request, correlated.columns
-    yield _EACH_PAIR
-    if columns and columns.adjustment:
+    yield _EACH_PAIR.replace("df <- r", "se <- df <- r") if request.design_options else _EACH_PAIR
+    if columns and columns.survey:
+        yield from _by_design(columns)
+    elif columns and columns.adjustment:
         ranked = request.method == "spearman"
         yield f"    model <- {_model(columns.adjustment, columns.mask.selection.kinds, ranked)}"
         yield "    fit <- lm(model, data = terms[rows, , drop = FALSE])"
@@ -80,13 +90,31 @@ def _pairs(correlated: Correlated) -> Iterator[str]:
     else:
         yield f"    test <- suppressWarnings(cor.test(x, y, method = {r_string(request.method)}))"
         yield "    r <- unname(test$estimate); df <- n - 2; p <- test$p.value"
-    yield _PAIR_FOUND
+    yield _PAIR_FOUND.format(", se" if request.design_options else "")
     complete = ["complete.cases(terms)"] if request.adjust else []
     if not correlated.groups:
         yield f"results <- each_pair({''.join(complete) or 'TRUE'})"
         return
     yield f"results <- do.call(rbind, lapply({r_strings(correlated.groups)}, function(level)"
     yield f"  cbind(group = level, each_pair({' & '.join([*complete, 'group == level'])}))))"
+
+
+def _by_design(columns: Columns) -> Iterator[str]:
+    """The delta method on the weighted means of the residuals' squares and product."""
+    yield "    part <- design[rows, ]; w <- weights(part); df <- degrees"
+    if terms := columns.adjustment:
+        model = _model(terms, columns.mask.selection.kinds, ranked=False)
+        yield f"    e <- resid(lm({model}, terms[rows, , drop = FALSE], weights = w))"
+    else:
+        yield "    e <- resid(lm(cbind(x, y) ~ 1, weights = w))"
+    yield (
+        "    m <- survey::svymean(cbind(xx = e[, 1]^2, yy = e[, 2]^2, xy = e[, 1] * e[, 2]), part)"
+    )
+    yield (
+        "    z <- survey::svycontrast(m, quote(log((sqrt(xx * yy) + xy) / (sqrt(xx * yy) - xy)) / "
+        "2))"
+    )
+    yield "    r <- tanh(z[[1]]); se <- survey::SE(z)[[1]]; p <- 2 * pt(-abs(z[[1]]) / se, df)"
 
 
 def _model(terms: Terms, kinds: Kinds, ranked: bool) -> str:
@@ -100,11 +128,14 @@ def _model(terms: Terms, kinds: Kinds, ranked: bool) -> str:
 
 def _fisher(correlated: Correlated) -> Iterator[str]:
     request = correlated.request
-    yield f"z <- atanh(results$r); se <- with(results, {_Z_ERRORS[request.method]})"
-    yield f"reach <- qnorm((1 + {request.level!r}) / 2) * se"
+    error, family, df = _Z_ERRORS[request.method], "norm", ""
+    if request.design_options:
+        error, family, df = "se", "t", ", degrees"
+    yield f"z <- atanh(results$r); se <- with(results, {error})"
+    yield f"reach <- q{family}((1 + {request.level!r}) / 2{df}) * se"
     yield "results$low <- tanh(z - reach); results$high <- tanh(z + reach)"
     if request.rho:
-        yield f"results$p <- 2 * pnorm(-abs(z - atanh({request.rho!r})) / se)"
+        yield f"results$p <- 2 * p{family}(-abs(z - atanh({request.rho!r})) / se{df})"
     if len(correlated.pairs.n) > 1:
         yield 'results$p_holm <- p.adjust(results$p, "holm")'
     yield "results"

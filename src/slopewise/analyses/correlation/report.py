@@ -15,8 +15,9 @@ from slopewise.document.numbers import brief, fixed
 from slopewise.effects.estimates import exists
 from slopewise.notes import listing
 from slopewise.numerics.ranks import MOST_COUNTED
-from slopewise.prose.methods import SOFTWARE, selection_sentences
+from slopewise.prose.methods import SOFTWARE, selection_sentences, weights_sentences
 from slopewise.prose.phrases import level_percent
+from slopewise.prose.survey import survey_sentence
 from slopewise.prose.tables import level_name
 from slopewise.results.report import Report
 
@@ -62,6 +63,10 @@ def _methods(correlated: Correlated) -> Iterator[str]:
         )
     if columns := correlated.columns:
         yield from selection_sentences(request, columns.mask.selection, correlated.naming)
+    if columns := correlated.columns:
+        yield from weights_sentences(columns.mask, correlated.naming)
+        if columns.survey:
+            yield survey_sentence(columns.survey, correlated.naming)
     if any(note.code in ("rows_missing", "pairwise_missing") for note in correlated.notes):
         yield "Each correlation used the observations that were complete for it; none were imputed."
     yield (
@@ -82,6 +87,8 @@ def _test(correlated: Correlated) -> str:
     request, pairs = correlated.request, correlated.pairs
     if request.rho:
         return f"a test on that scale against a correlation of {brief(request.rho)}"
+    if request.design_options:
+        return "a t test on that scale"
     if correlated.statistic == "t":
         return "the t distribution"
     untied = pairs.n[~pairs.tied & (pairs.p_value >= 0)]

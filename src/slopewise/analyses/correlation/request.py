@@ -7,7 +7,17 @@ from typing import Any
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.request.base import DATA, Request
-from slopewise.request.model import TYPED, level_option, sums_option, x_option, y_option
+from slopewise.request.model import (
+    TYPED,
+    cluster_option,
+    counts_option,
+    level_option,
+    sampling_weights_option,
+    strata_option,
+    sums_option,
+    x_option,
+    y_option,
+)
 from slopewise.request.options import Argument, commas, decimal, number, option, whole
 
 CORRELATION = "Correlation"
@@ -53,6 +63,11 @@ class CorrRequest(Request):
     )  # fmt: skip
     level: float = level_option(CORRELATION)
 
+    counts: str | None = counts_option()
+    sampling_weights: str | None = sampling_weights_option()
+    cluster: str | None = cluster_option()
+    strata: str | None = strata_option()
+
     x: tuple[Decimal, ...] | None = x_option()
     y: tuple[Decimal, ...] | None = y_option()
     sums: tuple[tuple[str, Decimal], ...] | None = sums_option()
@@ -92,6 +107,13 @@ class CorrRequest(Request):
             )
         if self.sums is not None or self.r:
             self._require_no_rows()
+        if self.design_options:
+            self._require_a_design()
+
+    @property
+    def design_options(self) -> list[str]:
+        """Those given that call for errors from a sample's design."""
+        return [name for name in ("sampling_weights", "strata", "cluster") if getattr(self, name)]
 
     @property
     def typed(self) -> bool:
@@ -99,6 +121,27 @@ class CorrRequest(Request):
 
     def python_arguments(self, data: str) -> list[str]:
         return [] if self.data is None else [data, *map(repr, self.columns)]
+
+    def _require_a_design(self) -> None:
+        design = Mention(self.design_options[0])
+        if self.method != "pearson":
+            raise SlopewiseError(
+                f"A correlation of ranks has no accepted standard error with {design}. For skewed "
+                "values, use Pearson's r of their logarithms.",
+                "method",
+            )
+        if self.counts:
+            raise SlopewiseError(
+                f"With {design}, each row is one sampled person, so give its weight as "
+                f"{Mention('sampling_weights')} in place of {Mention('counts')}.",
+                "counts",
+            )
+        if self.by and self.cluster:
+            raise SlopewiseError(
+                f"{Mention('by')} compares independent groups, and these may share clusters. "
+                f"{Mention('each', self.by)} gives each group's own correlation.",
+                "by",
+            )
 
     def _require_no_rows(self) -> None:
         given = "r and n" if self.r else "sums"

@@ -21,7 +21,8 @@ from slopewise.document.maths import maths, signed_sum
 from slopewise.document.numbers import ABSENT, brief, fixed, number, p_value, percent
 from slopewise.mentions import Mention
 from slopewise.numerics.arrays import Indexes
-from slopewise.prose.phrases import finding_paragraph
+from slopewise.prose.phrases import capitalised, finding_paragraph
+from slopewise.prose.survey import design_phrase
 from slopewise.prose.tables import level_name, notes_section, sentence
 
 _MOST_ON_SCREEN = 30
@@ -82,7 +83,11 @@ def _matrix_table(correlated: Correlated, group: int) -> Table:
         [f"{i + 1}. {name}", *(coefficient(r, 2) for r in matrix[i, :i]), *[""] * (count - 1 - i)]
         for i, name in enumerate(names)
     ]
-    caption = sentence(wording.group_phrase(correlated, group)) if correlated.groups else None
+    caption = (
+        capitalised(wording.group_phrase(correlated, group), correlated.naming)
+        if correlated.groups
+        else None
+    )
     return Table(["Variable", *map(str, range(1, count))], rows, "l" + "r" * (count - 1), caption)
 
 
@@ -106,7 +111,11 @@ def _pairs_table(correlated: Correlated, most: int) -> Table:
     if len(pairs.n) > 1:
         numbers["Holm p"] = list(map(p_value, pairs.p_holm[shown]))
     against = f"Tests are against a correlation of {brief(request.rho)}." if request.rho else ""
-    return _table(words, numbers, against, cut)
+    design = ""
+    if correlated.columns and (survey := correlated.columns.survey):
+        weighted = "r is weighted, and n is not. " if request.sampling_weights else ""
+        design = f"{weighted}Errors follow the design: {design_phrase(survey, correlated.naming)}."
+    return _table(words, numbers, against, design, cut)
 
 
 def _differences_table(correlated: Correlated, most: int) -> Table:

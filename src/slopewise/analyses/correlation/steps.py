@@ -14,7 +14,11 @@ from slopewise.mentions import Mention
 def obstacle(correlated: Correlated) -> str | None:
     """What must change before there is a solution to work."""
     request = correlated.request
-    beyond = [Mention(name) for name in ("adjust", "by", "rho", "r") if getattr(request, name)]
+    beyond = [
+        Mention(name)
+        for name in ("adjust", "by", "rho", "r", *request.design_options)
+        if getattr(request, name)
+    ]
     if request.method != "pearson":
         beyond.append(Mention("method", request.method))
     if beyond:

@@ -36,6 +36,11 @@ _FIT_REASONS = {
     ),
 }
 _CORR_REASONS = {
+    **dict.fromkeys(
+        ("counts", "sampling_weights", "strata", "cluster"),
+        f"has no place in the repeated-measures correlation. Fit 'y ~ x' with {_WITHIN}, whose "
+        "slope takes weights and clusters.",
+    ),
     **dict.fromkeys(("x", "y", "sums", "r", "n"), _NO_ROWS),
     "by": (
         f"compares groups of independent pairs, and with {_WITHIN} there are none. Choose one "

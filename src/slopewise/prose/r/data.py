@@ -79,7 +79,7 @@ def r_sample(request: Request, table: Table, sample: Sample) -> Iterator[str]:
     only_labels = set(mask.labels) - set(names_in(*mask.needed))
     yield from r_preamble(mask.needed, with_gaps=tally.dropped_rows > 0)
     yield from r_data(request, table, sample.source, mask.selection, only_labels, mask.needed)
-    yield from _weighted_rows(mask, tally.weightless > 0)
+    yield from weighted_rows(mask, tally.weightless > 0)
     yield from r_numeric_references(mask.selection, mask.needed)
 
 
@@ -90,7 +90,7 @@ def r_weights(mask: Mask) -> str | None:
     return r_expression(mask.weighting.node, mask.selection.kinds)
 
 
-def _weighted_rows(mask: Mask, any_weightless: bool) -> Iterator[str]:
+def weighted_rows(mask: Mask, any_weightless: bool) -> Iterator[str]:
     """Repeat rows by their counts, or drop those of no weight, before transforms learn."""
     if mask.weighting is None:
         return

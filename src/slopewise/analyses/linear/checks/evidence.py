@@ -117,6 +117,7 @@ def survey(fit: LinearFit) -> Survey:
         statistics=statistics if fit.n <= _MOST_ROWS_TO_TIP and not fit.request.counts else None,
         keep_residuals=fit.n <= MOST_VALUES,
         cluster=fit.request.cluster,
+        strata=fit.request.strata,
         profiler=Profiler.of(fit),
     )
 
@@ -145,6 +146,7 @@ class _Gatherer:
     statistics: Floats | None
     keep_residuals: bool
     cluster: str | None
+    strata: str | None
     profiler: Profiler
 
     def of_rows(self, rows: Rows) -> tuple[Evidence | None, ClusterTotals | None, Profile]:
@@ -161,7 +163,7 @@ class _Gatherer:
             residuals[part] = influence.block.residual
         clusters = None
         if self.cluster:
-            keys, codes = cluster_codes(rows, self.cluster)
+            keys, codes = cluster_codes(rows, self.cluster, self.strata)
             weights = np.ones(len(rows)) if rows.weights is None else rows.weights
             summed = [
                 np.ones(len(rows)),

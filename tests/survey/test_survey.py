@@ -1,0 +1,92 @@
+"""Surveys and weights, against R's survey package and by identities."""
+
+import json
+from pathlib import Path
+
+import polars as pl
+import pytest
+from pytest import approx
+
+import slopewise as sw
+from slopewise.tables import limits
+
+PEOPLE = Path(__file__).with_name("people.csv")
+ANSWERS = json.loads(PEOPLE.with_name("answers.json").read_text())
+FULL = {"sampling_weights": "w", "strata": "stratum", "cluster": "unit"}
+DESIGNS = {
+    "full": FULL,
+    "domain": {**FULL, "where": "age >= 60"},
+    "unclustered": {"sampling_weights": "w", "strata": "stratum"},
+}
+
+
+@pytest.fixture(params=["held", "streamed"])
+def reading(request, monkeypatch):
+    if request.param == "streamed":
+        monkeypatch.setattr(limits, "MEMORY_BYTES", 0)
+        monkeypatch.setattr(limits, "PIECE_BYTES", 3_000)
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_a_fit_is_svyglms(name, reading):
+    found = sw.lm("sbp ~ bmi + age + sex", PEOPLE, **DESIGNS[name]).coefficients
+    for key, expected in ANSWERS[name]["fit"].items():
+        assert found[key].to_list() == approx(expected, rel=1e-8)
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_a_correlation_has_the_delta_methods_interval(name, reading):
+    (found,) = sw.corr(PEOPLE, "sbp", "bmi", **DESIGNS[name]).pairs.to_dicts()
+    assert {key: found[key] for key in ANSWERS[name]["corr"]} == approx(ANSWERS[name]["corr"])
+
+
+def test_table_one_is_weighted_but_for_its_numbers_of_people(reading):
+    sbp, sex = sw.describe(PEOPLE, ["sbp", "sex"], sampling_weights="w").to_dict()["columns"]
+    assert (sbp["n"], sbp["mean"], sbp["sd"]) == approx((600, ANSWERS["mean"], ANSWERS["sd"]))
+    assert (sum(sex["counts"]), sex["shares"][1]) == approx((600, ANSWERS["men"]))
+
+
+def test_a_correlations_n_counts_people_not_their_weights():
+    assert sw.corr(PEOPLE, "sbp", "bmi", "age", **FULL).pairs["n"].to_list() == [550, 600, 550]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"by": "sex"},
+        {"adjust": "age + sex"},
+        {"method": "kendall"},
+        {"method": "spearman", "adjust": "age"},
+    ],
+)
+def test_counts_are_rows_repeated(options):
+    counted = pl.read_csv(PEOPLE).with_columns(times=pl.col("w") % 4)
+    repeated = counted[[row for row, times in enumerate(counted["times"]) for _ in range(times)]]
+    found = sw.corr(counted, "sbp", "bmi", "stratum", counts="times", **options).pairs
+    expected = sw.corr(repeated, "sbp", "bmi", "stratum", **options).pairs
+    for key in ("n", "estimate", "p_value", "conf_low"):
+        assert found[key].to_list() == approx(expected[key].to_list(), rel=1e-9)
+
+
+def test_vast_counts_need_no_more_memory():
+    table = {"x": [0, 0, 1, 1], "y": [0, 1, 0, 1], "people": [3e11, 1e11, 1e11, 3e11]}
+    assert sw.corr(table, "x", "y", counts="people").pairs["estimate"][0] == approx(0.5)
+    with pytest.raises(sw.SlopewiseError, match="Pearson's r alone"):
+        sw.corr(table, "x", "y", counts="people", method="spearman")
+
+
+def test_a_stratum_with_one_unit_is_named():
+    people = pl.read_csv(PEOPLE).filter((pl.col("stratum") != 5) | (pl.col("unit") == 1))
+    with pytest.raises(sw.SlopewiseError, match="Where stratum is 5, there is only one"):
+        sw.lm("sbp ~ age", people, **FULL)
+
+
+def test_units_numbered_within_strata_are_not_taken_for_three_clusters():
+    with pytest.raises(sw.SlopewiseError, match="strata="):
+        sw.corr(PEOPLE, "sbp", "age", sampling_weights="w", cluster="unit")
+
+
+def test_methods_give_the_design():
+    methods = " ".join(sw.corr(PEOPLE, "sbp", "age", **FULL).sections().methods)
+    assert "18 units (unit) in 8 strata (stratum), on 10 degrees of freedom" in methods
