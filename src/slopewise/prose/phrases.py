@@ -11,6 +11,8 @@ from slopewise.prose.tables import sentence
 MOST_LISTED = 15
 
 _LONGEST_FORMULA = 200
+# Other labels this short are taken for abbreviations.
+_SHORT_WORDS = ("age", "arm", "day", "sex")
 
 
 def model_title(kind: str, formula: str, n: int) -> str:
@@ -38,6 +40,6 @@ def capitalised(text: str, naming: Naming) -> str:
     A column's own name keeps its case, as bmi and pH must.
     """
     first = re.split(r"[ ,:]", text)[0].replace("'", "").replace("-", "")
-    is_word = len(first) > 3 and first.isalpha() and first.islower()
+    is_word = first in _SHORT_WORDS or (len(first) > 3 and first.isalpha() and first.islower())
     is_label = text.startswith(tuple(label for label in naming.labels.values() if label))
     return sentence(text) if is_word and is_label else text

@@ -24,7 +24,7 @@ from slopewise.effects.estimates import exists
 from slopewise.effects.model import MeanModel
 from slopewise.errors import SlopewiseError
 from slopewise.formula.kinds import kind_of
-from slopewise.formula.syntax import spell
+from slopewise.formula.syntax import names_in, spell
 from slopewise.mentions import Mention
 from slopewise.notes import Note, counted, listing
 
@@ -86,7 +86,9 @@ class Estimated:
 def estimate_pair(models: Models) -> Estimated:
     plan, pair = models.plan, models.pair
     request, exposure, step = plan.request, pair.exposure, plan.per.get(pair.exposure, 1.0)
-    last = models.last(exposure, spell(exposure))
+    # By its column, so that the name still holds if a remedy changes its form.
+    column, *others = names_in(exposure)
+    last = models.last(exposure, spell(exposure) if others else column)
     sample, sizes = last.fit.rows_for("An effect"), level_sizes(last, exposure)
     if len(sizes) > MOST_LEVELS:
         raise SlopewiseError(

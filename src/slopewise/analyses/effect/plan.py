@@ -246,6 +246,8 @@ def _require_distinct(
 def _require_plain(plan: Plan, exposure: Node) -> None:
     """An exposure must have one effect, which no other term of the model shares."""
     request, name, columns = plan.request, name_of(exposure), set(names_in(exposure))
+    if not columns:
+        raise SlopewiseError(f"The exposure {name} must use a column.", "exposure")
     if kind_of(exposure, plan.selection.kinds) == "basis":
         message = f"{name} is several columns. For a curve, name one and add {Mention('curve')}."
         raise SlopewiseError(message, "exposure")

@@ -12,9 +12,14 @@ from slopewise.analyses.effect.fitting import Models
 from slopewise.analyses.effect.plan import Plan, name_of
 from slopewise.analyses.effect.screening import screen
 from slopewise.analyses.effect.subgroups import require_few_levels
+from slopewise.effects.grids import has_two_values
 from slopewise.errors import SlopewiseError
+from slopewise.formula.syntax import Name, spell
 from slopewise.notes import Note, distinct, listing
 from slopewise.numerics.threads import one_blas_thread
+from slopewise.tables.cells.text import use_of
+
+_CONTROLS = ("placebo", "control", "sham", "standard", "usual care", "standard care", "vehicle")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +49,12 @@ def study_of(plan: Plan) -> Study:
         pairs,
         records.with_multiplicity(plan, records.frame_of(estimates, records.ESTIMATES)),
         records.frame_of(tests, records.TESTS),
-        tuple(named_notes(plan, {one: (*one.model.notes, *one.notes()) for one in pairs})),
+        tuple(
+            named_notes(
+                plan,
+                {one: (*one.model.notes, *one.notes(), *_trial_notes(plan, one)) for one in pairs},
+            )
+        ),
     )
 
 
@@ -58,6 +68,27 @@ def named_notes(plan: Plan, each: Mapping[Estimated, Sequence[Note]]) -> Iterato
         names = [plan.name_of(found.pair) for found, notes in each.items() if note in notes]
         is_common = len(names) == plan.size
         yield note if is_common else Note(note.code, f"For {listing(names)}: {note.text}")
+
+
+def _trial_notes(plan: Plan, found: Estimated) -> Iterator[Note]:
+    """Arms that may not be compared as their codes meant."""
+    exposure, levels = found.pair.exposure, list(found.sizes)
+    if not plan.request.randomised or not isinstance(exposure, Name):
+        return
+    name = exposure.name
+    if not levels and not has_two_values(found.model.fit, exposure):
+        message = (
+            f"{name} is a number, so its effect is a slope, as for a dose. To compare arms, use "
+            f"{use_of('exposure', f'factor({spell(exposure)})')}."
+        )
+        yield Note("arms_as_slope", message)
+    controls = [level for level in levels if level.casefold() in _CONTROLS]
+    if controls and levels[0] not in controls and name not in plan.selection.references:
+        message = (
+            f"Arms are compared with the first, '{levels[0]}'. If '{controls[0]}' is the control, "
+            f"add {use_of('reference', f'{name}={controls[0]}')}."
+        )
+        yield Note("control_not_reference", message)
 
 
 def _wide(plan: Plan) -> Study:
@@ -75,6 +106,7 @@ def _wide(plan: Plan) -> Study:
     for number in np.flatnonzero(waiting).tolist():
         try:
             found = _estimated(plan, number)
+            _require_reference(found)
         except SlopewiseError as refusal:
             refusals[number], pair = refusal, plan.pair(number)
             names = {"outcome": name_of(pair.outcome), "exposure": name_of(pair.exposure)}
@@ -94,6 +126,17 @@ def _wide(plan: Plan) -> Study:
         _in_order(tests, test_lines, records.TESTS).drop("pair"),
         distinct(_wide_notes(plan, leading, main["n"], refusals)),
     )
+
+
+def _require_reference(found: Estimated) -> None:
+    """In a file of estimates, nothing would show that one pair has another reference."""
+    fit = found.model.fit
+    for variable, tally in fit.tally.levels.items():
+        if variable.node == found.pair.exposure:
+            first = variable.ordered(tally.ranks, fit.design.mask.selection)[0]
+            if first not in found.sizes:
+                message = f"No row is left at '{first}', which the other levels are compared with."
+                raise SlopewiseError(message, "reference")
 
 
 def _in_order(

@@ -12,7 +12,7 @@ from slopewise.design.census import Categories
 from slopewise.effects.estimates import Estimate, FTest
 from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import Name, Node, names_in, spell
-from slopewise.mentions import Mention
+from slopewise.tables.cells.text import use_of
 from slopewise.tables.scan import scan
 from slopewise.tables.source import Block
 
@@ -49,7 +49,7 @@ def require_few_levels(plan: Plan) -> None:
         if counts is None or len(counts) > MOST_LEVELS:
             raise SlopewiseError(
                 f"{name_of(column)} has over {MOST_LEVELS} different values, too many for "
-                f"subgroups. Group them first: {Mention('subgroup', f'cut({spell(column)}, 3)')}.",
+                f"subgroups. Group them first: {use_of('subgroup', f'cut({spell(column)}, 3)')}.",
                 "subgroup",
             )
 

@@ -9,6 +9,7 @@ from slopewise.analyses.effect.study import Study
 from slopewise.analyses.effect.wording.leading import discoveries, pairs_estimated
 from slopewise.analyses.effect.wording.tables import adjustments, main_lines
 from slopewise.analyses.effect.wording.voice import Voice
+from slopewise.analyses.linear.checks.checking import Checks
 from slopewise.analyses.linear.wording.checks import check_headline
 from slopewise.document.numbers import brief, p_equals
 from slopewise.effects.estimates import exists
@@ -65,10 +66,20 @@ def _warnings(voices: Sequence[Voice], checked: Checked) -> Iterator[str]:
         return
     if voices[0].plan.size == 1:
         yield doubted[voices[0]]
+    serious = [voice for voice in doubted if _is_serious(checked[voice.found])]
+    if serious and voices[0].plan.size > 1:
+        names = listing((voice.title for voice in serious), most=_MOST_QUOTED)
+        yield f"But the checks put {names} in doubt: see below."
+    if serious:
+        yield "But a problem can change this: see below."
     else:
-        names = listing((voice.title for voice in doubted), most=_MOST_QUOTED)
-        yield f"The checks found a problem for {names}: see below."
-    yield "The checks found a problem: see below."
+        yield "The checks found problems, which this survives: see below."
+
+
+def _is_serious(checks: Checks) -> bool:
+    """A warning that no refit answers is, and so is one whose refit matters."""
+    is_coded = any(note.code == "missing_code" for note in checks.notes)
+    return is_coded or not checks.sensitivities or any(one.matters for one in checks.sensitivities)
 
 
 def _of_one(study: Study, voice: Voice) -> Iterator[str]:
@@ -163,8 +174,7 @@ def _of_thousands(study: Study, voice: Voice) -> Iterator[str]:
     lead = f"At a false discovery rate of {rate}%, {claim}{_ADJUSTED}."
     if count:
         strict = discoveries(study, "p_holm")
-        holm = f"{strict or 'None':{',' if strict else ''}} of them"
-        holm += f" {'survives' if strict < 2 else 'survive'} Holm's correction."
+        holm = f"Holm's correction leaves {format(strict, ',') if strict else 'none'}."
         yield f"{lead} {holm} The clearest is {voice.title}."
     yield lead
 
@@ -173,6 +183,7 @@ def _share(voice: Voice, count: int, total: int) -> str:
     """'age is associated with 2 of 4 outcomes'"""
     plan, is_trial = voice.plan, voice.plan.request.randomised
     share = f"{count:,} of {total:,}" if count else f"any of the {total:,}"
+    share = {(0, 2): "either of the two", (2, 2): "both"}.get((count, total), share)
     if len(plan.exposures) == 1:
         subject = voice.exposure
         if is_trial and len(voice.levels) == 2:

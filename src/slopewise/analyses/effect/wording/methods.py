@@ -48,8 +48,8 @@ def method_sentences(study: Study, voices: Sequence[Voice], checked: Checked) ->
     yield closing_sentence(plan.request.level)
 
 
-def _last_model(voice: Voice) -> str:
-    titles, each = model_titles(voice), "each" if voice.plan.size > 1 else "the"
+def _last_model(voice: Voice, of_several: str = "each") -> str:
+    titles, each = model_titles(voice), of_several if voice.plan.size > 1 else "the"
     if len(titles) == 1:
         return f"{each} model"
     return f"{each} {'adjusted' if titles[-1] == 'Adjusted' else 'fully adjusted'} model"
@@ -164,11 +164,12 @@ def _moderators(voices: Sequence[Voice]) -> Iterator[str]:
             f"interaction with {exposure}."
         )
     if names := [first.name(column) for column in first.plan.subgroups]:
-        which = "each of these and its" if names[1:] else "that variable and its"
+        added = "each of these and its" if names[1:] else "that variable and its"
+        tested = "in turn; interactions were" if names[1:] else "to it; the interaction was"
         yield (
-            f"Subgroups were defined by {in_full(names)}. Their estimates came from adding {which} "
-            f"interaction with {exposure} to {_last_model(first)}{', in turn' * (len(names) > 1)}, "
-            "and the interaction was assessed by an F test."
+            f"Estimates within subgroups of {in_full(names)} came from "
+            f"{_last_model(first, 'the')}, with {added} interaction with {exposure} added {tested} "
+            f"assessed by {'F tests' if names[1:] else 'an F test'}."
         )
 
 

@@ -36,12 +36,13 @@ class Pages:
 
     @property
     def title(self) -> str:
-        plan = self.study.plan
-        return sentence(tables.subject_of(self.voices, len(plan.outcomes), len(plan.exposures)))
+        return sentence(tables.subject_of(self.voices))
 
     @property
     def has_arms(self) -> bool:
-        return not self.study.plan.is_wide and all(v.arms and v.levels for v in self.voices)
+        return not self.study.plan.is_wide and all(
+            v.arms and v.levels and not v.found.grouped for v in self.voices
+        )
 
     def main_tables(self, leading: int) -> Iterator[Table]:
         study, voices = self.study, self.voices
@@ -50,7 +51,9 @@ class Pages:
         elif not self.has_arms:
             yield tables.models_table(study, voices)
         else:
-            yield tables.outcome_table(study, voices)
+            for exposure in study.plan.exposures:
+                own = [voice for voice in voices if voice.found.pair.exposure == exposure]
+                yield tables.outcome_table(study, own)
             if study.plan.steps:
                 by_model = tables.models_table(study, voices, with_tests=False)
                 yield replace(by_model, caption=f"{by_model.caption}, in each model")
@@ -58,7 +61,7 @@ class Pages:
     def check_blocks(self) -> Iterator[Block]:
         for voice in (voice for voice in self.voices if voice.found in self.checked):
             model = "the last model" if self.study.plan.steps else "the model"
-            which = f" of {voice.title}" if self.study.plan.size > 1 else ""
+            which = f" for {voice.title}" if self.study.plan.size > 1 else ""
             yield Heading(f"Checks of {model}{which}", key="checks")
             for block in check_blocks(self.checked[voice.found]):
                 yield Action.of(self.remedy(block.request)) if type(block) is Action else block

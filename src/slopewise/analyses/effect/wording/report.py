@@ -87,7 +87,8 @@ def _table_one(pages: Pages) -> Table | None:
             by, model = grouped.factor, grouped.model
             names = GROUP_NAMES[len(grouped.groups)]
             remarks.append(f"Q1 to Q{len(grouped.groups)} are {names}, from the lowest.")
-        nodes = [n for n in nodes if not by or n != found.pair.exposure or found.grouped]
+        if by:
+            nodes = [node for node in nodes if names_in(node) != names_in(found.pair.exposure)]
         census = take_census(plan.source, mask_needing(plan, model, needed), nodes, by)
         caption = f"Characteristics of the {'sample analysed' if is_alone else 'sample'}"
     remarks += [note.text for note in census.notes]

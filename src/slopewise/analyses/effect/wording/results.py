@@ -36,11 +36,11 @@ def result_sentences(study: Study, voices: Sequence[Voice], checked: Checked) ->
             yield from baseline_sentences(voice)
             yield from _subgroups(voice)
     if count := study.tests.filter(kind="interaction").height:
-        chance = f", and {count:,} such tests were made" if count > 1 else ""
+        many = f" ({count:,} were made, with no allowance for their number)" if count > 1 else ""
         yield (
-            "A subgroup's estimate should be read only with its test of interaction: an interval "
-            f"that excludes no {first.relation} in one subgroup but not in another does not show "
-            f"that they differ{chance}."
+            f"Subgroup estimates should be read only with their tests of interaction{many}, since "
+            f"a clear {first.relation} in one subgroup and not in another does not show that they "
+            "differ."
         )
     yield from _checks(voices, checked)
 
@@ -66,8 +66,11 @@ def _arms(voice: Voice) -> Iterator[str]:
     if not (arms := [arm for arm in voice.arms if arm.analysed]):
         return
     if any(arm.missing for arm in voice.arms):
-        shares = (f"{a.analysed:,} of {a.randomised:,} with {voice.arm(a.arm)}" for a in voice.arms)
-        yield f"Data were complete for the analysis of {voice.outcome} in {in_full(shares)}."
+        shares = in_full(
+            f"{arm.analysed:,} of the {arm.randomised:,} assigned to {voice.arm(arm.arm)}"
+            for arm in voice.arms
+        )
+        yield f"The analysis of {voice.outcome} included {shares}; the others had missing values."
     units = unit(before_log(voice.found.pair.outcome), voice.plan.naming)
     spread = "geometric SD" if voice.is_ratio else "SD"
 
@@ -86,10 +89,14 @@ def _estimates(study: Study, voice: Voice) -> Iterator[str]:
     measure = f"{'ratio of' if voice.is_ratio else 'difference in'} {voice.words.mean}"
     last = _sizes(voice, found.columns[-1].estimates, [_tests(line) for line in lines])
     lead = f"After adjustment for {in_full(names)}," if names else ""
-    if is_trial:
-        how = f"as a {voice.kind}"
-        subject = f"the {'adjusted ' * (bool(names) and not is_alone)}effect on {voice.outcome}"
-        yield sentence(f"{lead if is_alone else ''} {subject}, {how}, was {last}.".strip())
+    if is_trial and len(voice.levels) == 2:
+        control, treated = map(voice.arm, voice.levels)
+        size = voice.phrase(found.columns[-1].estimates[0], test=_tests(lines[0]))
+        kind = f"{'an adjusted' if names else 'a'} {voice.kind}"
+        yield f"Compared with {control}, the effect of {treated}, as {kind}, was {size}."
+    elif is_trial:
+        kind = f"{'an adjusted' if names else 'a'} {voice.kind}"
+        yield f"The effect on {voice.outcome}, as {kind}, was {last}."
     elif names and is_alone and found.pair.last and not found.pair.baseline:
         crude = _sizes(voice, found.columns[0].estimates, [""] * len(lines))
         yield f"Before adjustment, the {measure} was {crude}."

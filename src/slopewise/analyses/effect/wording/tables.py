@@ -15,6 +15,7 @@ from slopewise.document.blocks import Spanner, Table
 from slopewise.document.numbers import ABSENT, fixed, p_value, percent
 from slopewise.effects.estimates import exists
 from slopewise.formula.logarithms import before_log
+from slopewise.formula.syntax import Node
 from slopewise.prose.effect_rows import unlogged
 from slopewise.prose.labels import unit
 from slopewise.prose.table_one import mean_and_sd
@@ -25,7 +26,7 @@ Row = list[str]
 P_COLUMNS = {"p_value": "p", "p_dunnett": "Dunnett p", "p_holm": "Holm p", "p_fdr": "FDR p"}
 _P_NOTES = {
     "p_dunnett": "Dunnett p allows for comparing each arm with the reference.",
-    "p_holm": "Holm p and FDR p (false discovery rate) allow for all {:,} comparisons.",
+    "p_holm": "Holm p and FDR p (false discovery rate) allow for {:,} comparisons.",
 }
 
 
@@ -53,20 +54,15 @@ def models_table(study: Study, voices: Sequence[Voice], with_tests: bool = True)
             rows.append([heading, f"{voice.found.n:,}", *cells, *next(tests)])
         else:
             rows += [[heading], *_as_given(voice, tests), *_in_groups(voice, tests)]
-    titles, subject = model_titles(first), _subject(voices)
-    if says_once:
-        subject += f", {first.compared().removeprefix('for ')}" if first.levels else ""
-    measure = _measure(voices) + (f" {first.rise.text}" if says_once and not first.levels else "")
+    titles, measure = model_titles(first), _measure(voices)
+    measure += f" {first.compared()}" if says_once else ""
+    spanners = [Spanner(f"{measure} ({level_name(first.words.level)})", 2, len(titles))]
+    if keys and titles[1:]:
+        spanners.append(Spanner(titles[-1], 2 + len(titles), len(keys)))
+    notes = [*adjustment_notes(voices), *_shape_notes(voices), *p_notes(study, keys)]
     header = [_stub(voices), "n", *titles, *(P_COLUMNS[key] for key in keys)]
-    notes = [*adjustment_notes(voices), *_shape_notes(voices)]
-    notes += [f"The p-values at the side are for {titles[-1].lower()}."] * bool(keys and titles[1:])
-    return _table(
-        header,
-        rows,
-        sentence(subject),
-        [*notes, *p_notes(study, keys), *_errors_notes(voices)],
-        [Spanner(f"{measure} ({level_name(first.words.level)})", 2, len(titles))],
-    )
+    caption = sentence(subject_of(voices))
+    return _table(header, rows, caption, [*notes, *_errors_notes(voices)], spanners)
 
 
 def _as_given(voice: Voice, tests: Iterator[Row]) -> Iterator[Row]:
@@ -98,35 +94,44 @@ def _p_row(name: str, columns: Sequence[Column]) -> Row:
 
 
 def outcome_table(study: Study, voices: Sequence[Voice]) -> Table:
-    """Each arm's numbers and its effect in the last model, as CONSORT asks."""
-    first, keys, rows = voices[0], _p_keys(study), []
-    for voice in voices:
-        lines = zip(voice.found.columns[-1].estimates, main_lines(study, voice), strict=False)
-        effects = [[voice.cell(one), *(p_value(line[k]) for k in keys)] for one, line in lines]
-        by_arm = dict(zip(voice.levels, [[voice.reference], *effects], strict=True))
-        rows.append([_heading(voice, voices, of_outcome=True)])
-        for arm in voice.arms:
-            counts = (f"{n:,}" for n in (arm.randomised, arm.analysed, arm.missing))
-            name = f"  {voice.arm(arm.arm)}"
-            rows.append([name, *counts, arm_mean(voice, arm), *by_arm.get(arm.arm, [ABSENT])])
-    is_adjusted = bool(first.adjusted_for(first.found.pair.last))
-    kind = " or ".join(dict.fromkeys("ratio" if v.is_ratio else "difference" for v in voices))
-    effect = sentence(f"{'adjusted ' * is_adjusted}{kind} ({level_name(first.words.level)})")
-    header = ["Outcome and arm", "Randomised", "Analysed", "Missing", "Mean (SD)", effect]
-    notes = [_adjusted_note(voices)] if is_adjusted else []
-    if logged := [voice.outcome for voice in voices if voice.is_ratio]:
-        notes.append(
-            f"For {in_full(dict.fromkeys(logged))}, the mean and SD are geometric, and the effect "
-            "is a ratio of geometric means."
-        )
-    if any(voice.words.is_probability for voice in voices):
-        notes.append("A yes-or-no outcome has a percentage, and an effect in percentage points.")
+    """One exposure's arms side by side, with their numbers and effects, as CONSORT asks."""
+    first = voices[0]
+    notes = [_adjusted_note(voices)] if adjustments(voices) else []
     if any(arm.missing for voice in voices for arm in voice.arms):
         notes.append("Missing counts those who lack the outcome or anything else in its model.")
+    if any(voice.is_ratio for voice in voices):
+        notes.append("Ratios compare geometric means.")
     if study.plan.request.residual_weights:
         notes.append("The means are not weighted.")
-    notes += [*p_notes(study, keys), *_shape_notes(voices), *_errors_notes(voices)]
-    return _table([*header, *(P_COLUMNS[key] for key in keys)], rows, "Outcomes by arm", notes)
+    notes += [*p_notes(study, _p_keys(study)), *_errors_notes(voices)]
+    rows = [row for voice in voices for row in _outcome_rows(study, voice)]
+    header = ["Outcome", *(first.arm(arm.arm) for arm in first.arms)]
+    by = first.exposure if study.plan.exposures[1:] else "arm"
+    return _table(header, rows, f"Outcomes by {by}", notes)
+
+
+def _outcome_rows(study: Study, voice: Voice) -> Iterator[Row]:
+    arms, found = voice.arms, voice.found
+
+    def row(name: str, cells: Iterable[str], reference: str = "") -> Row:
+        """An arm that has nobody left to analyse has no cell among them."""
+        by_arm = dict(zip(voice.levels, [reference, *cells], strict=False))
+        return [f"  {name}", *(by_arm.get(arm.arm, ABSENT) for arm in arms)]
+
+    yield [voice.capitalised(voice.titled_outcome)]
+    for count in ("randomised", "analysed", "missing"):
+        yield [f"  {count.capitalize()}, n", *(f"{getattr(arm, count):,}" for arm in arms)]
+    mean = "Geometric mean (geometric SD)" if voice.is_ratio else "Mean (SD)"
+    kind = "ratio" if voice.is_ratio else "difference"
+    if voice.words.is_probability:
+        mean, kind = "Proportion", "difference, percentage points"
+    yield [f"  {mean}", *(arm_mean(voice, arm) for arm in arms)]
+    kind = f"adjusted {kind}" if voice.adjusted_for(found.pair.last) else kind
+    effects = map(voice.cell, found.columns[-1].estimates)
+    yield row(f"{sentence(kind)} ({level_name(voice.words.level)})", effects, voice.reference)
+    for key in _p_keys(study):
+        name = "p value" if key == "p_value" else P_COLUMNS[key]
+        yield row(name, (p_value(line[key]) for line in main_lines(study, voice)))
 
 
 def arm_mean(voice: Voice, arm: Arm) -> str:
@@ -160,7 +165,7 @@ def subgroup_table(voice: Voice) -> Table:
     return _table(
         ["Subgroup", "n", *comparisons, "p for interaction"],
         rows,
-        f"{sentence(_subject([voice]))}, by subgroup",
+        f"{sentence(subject_of([voice]))}, by subgroup",
         [*notes, *_errors_notes([voice])],
         [Spanner(measure, 2, count)],
     )
@@ -190,6 +195,7 @@ def adjustment_notes(voices: Sequence[Voice]) -> Iterator[str]:
 
 def baseline_name(voices: Sequence[Voice]) -> str:
     is_one = len({voice.found.pair.baseline for voice in voices}) == 1
+    is_one = is_one and not (voices[0].plan.is_wide and voices[0].plan.baselines[1:])
     return voices[0].baseline if is_one else "the outcome at baseline"
 
 
@@ -201,7 +207,7 @@ def adjustments(voices: Sequence[Voice]) -> list[str]:
     names = first.names(term for step in first.plan.steps for term in step)
     if not first.plan.baselines:
         return names
-    return ["the outcome at baseline" if first.plan.is_wide else baseline_name(voices), *names]
+    return [*names, baseline_name(voices)]
 
 
 def p_notes(study: Study, keys: Iterable[str]) -> list[str]:
@@ -220,7 +226,7 @@ def _adjusted_note(voices: Sequence[Voice]) -> str:
 def _shape_notes(voices: Sequence[Voice]) -> Iterator[str]:
     if voices[0].found.grouped:
         yield "The trend test gives each observation its group's median."
-    if any(voice.is_ratio for voice in voices) and not voices[0].arms and voices[1:]:
+    if any(voice.is_ratio for voice in voices) and voices[1:]:
         yield "Ratios compare geometric means."
 
 
@@ -233,14 +239,13 @@ def _errors_notes(voices: Sequence[Voice]) -> list[str]:
     ]
 
 
-def _heading(voice: Voice, voices: Sequence[Voice], of_outcome: bool = False) -> str:
+def _heading(voice: Voice, voices: Sequence[Voice]) -> str:
     plan, parts = voice.plan, []
-    if of_outcome or len(plan.outcomes) > 1:
-        is_mixed = len({other.is_ratio for other in voices}) > 1
-        if of_outcome or not voice.is_ratio:
-            parts.append(voice.titled_outcome)
-        else:
-            parts.append(f"{voice.outcome} (ratio)" if is_mixed else voice.outcome)
+    if plan.outcomes[1:] and voice.is_ratio:
+        is_mixed = not all(other.is_ratio for other in voices)
+        parts.append(f"{voice.outcome} (ratio)" if is_mixed else voice.outcome)
+    elif plan.outcomes[1:]:
+        parts.append(voice.titled_outcome)
     if len(plan.exposures) > 1 or not parts:
         exposure = before_log(voice.found.pair.exposure)
         units = unit(exposure, plan.naming) if voice.found.grouped else ""
@@ -255,30 +260,33 @@ def _stub(voices: Sequence[Voice]) -> str:
     return "Outcome" if len(plan.exposures) == 1 else "Outcome and exposure"
 
 
-def _subject(voices: Sequence[Voice]) -> str:
-    return subject_of(voices, len({v.outcome for v in voices}), len({v.exposure for v in voices}))
-
-
-def subject_of(voices: Sequence[Voice], outcomes: int, exposures: int) -> str:
+def subject_of(voices: Sequence[Voice]) -> str:
     """'association of smoking with birth weight'"""
     first = voices[0]
-    outcome = first.outcome if outcomes == 1 else f"{outcomes:,} outcomes"
-    exposure = first.exposure if exposures == 1 else f"{exposures:,} exposures"
+    outcome = _named([voice.outcome for voice in voices], first.plan.outcomes, "outcomes", first)
+    exposure = _named([v.exposure for v in voices], first.plan.exposures, "exposures", first)
+    plural = "s" if voices[1:] or first.plan.is_wide else ""
     if not first.plan.request.randomised:
-        return f"association{'s' * (outcomes * exposures > 1)} of {exposure} with {outcome}"
-    if exposures == 1 and len(first.levels) == 2 and first.levels_speak:
+        return f"association{plural} of {exposure} with {outcome}"
+    if len({v.exposure for v in voices}) == 1 and len(first.levels) == 2 and first.levels_speak:
         exposure = first.levels[1]
-    return f"effect{'s' * (outcomes * exposures > 1)} of {exposure} on {outcome}"
+    return f"effect{plural} of {exposure} on {outcome}"
+
+
+def _named(names: Sequence[str], nodes: Sequence[Node], noun: str, voice: Voice) -> str:
+    """One or two by name, and more by their number."""
+    names = list(dict.fromkeys(names))
+    if voice.plan.is_wide and nodes[1:]:
+        return f"{len(nodes):,} {noun}"
+    return f"{len(names):,} {noun}" if names[2:] else " and ".join(names)
 
 
 def _measure(voices: Sequence[Voice]) -> str:
     if len(voices[0].plan.outcomes) == 1:
         return sentence(voices[0].measure)
-    return sentence(
-        " or ".join(dict.fromkeys(voice.kind for voice in voices)).replace(
-            " or ratio of geometric means", " or ratio"
-        )
-    )
+    if len({voice.kind for voice in voices}) == 1:
+        return sentence(voices[0].kind)
+    return "Difference or ratio" if any(voice.is_ratio for voice in voices) else "Difference"
 
 
 def _table(

@@ -227,15 +227,11 @@ class Voice:
 
     def adjusted_for(self, model: int) -> list[str]:
         pair = self.found.pair
-        return self.names(
-            [term for term in pair.adjusters(model) if term != (pair.baseline,)], True
-        )
+        names = self.names(term for term in pair.adjusters(model) if term != (pair.baseline,))
+        return [*names, self.baseline] if pair.baseline else names
 
-    def names(self, terms: Iterable[Term], with_baseline: bool = False) -> list[str]:
-        baseline = self.found.pair.baseline
-        names = [self.baseline] if with_baseline and baseline else []
-        names += [" × ".join(map(self.name, term)) for term in terms]
-        return list(dict.fromkeys(names))
+    def names(self, terms: Iterable[Term]) -> list[str]:
+        return list({" × ".join(map(self.name, term)): None for term in terms})
 
     @property
     def baseline(self) -> str:
