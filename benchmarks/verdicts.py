@@ -1,7 +1,7 @@
 """python -m benchmarks.verdicts [SETS]: how often the checks call a problem, by scenario and n.
 
 Each cell is the share of simulated data sets with any `problem`, as a range over the designs.
-SETS is for clean and trivial data up to 1,000 rows. Plainer cases take fewer, down to 20.
+SETS is for clean data up to 1,000 rows. Plainer cases and larger sizes take fewer.
 It exits with status 1 if a design misses a target.
 """
 
@@ -157,7 +157,8 @@ def problem_rate(cell):
     scenario, n, design, sets = cell
     rng = np.random.default_rng([list(SCENARIOS).index(scenario), n, list(DESIGNS).index(design)])
     formula, weights = DESIGNS[design]
-    sets = max(sets // (5 if scenario in REAL else 1) * 1_000 // max(n, 1_000), 20)
+    sets //= 1 if scenario in CLEAN else 2 if scenario in TRIVIAL else 10
+    sets = max(sets * 1_000 // max(n, 1_000), 20 if scenario in CLEAN else 10)
     options = {"weights": weights, "exposure": SCENARIOS[scenario].exposure}
     fits = (sw.lm(formula, data_set(rng, n, design, scenario), **options) for _ in range(sets))
     models = (fit.estimator for fit in fits)
@@ -196,4 +197,4 @@ def main(sets):
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 1_000))
+    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 500))

@@ -17,13 +17,14 @@ from slopewise.analyses.linear.wording.departures import (
     tests_text,
     verdict_status,
 )
+from slopewise.analyses.linear.wording.remedies import advice_on_rows
 from slopewise.document.blocks import Action, Block, Paragraph, Strong, Table, Text
 from slopewise.document.numbers import fixed, p_equals, percent
 from slopewise.formula.logarithms import logarithm
 from slopewise.formula.parser import parse_formula
 from slopewise.formula.syntax import spell
 from slopewise.mentions import Mention
-from slopewise.notes import listing
+from slopewise.notes import listing, rows_named
 from slopewise.prose.intervals import matched
 
 _LARGE_SAMPLE = 50
@@ -131,9 +132,13 @@ def _advice(lead: str, text: str) -> Paragraph:
 
 
 def _omission_blocks(answers: CurveAnswers, omission: Omission) -> Iterator[Block]:
-    lead, before, request = f"Without row {omission.row}", answers.coefficients, answers.fit.request
+    lead, before, request = (
+        f"Without {rows_named(omission.rows)}",
+        answers.coefficients,
+        answers.fit.request,
+    )
     if omission.values is None:
-        yield _advice(lead, "The curve cannot be fitted, so the result rests on that row.")
+        yield _advice(lead, "The curve cannot be fitted, so the result rests on what was left out.")
         return
     moves, shifts = abs(omission.values - before.estimate) / before.std_error, []
     for index in np.argsort(-moves)[: np.clip((moves > 1).sum(), 1, 3)]:
@@ -143,7 +148,6 @@ def _omission_blocks(answers: CurveAnswers, omission: Omission) -> Iterator[Bloc
     size = "The estimates move by more" if moves.max() > 1 else "No estimate moves by more"
     yield _advice(
         lead,
-        f"{size} than a standard error. {' '.join(shifts)} Look into that row. Unless it is a "
-        "mistake, report the fit with and without it.",
+        f"{size} than a standard error. {' '.join(shifts)} {advice_on_rows(omission.rows)}",
     )
-    yield Action.of(replace(request, exclude=(*request.exclude, omission.row)))
+    yield Action.of(replace(request, exclude=(*request.exclude, *omission.rows)))

@@ -12,6 +12,7 @@ from slopewise.analyses.curve.tangent import Tangent
 from slopewise.analyses.linear.checks.assessment import assess
 from slopewise.analyses.linear.checks.classical import Gain, Test
 from slopewise.analyses.linear.checks.departures import Judgement, Outlier, Verdict
+from slopewise.analyses.linear.checks.remedies import stray_rows
 from slopewise.analyses.linear.checks.verdicts import ENOUGH_ROWS
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit
@@ -32,9 +33,9 @@ class LackOfFit(NamedTuple):
 
 
 class Omission(NamedTuple):
-    """The estimates without one row, or `None` if the curve cannot be fitted without it."""
+    """The estimates without some rows, or `None` if the curve cannot be fitted without them."""
 
-    row: int
+    rows: tuple[int, ...]
     values: Floats | None
 
 
@@ -69,14 +70,14 @@ def check_curve(fit: FittedCurve) -> CurveChecks:
         judgements["outliers"] = judgements["outliers"]._replace(detail=_on_the_curve(fit, outlier))
     lack = _lack_of_fit(tangent, linear)
     problems = {check for check, judgement in judgements.items() if judgement.verdict == "problem"}
-    row = outlier.extreme.row if isinstance(outlier, Outlier) and "outliers" in problems else None
+    rows = tuple(stray_rows(assessment)) if "outliers" in problems else ()
     return CurveChecks(
         estimator,
         _form(fit, lack),
         judgements,
         tests | {"lack_of_fit": lack.test if lack else Test()},
         lack,
-        _without(fit, row) if row else None,
+        _without(fit, rows) if rows else None,
         _robust_ratios(tangent, estimator) if "equal_variance" in problems else None,
     )
 
@@ -129,12 +130,12 @@ def _form(fit: FittedCurve, lack: LackOfFit | None) -> Verdict:
     return "none found" if lack and fit.n >= ENOUGH_ROWS else "cannot tell"
 
 
-def _without(fit: FittedCurve, row: int) -> Omission:
-    keep, counts = fit.observations.row_numbers != row, fit.observations.weights
-    lost = int(counts[~keep].sum()) if fit.request.counts and counts is not None else 1
+def _without(fit: FittedCurve, rows: tuple[int, ...]) -> Omission:
+    keep, counts = ~np.isin(fit.observations.row_numbers, rows), fit.observations.weights
+    lost = int(counts[~keep].sum()) if fit.request.counts and counts is not None else len(rows)
     surface = fit.surface.only(np.flatnonzero(keep), fit.n - lost)
     point, converged = Search(surface, fit.bounds).least(surface.at(fit.point.values), near=True)
-    return Omission(row, point.values if converged and not is_singular(point) else None)
+    return Omission(rows, point.values if converged and not is_singular(point) else None)
 
 
 def _robust_ratios(tangent: Tangent, estimator: Estimator) -> dict[str, float]:

@@ -103,8 +103,8 @@ def _repeated_identifier(assessment: Assessment) -> Iterator[Note]:
     if (name := assessment.subject) and "independence" not in assessment.problems:
         yield Note(
             "repeated_identifier",
-            f"{name} repeats, though rows that share it are not much alike. If they come from the "
-            f"same subject, add {Mention('cluster', name)} all the same.",
+            f"{name} repeats, so some rows may come from the same subject and not be "
+            f"independent. If so, add {Mention('cluster', name)}.",
         )
 
 

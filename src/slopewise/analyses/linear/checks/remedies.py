@@ -22,6 +22,7 @@ from slopewise.analyses.linear.checks.departures import (
 from slopewise.analyses.linear.checks.masking import Masked
 from slopewise.analyses.linear.checks.probes import Direction
 from slopewise.analyses.linear.checks.scales import logged_formulas, swapped
+from slopewise.analyses.linear.checks.subjects import by_subject
 from slopewise.analyses.linear.checks.thinning import Thinned, Without
 from slopewise.analyses.linear.checks.verdicts import outliers
 from slopewise.analyses.linear.estimator import Estimator, estimate
@@ -72,6 +73,9 @@ def remedies(estimator: Estimator, assessment: Assessment) -> list[Remedy]:
         may_lead = not any(one.kind == "log" for one in found)
         remedy = _leading(estimator, assessment, waiting) if may_lead else None
         remedy = remedy or _bent_enough(_checked(_remedy(estimator, waiting[0], assessment)))
+        # A misfit can hide how alike a subject's rows are.
+        if assessment.subject and remedy.left and remedy.refit and remedy.kind != "cluster":
+            remedy = replace(remedy, left=assess(remedy.refit, by_subject(remedy.refit.fit)))
         cleared = [check for check in waiting if remedy.left and check not in remedy.left.problems]
         if remedy.kind == "robust":  # the same refit answers them all
             cleared = [check for check in waiting if _calls_for_robust(assessment, check)]
@@ -106,7 +110,7 @@ def _leading(estimator: Estimator, assessment: Assessment, waiting: Sequence[str
     if "outliers" in problems and isinstance(detail, Pinned):
         return _checked(_remedy(estimator, "outliers", assessment))
     best = _best_logarithm(estimator)
-    rows = set(_stray_rows(assessment) if "outliers" in problems else ())
+    rows = set(stray_rows(assessment) if "outliers" in problems else ())
     logged = best if best and best.left and _is_better_scale(best.left, assessment) else None
     # Rows that hide one another can do so on the log scale too, so it must earn its say on them.
     if best and best.left and (logged or not isinstance(detail, Masked)):
@@ -134,10 +138,10 @@ def _skewness(assessment: Assessment) -> float:
 def _far_rows(assessment: Assessment) -> list[int]:
     """All that are too far out for chance, whether they matter or not."""
     singly = outliers(assessment.survey) if assessment.survey else ()
-    return [*_stray_rows(assessment), *(found.extreme.row for _, found in singly)]
+    return [*stray_rows(assessment), *(found.extreme.row for _, found in singly)]
 
 
-def _stray_rows(assessment: Assessment) -> list[int]:
+def stray_rows(assessment: Assessment) -> list[int]:
     """Those worth refitting without. The end of a long tail is not."""
     detail, survey = assessment.judgements["outliers"].detail, assessment.survey
     if isinstance(detail, Masked):
@@ -214,7 +218,7 @@ def _remedy(estimator: Estimator, check: str, assessment: Assessment) -> Remedy:
     match assessment.judgements[check].detail:
         case Pinned(row):
             return _refitted(estimator, "exclude", checks, exclude=(*request.exclude, row))
-        case Outlier() | Masked() if rows := _stray_rows(assessment):
+        case Outlier() | Masked() if rows := stray_rows(assessment):
             return _refitted(estimator, "exclude", checks, exclude=(*request.exclude, *rows))
         case Misfit((axis,)):
             curve = _curve(estimator.fit, axis)

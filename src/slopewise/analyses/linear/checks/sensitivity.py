@@ -119,8 +119,11 @@ def _shifts(before: Estimator, after: Estimator, terms: Collection[int]) -> Iter
             new, was_clear = refitted[name], old.p_value < alpha
             is_clear = new.p_value < alpha or (new.std_error == 0 and new.estimate != 0)
             reverses = was_clear and not old.estimate * new.estimate > 0
-            # Among several predictors, a factor is reported by its test as a whole.
-            is_claim = column.term >= 0 and (is_sole or len(design.layout.spans[column.term]) == 1)
+            # An interaction, or a factor among several predictors, is reported by its whole test.
+            is_claim = column.term >= 0 and (
+                len(design.layout.spans[column.term]) == 1
+                or (is_sole and len(design.terms.terms[column.term]) == 1)
+            )
             yield Shift(
                 place, column.term, old, new, is_claim and (reverses or was_clear != is_clear)
             )

@@ -85,10 +85,10 @@ def judge(
 
 def limited(survey: Survey) -> Limited | None:
     fit, outcome = survey.fit, survey.fit.design.terms.outcome
-    zeros, (low, high) = survey.profile.zeros / fit.n, fit.tally.extents[outcome]
+    zeros, (_, high) = survey.profile.zeros / fit.n, fit.tally.extents[outcome]
     if has_two_values(fit, outcome) and fit.n >= 10:  # a few typed numbers may be so by chance
         return Limited("two values", zeros)
-    mean, _ = moments_of(fit, outcome) or (low, 0)
+    mean, _ = moments_of(fit, outcome) or (high, 0)
     if zeros >= 0.2 and survey.profile.zeros >= 8 and mean < high / 3:
         return Limited("zeros" if survey.profile.fractions else "count", zeros)
     return None

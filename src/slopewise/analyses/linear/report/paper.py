@@ -160,11 +160,11 @@ def _consequence(found: Sensitivity) -> str:
     if found.overturns:
         return "the conclusions changed"
     if found.reshapes:
-        return "the same predictors mattered, but the form of the association changed"
+        return "no test changed in significance, but the form of the association changed"
     if found.resizes:
-        return "the conclusions held, but the size of the estimates changed"
+        return "no test changed in significance, but the size of the estimates changed"
     if not found.is_comparable:
         return "no estimate could be compared with the main model's"
     if found.widening >= MUCH_WIDER:
-        return "the same predictors mattered, but the estimates were less precise"
+        return "no test changed in significance, but the estimates were less precise"
     return "the conclusions held"

@@ -37,7 +37,7 @@ def checked_finding(answers: Answers[Estimator], checks: Checks | None) -> tuple
         return finding_text(answers), ""
     preface, found = _preface(checks), checks.sensitivities
     if found and isinstance(found[0].remedy.cause, v.Limited) and (refit := found[0].remedy.refit):
-        preface, answers = f"{preface} The errors here are robust.", answer(refit)
+        preface, answers = f"{preface} With robust errors:", answer(refit)
         found = [one for one in found[1:] if one.matters]
     warning = _warning(checks, found, _ROOM - len(preface))
     text = finding_text(answers, f"{preface} {warning}".strip())
@@ -114,7 +114,8 @@ def _of_remedy(checks: Checks, found: Sensitivity) -> Iterator[str]:
     changes = found.overturns or has_more or not remedy.refit
     effect = "can change this conclusion" if changes else "affects the estimates"
     yield f"But {fault}, which {effect}: see below."
-    yield f"But a problem {effect}: see below."
+    yield f"But {fault}: see below."
+    yield "But the checks doubt this: see below."
 
 
 def _fault(words: Wording, found: Sensitivity) -> str:
@@ -174,7 +175,8 @@ def _outcomes(found: Sensitivity, refit: Estimator) -> Iterator[str]:
             p = after.interaction.p_value
             yield f"there is {words.evidence(p)} of an interaction with {name} ({p_equals(p)})"
             return
-        is_sole_log = found.remedy.kind == "log" and len(found.retests) == 1
+        kind = found.remedy.kind
+        is_the_answer = kind == "cluster" or (kind == "log" and len(found.retests) == 1)
         is_news = retest.overturned or len(found.retests) == 1 or not found.reshapes
         if is_news and len(after.effects) == after.test.df == 1:
             yield effects_text(words, after)
@@ -184,7 +186,7 @@ def _outcomes(found: Sensitivity, refit: Estimator) -> Iterator[str]:
         if retest.change == "sign":
             yield f"the association with {name} is reversed"
         elif exists(p := after.test.p_value) and (
-            retest.overturned or not found.matters or is_sole_log
+            retest.overturned or not found.matters or is_the_answer
         ):
             still = "" if retest.overturned else "still "
             claim = f"for {name}"

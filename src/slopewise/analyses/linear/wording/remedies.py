@@ -1,7 +1,7 @@
 """What each remedy means for the conclusion."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from slopewise.analyses.linear.checks.checking import Checks
 from slopewise.analyses.linear.checks.departures import Limited
@@ -165,21 +165,23 @@ def _shift_text(name: str, shift: Shift, level: float) -> str:
     )
 
 
+def advice_on_rows(rows: Sequence[int]) -> str:
+    if len(rows) == 1:
+        return "Look into that row. Unless it is a mistake, report the fit with and without it."
+    return "Look into those rows. Unless they are mistakes, report the fit both ways."
+
+
 def _advice(found: Sensitivity) -> Iterator[str]:
     remedy = found.remedy
     if remedy.kind == "exclude":
-        yield (
-            "Look into that row. Unless it is a mistake, report the fit with and without it."
-            if len(remedy.rows) == 1
-            else "Look into those rows. Unless they are mistakes, report the fit both ways."
-        )
+        yield advice_on_rows(remedy.rows)
     if remedy.kind == "drop":
         yield (
             "Overlap widens intervals, but biases nothing and leaves predictions sound. Keep a "
             "confounder all the same: leaving it out changes the question."
         )
     if remedy.kind == "cluster":
-        yield "Report this fit: the main one counts every row as a separate subject."
+        yield "Report clustered errors: the main fit counts every row as a separate subject."
     if remedy.kind != "robust":
         return
     if isinstance(remedy.cause, Limited):
