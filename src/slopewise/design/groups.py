@@ -253,6 +253,10 @@ def _numbered(keys: pl.Series) -> tuple[int, Indexes]:
         values = values - least
         ranks = np.cumsum(np.bincount(values) > 0) - 1
         return int(ranks[-1]) + 1, ranks.take(values)
+    starts = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])
+    if len(starts) < len(values) / 2:  # a group's rows are usually together
+        count, of_runs = _numbered(pl.Series(values[starts]))
+        return count, of_runs.repeat(np.diff(starts, append=len(values)))
     known = keys.unique().sort()
     numbers = keys.replace_strict(known, pl.int_range(len(known), eager=True))
     return len(known), numbers.to_numpy()
