@@ -23,7 +23,7 @@ from slopewise.numerics.arrays import Floats
 from slopewise.prose.figures.layers import predictor_scale
 from slopewise.prose.labels import titled
 from slopewise.prose.phrases import capitalised
-from slopewise.prose.tables import level_name
+from slopewise.prose.tables import level_name, sentence
 from slopewise.request.predict import PredictRequest
 
 _MOST_COLOURED = 8
@@ -70,7 +70,9 @@ def _intervals(apart: Apart, label: str) -> Panel:
     estimate, low, high = ends
     layers: list[Layer] = [Rule(x=0)] if apart.kind.tests_zero else []
     layers.append(Intervals(range(table.height), estimate, low, high, horizontal=True))
-    across = Axis(label, log=_spans_decades(apart, np.concatenate([estimate, low, high])))
+    across = Axis(
+        _subject(apart, label), log=_spans_decades(apart, np.concatenate([estimate, low, high]))
+    )
     return Panel(layers, across, Axis(apart.unit, categories=table["level"].to_list()))
 
 
@@ -78,7 +80,16 @@ def _histogram(apart: Apart, label: str) -> Panel:
     values = apart.of_label(label)["estimate"].drop_nulls().to_numpy()
     log = _spans_decades(apart, values)
     heights, edges = np.histogram(np.log10(values) if log else values, 40)
-    return Panel([Bars(heights, 10**edges if log else edges)], Axis(label, log), Axis("Levels"))
+    return Panel(
+        [Bars(heights, 10**edges if log else edges)],
+        Axis(_subject(apart, label), log),
+        Axis("Levels"),
+    )
+
+
+def _subject(apart: Apart, label: str) -> str:
+    subject = apart.kind.subject.format(label)
+    return label if subject == label else sentence(subject.removeprefix("the "))
 
 
 def _spans_decades(apart: Apart, values: Floats) -> bool:

@@ -8,6 +8,7 @@ import polars as pl
 
 from slopewise.analyses.each.apart import Apart
 from slopewise.analyses.each.levels import MOST_IN_FULL
+from slopewise.analyses.within.correlation.report import decimals_for
 from slopewise.document.blocks import (
     Action,
     Block,
@@ -120,7 +121,6 @@ def estimate_blocks(apart: Apart, most_listed: int) -> Iterator[Block]:
         yield _summary(apart)
         yield _list(apart, most_listed)
     if apart.same.tests.height:
-        yield Heading(f"Do the levels of {apart.unit} differ?", 2)
         yield _tests(apart)
     else:
         yield Paragraph(apart.same.method)
@@ -157,7 +157,7 @@ def _value(row: Mapping[str, Any]) -> str:
     if row["estimate"] is None:
         return ABSENT
     if "x" in row:  # a correlation
-        return fixed(row["estimate"], 2)
+        return fixed(row["estimate"], decimals_for(row))
     return lopsided_estimate(row["estimate"], row["conf_low"], row["conf_high"])
 
 
@@ -166,7 +166,7 @@ def _limits(row: Mapping[str, Any]) -> str:
     if row["estimate"] is None or (ends == (None, None) and not row.get("std_error")):
         return ABSENT
     if "x" in row:
-        return " to ".join(fixed(end, 2) for end in ends)
+        return " to ".join(fixed(end, decimals_for(row)) for end in ends)
     return ABSENT if ends[0] == ends[1] is not None else lopsided_limits(row["estimate"], *ends)
 
 
@@ -238,8 +238,9 @@ def _tests(apart: Apart) -> Table:
         for test in sorted(tests, key=lambda test: labels[test["term"]] != apart.lead)
     ]
     header = [apart.kind.term, "F" if is_f else "χ²", "df", "p"]
-    footnote = f"That the levels share it, by {apart.same.method}."
-    return Table(header, rows, "lrrr", footnote=footnote + _unequal_spread(apart))
+    caption = f"Tests that the levels of {apart.unit} share the same value"
+    footnote = f"Each is {apart.same.method}."
+    return Table(header, rows, "lrrr", caption, footnote=footnote + _unequal_spread(apart))
 
 
 def _unequal_spread(apart: Apart) -> str:
@@ -252,7 +253,7 @@ def _unequal_spread(apart: Apart) -> str:
     squares /= 1 + ((1 / df).sum() - 1 / df.sum()) / (3 * max(len(df) - 1, 1))
     low, high = np.quantile(sigma, [0.1, 0.9], method="inverted_cdf")
     if chi_squared_upper(squares, len(df) - 1) < 0.01 and high > 1.5 * low:
-        return f" Here they differ about {brief(high / low, 2)}-fold, so it is only a rough guide."
+        return " Here they differ, so it is only a rough guide."
     return ""
 
 

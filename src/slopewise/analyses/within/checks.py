@@ -129,7 +129,7 @@ class _Checker:
         if p_value >= _EVIDENCE or ratio < 1.1:
             return self.unremarkable()
         reason = (
-            f"the trend differs from one {model.unit} to another: clustered, the error of "
+            f"errors are related within each {model.unit}: clustered, the SE of "
             f"{name} is {fixed(ratio, 1)} times as large"
         )
         if ratio < _LARGE_ERROR_RATIO:

@@ -95,4 +95,6 @@ def _results(answers: WithinAnswers, checks: WithinChecks | None) -> Iterator[st
     yield f"The model accounted for {percent(model.r_squared, 1)} of the variance within levels."
     if checks and checks.problems:
         yield f"The checks found a problem with {listing(checks.problems).replace('_', ' ')}."
-        yield from (remedy.message for remedy in checks.remedies)
+        for remedy in checks.remedies:
+            outcome = "changed" if remedy.changes else "held"
+            yield f"{remedy.title}, as a sensitivity analysis, the conclusions {outcome}."

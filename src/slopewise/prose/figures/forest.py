@@ -50,7 +50,11 @@ def forest_figure(answers: Answers[MeanModel]) -> Figure:
         for text, effect in effect_rows(words, one)
     ]
     total = len(predictors_of(fit))
-    left_out = 0 if exposure in shown else total - sum(bool(one.effects) for one in shown)
+    left_out = (
+        0
+        if exposure in shown
+        else answers.predictor_count - sum(bool(one.effects) for one in shown)
+    )
     if not rows:
         every = zip(column_labels(fit.design), model.coefficients.rows(), strict=True)
         rows = [

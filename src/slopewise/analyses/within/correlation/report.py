@@ -1,6 +1,7 @@
 """Repeated-measures correlations in words and as a picture."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -32,7 +33,7 @@ def finding(found: WithinCorrelated, verb: str = "is") -> str:
         brackets = f" ({'; '.join(details)})" if details else ""
         return (
             f"{lead}, the correlation of {pair['x']} with {pair['y']} {verb} "
-            f"r = {fixed(pair['estimate'], 2)}{brackets}."
+            f"r = {fixed(pair['estimate'], decimals_for(pair))}{brackets}."
         )
     clear = [pair for pair in pairs if (pair["p_holm"] or 0) < 1 - request.level]
     clear = [pair for pair in clear if pair["p_holm"] is not None]
@@ -99,7 +100,7 @@ def _table(found: WithinCorrelated) -> Table:
         [
             f"{pair['x']} with {pair['y']}",
             *(f"{pair[key]:,}" for key in ("n", "levels")),
-            fixed(pair["estimate"], 3),
+            fixed(pair["estimate"], decimals_for(pair)),
             _limits(pair),
             *(p_value(pair[key]) for key in ("p_value", "p_holm")[: 1 + several]),
         ]
@@ -119,7 +120,15 @@ def _labelled(found: WithinCorrelated) -> list[dict[str, Any]]:
 def _limits(pair: dict[str, Any]) -> str:
     if pair["conf_low"] is None:
         return ABSENT
-    return f"{fixed(pair['conf_low'], 2)} to {fixed(pair['conf_high'], 2)}"
+    return " to ".join(fixed(pair[key], decimals_for(pair)) for key in ("conf_low", "conf_high"))
+
+
+def decimals_for(pair: Mapping[str, Any]) -> int:
+    """Two, or as many more as it takes to tell a correlation from its limits."""
+    if pair["conf_low"] is None:
+        return 2
+    reach = min(pair["conf_high"] - pair["estimate"], pair["estimate"] - pair["conf_low"])
+    return max(2, -math.floor(math.log10(max(reach, 1e-9))))
 
 
 def _against(found: WithinCorrelated) -> str:
