@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from slopewise.analyses.linear.result import Fit as Fit
     from slopewise.analyses.linear.result import lm as lm
     from slopewise.analyses.penalised.result import PenalisedFit as PenalisedFit
+    from slopewise.analyses.power.result import Power as Power
+    from slopewise.analyses.power.result import power as power
     from slopewise.analyses.predict.loading import SavedModel as SavedModel
     from slopewise.analyses.predict.loading import load as load
     from slopewise.analyses.teaching.result import exercise as exercise

@@ -21,6 +21,12 @@ from slopewise.request.options import (
     text,
 )
 
+NO_OBSERVED_POWER = (
+    "Power worked out from a study's own estimate only restates its p-value, so it cannot show "
+    "that a finished study was too small. The confidence interval shows which effects remain "
+    "plausible."
+)
+
 WeightKind: TypeAlias = Literal["weights", "counts", "sampling_weights"]
 WEIGHT_KINDS: tuple[WeightKind, ...] = ("weights", "counts", "sampling_weights")
 

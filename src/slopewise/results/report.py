@@ -32,13 +32,11 @@ class Report:
 
 def paper_blocks(methods: Iterable[str], results: Iterable[str]) -> list[Block]:
     """A paragraph each, from their sentences."""
-    return [
-        Heading("For a paper", key="paper"),
-        Heading("Methods", 2),
-        Paragraph(" ".join(methods)),
-        Heading("Results", 2),
-        Paragraph(" ".join(results)),
-    ]
+    blocks: list[Block] = [Heading("For a paper", key="paper")]
+    for title, sentences in (("Methods", methods), ("Results", results)):
+        if paragraph := " ".join(sentences):
+            blocks += [Heading(title, 2), Paragraph(paragraph)]
+    return blocks
 
 
 def appendix_blocks(appendices: Iterable[Document]) -> Iterator[Block]:

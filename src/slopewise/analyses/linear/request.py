@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from slopewise.request.model import QUESTIONS, MeanRequest
+from slopewise.request.model import NO_OBSERVED_POWER, QUESTIONS, MeanRequest
 from slopewise.request.options import option, text
 
 
@@ -29,6 +29,7 @@ def _folds(value: Any) -> int | str:
 @dataclass(frozen=True, kw_only=True)
 class FitRequest(MeanRequest):
     command = "fit"
+    refused = {"power": f"is for planning, with slopewise power. {NO_OBSERVED_POWER}"}  # noqa: RUF012
     function = "lm"
 
     effect_sizes: bool = option(
