@@ -45,6 +45,29 @@ CASES = {
     "workbook": ("y ~ x + g + m", "study.xlsx", {"exclude": [4]}),
     "SPSS": ("y ~ x + stage + m", "study.sav", {}),
     "Parquet": ("Y ~ x + h + day + ill", "study.parquet", {"exclude": [4]}),
+    "edited": (
+        "y ~ dose + g + w",
+        "study.csv",
+        {
+            "rename": "x=dose",
+            "correct": ["dose:3=1.25", "y:4="],
+            "missing": "w=2",
+            "levels": "w=0:few,1:few,3:many",
+            "reference": ["g=B", "w=many"],
+        },
+    ),
+    "edited example": ("bwt ~ race", "example:birthwt", {"levels": "race=white,black:other"}),
+    "references": (
+        "y ~ factor(w) + ill + g",
+        "study.csv",
+        {"reference": ["w=2", "ill=TRUE", "g=c"]},
+    ),
+    "reference of a number": ("y ~ factor(w) + x:w", "study.csv", {"reference": "w=2"}),
+    "last digits": (
+        "y ~ I(dose == 0.3) + factor(id)",
+        "digits.parquet",
+        {"where": "id != 900000000000000002"},
+    ),
     "semicolons": ("y ~ x + g", "european.csv", {}),
 }
 PRINT = """
@@ -58,6 +81,8 @@ found <- if (!exists("tests")) {
 def folder(study, tmp_path_factory):
     path = tmp_path_factory.mktemp("r")
     study.write_csv(path / "study.csv")
+    dose, who = (pl.row_index() % 5 / 10).cast(pl.Float32), pl.row_index().cast(pl.Int64) % 4
+    study.select("y", dose=dose, id=who + 900000000000000001).write_parquet(path / "digits.parquet")
     study.write_parquet(path / "study.parquet")
     study.write_excel(path / "study.xlsx")
     study.write_csv(path / "european.csv", separator=";", decimal_comma=True)

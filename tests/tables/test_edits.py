@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from datetime import date
 
 import polars as pl
 import pytest
@@ -93,3 +94,44 @@ def test_a_reference_reorders_levels_and_keeps_the_names(file, formula, referenc
 def test_an_edit_that_cannot_hold_is_refused(file, options, words):
     with pytest.raises(sw.SlopewiseError, match=words):
         sw.lm("y ~ smoke + arm", file, **options)
+
+
+def test_streamed_rows_are_edited_as_held_ones(file, request):
+    held = sw.lm("y ~ smoke + age", file, **EDITS)
+    request.getfixturevalue("streaming")
+    streamed = sw.lm("y ~ smoke + age", file, **EDITS)
+    assert estimates(streamed) == pytest.approx(estimates(held))
+    assert streamed.notes == held.notes
+
+
+def test_a_typed_table_is_corrected_and_left_as_it_was():
+    frame = pl.DataFrame({"n": [1, 2], "ill": [True, False], "day": [date(2024, 1, 1)] * 2})
+    cells = {"n": {1: 2.5, 2: None}, "ill": {2: True}, "day": {2: "2023-12-31"}}
+    rows = sw.describe(frame, correct=cells).rows().rows()
+    assert rows == [(2.5, True, date(2024, 1, 1)), (None, True, date(2023, 12, 31))]
+    assert frame["n"].to_list() == [1, 2]
+
+
+def test_a_slope_has_no_reference(file):
+    with pytest.raises(sw.SlopewiseError, match=r"write factor\(smoke\)"):
+        sw.lm("y ~ smoke", file, reference="smoke=2", missing="smoke=9")
+
+
+def test_methods_tell_of_every_edit(file, tmp_path):
+    for result in (sw.lm("y ~ smoke + age", file, **EDITS), sw.corr(file, "y", "age", **EDITS)):
+        result.report(tmp_path / "paper.md")
+        paper = " ".join((tmp_path / "paper.md").read_text("utf-8").split())
+        assert "We corrected age in row 5 to '40'." in paper
+        assert "These codes were read as missing: 9 in smoke." in paper
+        assert "The categories of smoke were “never” (1) and “ever” (2, 3)." in paper
+
+
+def test_a_saved_model_reads_new_rows_as_it_read_its_own(file, tmp_path):
+    fit = sw.lm("y ~ smoke + age", file, **EDITS)
+    fit.save(tmp_path / "model.json")
+    assert "correct" not in (tmp_path / "model.json").read_text()
+    model, known = sw.load(tmp_path / "model.json"), estimates(fit)
+    expected = known["(Intercept)"] + known["smokeever"] + 50 * known["age"]
+    coded = model.predict({"smoke": [3, 9], "Age (y)": [50, 50]})["fit"].to_list()
+    assert coded == [pytest.approx(expected), None]
+    assert model.predict({"smoke": ["ever"], "age": [50]})["fit"][0] == pytest.approx(expected)

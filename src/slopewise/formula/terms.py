@@ -90,7 +90,7 @@ class _Expansion:
             case Call("offset", (inner,), ()) if adding:
                 self.offsets[inner] = None
                 return {}
-            case Call("^", (base, Number(power))) if power >= 1 and power.is_integer():
+            case Call("^", (base, Number(power))) if power >= 1 and power % 1 == 0:
                 return self.power(node, self.operand(base, node), int(power))
             case Call("*" | ":" | "/" | "%in%", (left, right)):
                 return self.crossed(node, self.operand(left, node), self.operand(right, node))

@@ -1,6 +1,8 @@
 """Columns that fit in memory are parsed once, and typed with all their cells in view."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -8,7 +10,7 @@ import polars as pl
 from slopewise.errors import SlopewiseError
 from slopewise.notes import Note, listing
 from slopewise.tables.cells.columns import Choice
-from slopewise.tables.cells.numbers import Numbers
+from slopewise.tables.cells.numbers import Numbers, UnforeseenError
 from slopewise.tables.reader import Reader, Rows, joined, no_rows, notes_on
 from slopewise.tables.scan import in_order
 from slopewise.tables.source import Block, Source, pieces_of
@@ -20,13 +22,7 @@ def load(extract: Extract, reader: Reader, title: str) -> Source:
     rows = reader.rows(parts[0], {})
     early: dict[str, Choice] = {}
     if len(parts) > 1:
-        early = _evident_numbers(rows, reader)
-        numbers = {name: choice.reading for name, choice in early.items()}
-
-        def read(part: Part) -> Rows:
-            return reader.rows(part, numbers).typed(numbers)
-
-        rows = joined([rows.typed(numbers), *in_order(read, parts[1:])])
+        rows, early = _with_the_rest(rows, parts[1:], reader)
     if not len(rows.block.rows):
         raise no_rows(title, reader)
     choices = reader.choices(rows, whole=True)
@@ -38,16 +34,37 @@ def load(extract: Extract, reader: Reader, title: str) -> Source:
     return Source(block.frame.schema, pieces_of(block), tuple(notes))
 
 
+def _with_the_rest(
+    first: Rows, rest: Sequence[Part], reader: Reader
+) -> tuple[Rows, dict[str, Choice]]:
+    """All the rows, and the columns among them that could be typed as they were read."""
+    early = _evident_numbers(first, reader)
+
+    def read(part: Part) -> Rows:
+        return reader.rows(part, numbers).typed(numbers)
+
+    for _ in range(2):
+        numbers = {name: choice.reading for name, choice in early.items()}
+        try:
+            return joined([first.typed(numbers), *in_order(read, rest)]), early
+        except UnforeseenError as error:  # such a column is judged whole, as in a small file
+            del early[error.column]
+    numbers = {}
+    return joined([first, *in_order(read, rest)]), {}
+
+
 def _evident_numbers(rows: Rows, reader: Reader) -> dict[str, Choice]:
     """The columns that begin with numbers alone. Later parts need not keep them as text."""
     found: dict[str, Choice] = {}
     for name in reader.roles:
         if reader.conventions_of(name).said_missing:
             continue  # the note must tell of a code wherever it comes
-        with suppress(SlopewiseError):  # the whole column may show something else
+        with suppress(SlopewiseError, UnforeseenError):  # the whole column may show something else
             choice, values = reader.attempt(rows, name)
             if isinstance(choice.reading, Numbers) and values.count():
-                found[name] = choice
+                reading = replace(choice.reading, provisional=True)
+                reading.read(rows.block.frame[name])
+                found[name] = replace(choice, reading=reading)
     return found
 
 

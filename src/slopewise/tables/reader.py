@@ -13,6 +13,7 @@ from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
 from slopewise.tables.cells.columns import Choice, Reading, Role, choose, choose_named, usable
 from slopewise.tables.cells.edits import Edits, corrected
+from slopewise.tables.cells.later import LaterNumbers
 from slopewise.tables.cells.numbers import Numbers
 from slopewise.tables.cells.text import CellError, Conventions, quoted
 from slopewise.tables.source import Block
@@ -38,7 +39,7 @@ class Rows:
             refusal = RowError(error.problem, row, column, error.advice, error.option)
             raise refusal.placed(part.place(row, column)) from None
 
-    def typed(self, readings: Mapping[str, Reading]) -> "Rows":
+    def typed(self, readings: Mapping[str, Reading | LaterNumbers]) -> "Rows":
         """The rows with these columns converted, or the refusal of the first cell that is wrong."""
         changed = []
         for cells in self.block.frame.get_columns():

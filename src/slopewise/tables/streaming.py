@@ -11,9 +11,10 @@ from slopewise.mentions import Mention
 from slopewise.numerics.arrays import EXACT
 from slopewise.tables import limits
 from slopewise.tables.cells import levels
-from slopewise.tables.cells.columns import Choice, Reading, are_numbers, doubted_level, markers_in
-from slopewise.tables.cells.levels import Text
-from slopewise.tables.cells.numbers import Numbers, is_number
+from slopewise.tables.cells.columns import Choice, Reading, choose, markers_in
+from slopewise.tables.cells.later import LaterNumbers
+from slopewise.tables.cells.levels import Levels, Text
+from slopewise.tables.cells.numbers import Numbers
 from slopewise.tables.cells.text import AmbiguousError, CellError, quoted
 from slopewise.tables.reader import Reader, Rows, conformed, joined, no_rows, notes_on
 from slopewise.tables.scan import in_order
@@ -51,8 +52,13 @@ def stream(extract: Extract, reader: Reader, title: str, cluster: "Cluster | Non
         for name, dtype in sample.block.frame.schema.items()
         if not isinstance(readings[name], Numbers) or reader.conventions.typed
     }
+    later = {
+        name: LaterNumbers.after(sample.block.frame[name], reading, reader.roles[name])
+        for name, reading in readings.items()
+        if isinstance(reading, Numbers) and sample.block.frame[name].dtype == pl.String
+    }
     pieces = StreamedPieces(
-        (_Piece(part, reader, stored, readings, widened) for part in extract.parts),
+        (_Piece(part, reader, stored, readings, later, widened) for part in extract.parts),
         cluster,
         audit=_LevelAudit(factors, reader, title) if factors else None,
     )
@@ -71,11 +77,14 @@ class _Piece:
     reader: Reader
     stored: Mapping[str, pl.DataType]
     readings: Mapping[str, Reading]
+    later: Mapping[str, LaterNumbers]
     schema: Mapping[str, pl.DataType]
 
     def __call__(self) -> Block:
         rows = self.reader.rows(self.part, self.readings)
-        rows = rows.with_columns(list(conformed(rows, self.stored))).typed(self.readings)
+        rows = rows.with_columns(list(conformed(rows, self.stored))).typed(
+            {**self.readings, **self.later}
+        )
         others = (c for c in rows.block.frame.get_columns() if c.dtype != self.schema[c.name])
         # Doubles are never cut to the single precision of an earlier file.
         cast = [c.cast(self.schema[c.name]) for c in others if c.dtype != pl.Float64]
@@ -182,19 +191,21 @@ class _LevelAudit:
                 raise refusal.placed(self.title) from None
 
     def _check(self, name: str, words: list[str], rows: Mapping[str, int]) -> None:
-        conventions = self.reader.conventions
-        declared = conventions.typed or self.reader.roles[name]
-        if not declared and any(map(is_number, words)) and are_numbers(words):
-            word = next(word for word in words if not is_number(word))
-            raise CellError(
-                f"Column '{name}' has {quoted(word)} among its numbers",
-                rows[word],
-                f"Give {Mention('na', quoted(word))} if it means missing, or "
-                f"{Mention('as_text', quoted(name))} if the column holds categories.",
-                "na",
-            )
-        if doubt := doubted_level(name, words, self.reader.roles[name]):
-            raise doubt[1].at(rows[doubt[0]])
+        """Whatever would be asked of the column if it were held whole."""
+        conventions, role = self.reader.conventions_of(name), self.reader.roles[name]
         if conventions.case is None and (twins := levels.twins_among(words)):
             latest = max(twins[0], key=rows.__getitem__)
             raise levels.twins_error(name, twins[0], latest, rows[latest])
+        cells = pl.Series(name, words * 2, pl.String)  # in a long file, values recur
+        try:
+            reading = choose(cells, conventions, role, whole=False).reading
+            reading.read(cells)
+        except CellError as error:
+            raise error.at(rows[cells[error.index]]) from None
+        if words and not (isinstance(reading, Text | Levels) or conventions.typed):
+            raise CellError(
+                f"Column '{name}' begins with categories, but has {quoted(words[-1])}",
+                rows[words[-1]],
+                f"If it holds categories throughout, give {Mention('as_text', quoted(name))}.",
+                "as_text",
+            )

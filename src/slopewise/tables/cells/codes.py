@@ -15,7 +15,7 @@ import polars as pl
 
 from slopewise.numerics.arrays import Floats
 
-_FORM = re.compile(r"9+[6-9]|77+|88+|666+|9+\.9*[89]|8+\.88+|88+\.8|[7-9]")
+_FORM = re.compile(r"9+[6-9]|77+|88+|666+|9+\.9{0,3}[89]|8+\.88+|88+\.8|[7-9]")
 _MOST_CODES = 5  # at one end of a column
 _KEPT = 14  # distinct values at each end
 _ENOUGH_ROWS = 8  # with fewer, only a wide gap means anything
@@ -120,6 +120,8 @@ class _Gap:
             if not self.whole and sum(written(x).endswith("99") for x in self.rest[:5]) > 1:
                 return False  # prices
             return self.width > self.range / 3 or (self.times > 1 and self.width > 3 * self.step)
+        if self.width < 10:
+            return False
         if figures == "99" or len(self.codes) > 1:
             return self.width > 0.75 * self.range or (is_heaped and self.width > 4 * self.step)
         return self.width > (self.range if is_heaped else 4 * self.range)
@@ -127,25 +129,38 @@ class _Gap:
     def _ends_a_scale(self) -> bool:
         """As 9 ends 1, 2, 3. A count thins out towards its end, and a scale does not."""
         is_scale = self.whole and self.range == len(self.rest) - 1 and 0 <= min(self.rest) <= 1
-        is_used = self.counts[self.rest[0]] >= max(2, self.n / 20)
+        usual = self.n / 20 if self.times > len(self.codes) else self.n / len(self.rest) / 2
+        is_used = self.counts[self.rest[0]] >= max(2, usual)
         is_clear = self.width >= (2 if self.codes[-1] < 0 or len(self.codes) > 1 else 4)
         return is_scale and is_used and is_clear and self.range <= 10
 
     def _is_below_zero_alone(self) -> bool:
-        """The rest are never negative, so a negative code needs no great distance."""
+        """The rest are never negative, so a negative code needs no great distance.
+
+        What must be ruled out is a tail that thins out and happens to cross zero.
+        """
         code, least, greatest = self.codes[-1], self.rest[0], self.rest[-1]
         if self.width > self.range and len(self.rest) > 2:
             return True
-        if code not in (-1, -9) and code > -10 and self.times == 1:
-            return False
+        is_usual = len(self.codes) == 1 and code in (-1, -9)
+        is_heaped = self.times > 2 * self.counts[least] + len(self.codes) - 1
+        if code <= -10 or code % 1 or (code == -9 and self.times > 1):
+            return len(self.rest) > 2
+        if is_usual and self.width > 12 and least > 0:
+            return True
         if not self.whole:
             fractions = sum(value % 1 != 0 for value in self.rest)
-            return greatest > 3 and fractions >= max(6, len(self.rest) / 2)
-        if self.width > 1:
-            return self.width > (1.5 if self.times > 1 else 3) * self.step
-        zeros = self.counts[least]
-        is_heaped = zeros > 2 * self.counts[1] + 1 or self.times > 2 * zeros + 1
-        return greatest >= 10 and len(self.codes) == 1 and is_heaped
+            is_measured = (greatest > 3 or least > 0) and fractions >= max(6, len(self.rest) / 2)
+            return is_measured and (is_usual or self.times > len(self.codes))
+        if self.width == 1:
+            has_floor = self.counts[0] > 2 * self.counts[1] + 3 or (is_heaped and self.times > 3)
+            return is_usual and greatest >= 10 and has_floor
+        if self.width > 3 * self.step and self.width > self.range / 3:
+            return is_usual or self.times > len(self.codes)
+        has_floor = is_usual and self.counts[least] >= max(3, self.n / 20)
+        if is_usual and is_heaped and len(self.rest) > 6:
+            return True
+        return self.width > 1.5 * self.step and (has_floor or (is_heaped and self.times > 2))
 
 
 def labelled_apart(labelled: Iterable[float], scale: Iterable[float]) -> list[float]:

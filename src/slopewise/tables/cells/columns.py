@@ -138,7 +138,7 @@ def _choose_for_text(cells: pl.Series, conventions: Conventions, role: Role, who
     if role not in ("labels", "text"):
         if dated := dates.formatted_dates(words, conventions):
             return Choice(dated, _notes_on_dates(cells.name, dated, words), markers)
-        if words and all(word.lower() in ("true", "false") for word in words):
+        if _are_truth_values(words, cells):
             return Choice(Booleans(conventions), markers=markers)
         if conventions.typed and not (role or markers) and _are_numbered(words, distinct, cells):
             choice = _choose_for_text(cells, conventions, "text", whole)
@@ -147,7 +147,7 @@ def _choose_for_text(cells: pl.Series, conventions: Conventions, role: Role, who
                 f"numbers, give {Mention('as_number', quoted(cells.name))}."
             )
             return Choice(choice.reading, [Note("digits_as_text", message), *choice.notes])
-        if role == "number" or are_numbers(words):
+        if role == "number" or (are_numbers(words) and not _are_capped(words, cells)):
             markers |= markers_in(distinct, conventions) if conventions.said_missing else set()
             if not (role or conventions.decimal):
                 doubts.refuse_ticked_boxes(cells, words)
@@ -184,6 +184,24 @@ def are_numbers(words: list[str]) -> bool:
     if numbers:
         others = [word for word in others if not re.fullmatch(_BEYOND_LIMIT, word)]
     return numbers >= len(others)
+
+
+def _are_truth_values(words: list[str], cells: pl.Series) -> bool:
+    """A rare third word is more likely a slip than a category, and is refused."""
+    spelt = [word for word in words if word.lower() in ("true", "false")]
+    if not spelt or len(spelt) == len(words):
+        return bool(spelt)
+    others = [word for word in words if word not in spelt]
+    return len(words) < 10 and 10 * cells.is_in(others).sum() < cells.is_in(spelt).sum()
+
+
+def _are_capped(words: list[str], cells: pl.Series) -> bool:
+    """Whether these are the categories of a count whose last is open: 0, 1, 2 and 3+."""
+    for first_count in (0, 1):
+        *counts, last = map(str, range(first_count, first_count + max(len(words), 1)))
+        if set(words) == {*counts, f"{last}+"}:
+            return doubts.are_few(words, cells)
+    return False
 
 
 def _are_numbered(words: list[str], distinct: pl.Series, cells: pl.Series) -> bool:

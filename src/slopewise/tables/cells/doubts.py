@@ -51,7 +51,8 @@ def refuse_ticked_boxes(cells: pl.Series, words: Sequence[str]) -> None:
     leading, later = {boxes[0] for boxes in ticks}, {box for boxes in several for box in boxes[1:]}
     if (
         all(boxes == sorted(set(boxes)) for boxes in several)
-        and len(several) < len(words) < cells.count()
+        and all(boxes[0] for boxes in several)
+        and (len(several) < len(words) < cells.count() or 3 * len(words) <= cells.count())
         and later != {5}  # halves
         and max(later) <= min(_MOST_BOXES, max(leading) + 3)
     ):

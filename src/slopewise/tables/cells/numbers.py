@@ -61,12 +61,24 @@ def marks_shown(columns: Iterable[Sequence[str]]) -> set[str]:
     return shown
 
 
+class UnforeseenError(Exception):
+    """A column's first rows are no guide to its cell at `index`. No user is shown this."""
+
+    def __init__(self, column: str, index: int) -> None:
+        super().__init__(column, index)
+        self.column, self.index = column, index
+
+
 @dataclass(frozen=True)
 class Numbers:
-    """Reads a column of numbers, whether they come as text or as numbers already."""
+    """Reads a column of numbers, whether they come as text or as numbers already.
+
+    A `provisional` reading was chosen from the first rows, and takes only plain numbers.
+    """
 
     conventions: Conventions
     mark: Mark
+    provisional: bool = False
 
     def read(self, cells: pl.Series) -> pl.Series:
         values = self._parsed(cells) if cells.dtype == pl.String else cells
@@ -85,6 +97,10 @@ class Numbers:
             odd |= cells.str.contains(".", literal=True)
         at = odd.arg_true()
         text = tidied(cells.gather(at), self.conventions.missing)
+        if self.provisional:
+            is_plain = text.str.contains(f"^[-+−]?[0-9]*[{self.mark.decimal or '0'}]?[0-9]+$")
+            if not is_plain.all():
+                raise UnforeseenError(cells.name, at[first(~is_plain)])
         if self.mark.sure and self.mark.decimal:
             found = _values(text, self.mark.decimal)
         else:

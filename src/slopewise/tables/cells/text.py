@@ -14,7 +14,7 @@ NONE_MISSING = Mention("na", '""')
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "."})
 # White space, with the invisible characters that exports and web pages leave beside a value.
-PADDING = " \t\r\n\v\f\0\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+PADDING = " \t\r\n\v\f\0\x1a\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
 class CellError(SlopewiseError):

@@ -62,6 +62,8 @@ class Times:
 def times_reading(words: Sequence[str], said: Conventions, few: bool) -> Times | None:
     """`few` recurring values such as 1:10 and 1:20 are categories, unless the user says not."""
     found = [match for word in words if ":" in word and (match := re.match(_TIME, word))]
+    if any(re.fullmatch("[0-9]+:(?:[0-9]|[6-9][0-9]|[0-9]{3,})", word) for word in words):
+        return None  # ratios or titres, such as 1:8
     evident = any(match["third"] or match["half"] for match in found)
     if 2 * len(found) <= len(words) or (few and not evident and said.date_format not in TWO_PARTS):
         return None
