@@ -308,6 +308,13 @@ def test_formulas_with_no_saved_value(read, refusal, sheet, file):
     assert read(path, "saved")["saved"] == [0, 1, 2]
 
 
+def test_numbers_saved_with_padding(read, sheet, file):
+    parts = unzipped(sheet([["x"], [41], [5.5], [100]]).read_bytes())
+    name = "xl/worksheets/sheet1.xml"
+    parts[name] = parts[name].replace(b">41<", b"> 41<").replace(b">5.5<", b">  5.5 <")
+    assert read(file(zipped(parts), "book.xlsx"))["x"] == [41, 5.5, 100]
+
+
 def test_a_formula_that_gave_empty_text_is_missing(read, sheet, file):
     parts = unzipped(sheet([["x", "y"], [1, 2], [2, '=""'], [4, 3]]).read_bytes())
     name = "xl/worksheets/sheet1.xml"

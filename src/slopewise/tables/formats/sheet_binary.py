@@ -8,6 +8,7 @@ from slopewise.tables.formats import compound
 from slopewise.tables.formats.markup import Area, Markup, Results, Timed, check_extent, shown_by
 from slopewise.tables.formats.package import Package
 
+_XLSB_ROWS, _XLSB_COLUMNS = 2**20, 2**14
 _ERRORS = {
     0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A",
     43: "#GETTING_DATA",
@@ -22,12 +23,17 @@ class Xls(IntEnum):
     MUL_RK = 0xBD
     XF = 0xE0
     MERGE_CELLS = 0xE5
+    LABEL_SST = 0xFD
     NUMBER = 0x203
+    LABEL = 0x204
     BOOL_ERR = 0x205
     ROW = 0x208
     RK = 0x27E
     FORMAT = 0x41E
     BOF = 0x809
+
+
+_XLS_CELLS = {Xls.FORMULA, Xls.MUL_RK, Xls.LABEL_SST, Xls.NUMBER, Xls.LABEL, Xls.BOOL_ERR, Xls.RK}
 
 
 class Xlsb(IntEnum):
@@ -39,6 +45,8 @@ class Xlsb(IntEnum):
     FMLA_ERROR = 11
     FMT = 44
     XF = 47
+    BEGIN_SHEET_DATA = 145
+    END_SHEET_DATA = 146
     WB_PROP = 153
     BUNDLE_SH = 156
     MERGE_CELL = 176
@@ -60,12 +68,11 @@ class _Styled:
 class XlsBook:
     def __init__(self, data: bytes) -> None:
         self._stream = compound.stream(data, ("workbook", "book"))
-        self._starts: list[int] = []
-        formats, codes, from_1904 = [], {}, False
+        starts, formats, codes, from_1904 = [], [], {}, False
         unicode = unpack_from("<H", self._stream, 4)[0] >= 0x600  # Excel 97 and later
         for kind, body in self._records(0):
             if kind == Xls.BOUND_SHEET:
-                self._starts.append(unpack_from("<I", body)[0])
+                starts.append(unpack_from("<I", body)[0])
             elif kind == Xls.XF:
                 formats.append(unpack_from("<H", body, 2)[0])
             elif kind == Xls.FORMAT:
@@ -75,10 +82,17 @@ class XlsBook:
             elif kind == Xls.DATE_1904:
                 from_1904 = body[0] == 1
         self._styled = _Styled(formats, codes, from_1904)
+        # fastexcel lays out every sheet as it opens the file, so all are checked first.
+        self._sheets = [self._read_sheet(start) for start in starts]
 
     def markup(self, sheet: int) -> Markup:
+        return self._sheets[sheet]
+
+    def _read_sheet(self, start: int) -> Markup:
         markup, results = Markup(from_1904=self._styled.from_1904), Results()
-        for kind, body in self._records(self._starts[sheet]):
+        for kind, body in self._records(start):
+            if kind in _XLS_CELLS:
+                _require(body[3] == 0)  # the format has 256 columns
             if kind in (Xls.NUMBER, Xls.RK) and self._styled.shown:
                 row, column, style = unpack_from("<3H", body)
                 self._styled.note(markup, row, column, style, body[6:14])
@@ -143,23 +157,36 @@ class XlsbBook:
 
     def markup(self, sheet: int) -> Markup:
         markup, row, width = Markup(from_1904=self._styled.from_1904), 0, 0
-        for kind, body in _records(self._package.read(self._package.path(self._links[sheet]))):
+        path = self._package.path(self._links[sheet])
+        bounds = []
+        for kind, body in _records(self._package.read(path)):
             if kind == Xlsb.ROW_HDR:
                 row = unpack_from("<I", body)[0]
+                _require(row < _XLSB_ROWS)
                 if body[11] & 0x10:
                     markup.hidden.append(range(row, row + 1))
             elif Xlsb.CELL_RK <= kind <= Xlsb.FMLA_ERROR:
                 column, style = unpack_from("<II", body)
+                _require(column < _XLSB_COLUMNS)
                 width = max(width, column + 1)
                 check_extent(row + 1, width)
                 if kind in (Xlsb.CELL_ERROR, Xlsb.FMLA_ERROR):
                     markup.errors[column][row] = _ERRORS[body[8]]
                 elif kind in (Xlsb.CELL_RK, Xlsb.CELL_REAL, Xlsb.FMLA_NUM):
                     self._styled.note(markup, row, column, style & 0xFFFFFF, body[8:16])
+            elif kind in (Xlsb.BEGIN_SHEET_DATA, Xlsb.END_SHEET_DATA):
+                bounds.append(kind)
             elif kind == Xlsb.MERGE_CELL:
                 top, bottom, left, right = unpack_from("<4I", body)
                 markup.merged.append(Area(top, left, bottom, right))
+        _require("chartsheets" in path or bounds == [Xlsb.BEGIN_SHEET_DATA, Xlsb.END_SHEET_DATA])
         return markup
+
+
+def _require(sound: bool) -> None:
+    """fastexcel can hang on a damaged file, or ask for all the memory."""
+    if not sound:
+        raise ValueError("the records are damaged")
 
 
 def _records(part: bytes) -> Iterator[tuple[int, bytes]]:
@@ -167,6 +194,7 @@ def _records(part: bytes) -> Iterator[tuple[int, bytes]]:
     while at < len(part):
         kind, at = _seven_bits_a_byte(part, at)
         size, at = _seven_bits_a_byte(part, at)
+        _require(at + size <= len(part))
         yield kind, part[at : at + size]
         at += size
 

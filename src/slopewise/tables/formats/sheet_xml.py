@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from html import escape
 from string import digits
 from xml.etree.ElementTree import fromstring
 from xml.parsers import expat
@@ -21,6 +22,8 @@ from slopewise.tables.formats.package import Package
 _TRUE = ("1", "true")
 # fastexcel gives up on a sheet that has any other, such as #SPILL!.
 _CLASSIC_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
+# It gives up on these too, which R's openxlsx has written.
+_PADDED_NUMBER = rb"v>\s+[-+.0-9]"
 # Parsing costs more than reading the values, so a sheet that has none of these is spared it.
 _SIGNS = (
     rb"mergeCell",
@@ -48,22 +51,24 @@ class XmlBook:
     def markup(self, sheet: int) -> Markup:
         path = self._package.path(self._links[sheet])
         xml = self._package.read(path)
-        if not (self._styles or any(re.search(sign, xml) for sign in _SIGNS) or _may_be_vast(xml)):
+        padded = re.search(_PADDED_NUMBER, xml) is not None
+        signs = (re.search(sign, xml) for sign in _SIGNS)
+        if not (padded or self._styles or any(signs) or _may_be_vast(xml)):
             return Markup()
-        walk = _Walk(self._styles, self._stale)
+        walk = _Walk(self._styles, self._stale, padded)
         markup = walk.through(xml)
         markup.from_1904 = self._from_1904
-        if walk.new_errors:
-            markup.mended = self._package.with_part(path, _with_classic(xml, walk.new_errors))
+        if walk.mends:
+            markup.mended = self._package.with_part(path, _mended(xml, walk.mends))
         return markup
 
 
 class _Walk:
     """One pass over a sheet. Text is gathered only in the few cells where it matters."""
 
-    def __init__(self, styles: dict[str, Shown], stale: bool) -> None:
-        self.new_errors: list[slice] = []
-        self._styles, self._stale = styles, stale
+    def __init__(self, styles: dict[str, Shown], stale: bool, padded: bool) -> None:
+        self.mends: list[tuple[slice, bytes]] = []
+        self._styles, self._stale, self._padded = styles, stale, padded
         self._markup, self._results = Markup(), Results()
         self._row = self._column = self._last_row = self._last_column = -1
         self._cell: dict[str, str] = {}
@@ -93,7 +98,8 @@ class _Walk:
             self._last_column = max(self._last_column, self._column)
             self._formula |= tag == "f"
             cell = self._cell
-            if self._formula or cell.get("t") == "e" or cell.get("s", "0") in self._styles:
+            special = cell.get("t") == "e" or cell.get("s", "0") in self._styles
+            if special or self._formula or self._padded:
                 self._parser.EndElementHandler = self._end
                 if tag != "f":
                     self._value = []
@@ -119,8 +125,14 @@ class _Walk:
         if tag == "v":
             self._parser.CharacterDataHandler = None
             value = "".join(self._value or ())
-            if self._cell.get("t") == "e" and value and value not in _CLASSIC_ERRORS:
-                self.new_errors.append(slice(self._value_start, self._parser.CurrentByteIndex))
+            kind, span = (
+                self._cell.get("t", "n"),
+                slice(self._value_start, self._parser.CurrentByteIndex),
+            )
+            if kind == "e" and value and value not in _CLASSIC_ERRORS:
+                self.mends.append((span, b"#VALUE!"))
+            elif kind == "n" and value != value.strip():
+                self.mends.append((span, escape(value.strip()).encode()))
         elif tag == "c":
             self._parser.EndElementHandler = self._parser.CharacterDataHandler = None
             self._record(self._cell.get("t", "n"), "".join(self._value or ()).strip())
@@ -158,9 +170,12 @@ def _may_be_vast(xml: bytes) -> bool:
     return re.search(f"r=.[A-Za-z]*{far_row}".encode(), xml) is not None
 
 
-def _with_classic(xml: bytes, errors: list[slice]) -> bytes:
-    starts, stops = [0, *(span.stop for span in errors)], [*(span.start for span in errors), None]
-    return b"#VALUE!".join(xml[start:stop] for start, stop in zip(starts, stops, strict=True))
+def _mended(xml: bytes, mends: list[tuple[slice, bytes]]) -> bytes:
+    pieces, done = [], 0
+    for span, text in mends:
+        pieces += [xml[done : span.start], text]
+        done = span.stop
+    return b"".join([*pieces, xml[done:]])
 
 
 def _position(address: str) -> tuple[int, int]:
