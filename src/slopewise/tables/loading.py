@@ -15,14 +15,15 @@ from slopewise.tables.reader import Reader, Rows, joined, no_rows, notes_on
 from slopewise.tables.scan import in_order
 from slopewise.tables.source import Block, Source, pieces_of
 from slopewise.tables.store import Extract, Part
+from slopewise.tables.wide import typed_together
 
 
 def load(extract: Extract, reader: Reader, title: str) -> Source:
     parts = extract.at_once or extract.parts
-    rows = reader.rows(parts[0], {})
+    rows, plain = typed_together(reader.rows(parts[0], {}), reader, reader.roles)
     early: dict[str, Choice] = {}
     if len(parts) > 1:
-        rows, early = _with_the_rest(rows, parts[1:], reader)
+        rows, early = _with_the_rest(rows, parts[1:], reader, plain)
     if not len(rows.block.rows):
         raise no_rows(title, reader)
     choices = reader.choices(rows, whole=True)
@@ -30,7 +31,7 @@ def load(extract: Extract, reader: Reader, title: str) -> Source:
     narrowed = map(_narrowed, rows.block.frame.dtypes, typed.block.frame.get_columns())
     block = typed.with_columns([cells for cells in narrowed if cells is not None]).block
     gaps = _gaps(block, reader.excluded.union(extract.left_out))
-    notes = [*rows.notes, *notes_on([*early.items(), *choices.items()]), *gaps]
+    notes = [*rows.notes, *notes_on([*plain.items(), *early.items(), *choices.items()]), *gaps]
     return Source(block.frame.schema, pieces_of(block), tuple(notes))
 
 

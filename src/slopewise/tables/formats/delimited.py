@@ -28,6 +28,8 @@ from slopewise.tables.formats.text_grid import (
 from slopewise.tables.source import Block
 from slopewise.tables.store import TEXT_BYTES, Columns, Extract, Heading
 
+_WIDE = 1_000  # with so many columns, a part costs more than its rows
+
 
 class DelimitedStore:
     def __init__(self, content: Content, request: Request, needs: Collection[str]) -> None:
@@ -92,7 +94,8 @@ class _Cutter:
     def __init__(self, file: TextFile, header: Span, end: int) -> None:
         self.file = file
         # A small first part shows which columns the others can parse straight to numbers.
-        first = header.stop + min(HEAD_BYTES if end > SMALL_FILE_BYTES else end, limits.PIECE_BYTES)
+        is_long = end > SMALL_FILE_BYTES and file.widths[-1] < _WIDE
+        first = header.stop + min(HEAD_BYTES if is_long else end, limits.PIECE_BYTES)
         self.goals = [*range(first, end, limits.PIECE_BYTES), end]
         self._spans = [header]
         self._lock = Lock()
