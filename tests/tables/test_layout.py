@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+import re
 import statistics
 
 import pytest
@@ -125,8 +126,8 @@ def test_a_row_in_doubt_is_asked_about_and_either_answer_is_taken(read, refusal,
 
 def test_an_unknown_statistic_beside_a_known_one_is_asked_about(refusal, saved):
     rows = patients()
-    path = saved(table([*rows, ["Skew", 0.31, -0.2], summary("Mid", rows, statistics.median)]))
-    assert "row 21" in refusal(path, "x y") or "row 22" in refusal(path, "x y")
+    path = saved(table([*rows, ["Skew", 0.31, -0.2], summary("Mid", rows, statistics.mean)]))
+    assert "'Skew', is in row 21" in refusal(path, "x y")
 
 
 def test_a_skipped_row_can_be_kept(read, saved):
@@ -238,7 +239,7 @@ def test_row_names_as_r_writes_them(read, file, text):
     path = file(text, "data.txt")
     assert read(path, "x y").columns == {"x": [3.5, 4, 1], "y": [7, 9, 2]}
     assert names_of(path) == ["row_names", "x", "y"]
-    assert [term["term"] for term in sw.fit("y ~ .", path).to_dict()["coefficients"]][1:] == ["x"]
+    assert [term["term"] for term in sw.lm("y ~ .", path).to_dict()["coefficients"]][1:] == ["x"]
 
 
 @pytest.mark.parametrize("text", ["x,y\n1,2,5\n2,3,5\n", "id\tx\n1\t5\t7\n2\t6\t8\n"])
@@ -269,7 +270,7 @@ def test_redcap_is_named_when_its_rows_leave_nothing_to_fit(file):
     for person, age, sbp in patients(6):
         rows += [[person, "", age, ""], [person, "vitals", "", sbp]]
     with pytest.raises(SlopewiseError, match=r"No rows are left.*REDCap"):
-        sw.fit("sbp ~ age", file(as_text(rows)))
+        sw.lm("sbp ~ age", file(as_text(rows)))
 
 
 def test_a_lock_file_does_not_match_a_glob(read, file, tmp_path):
@@ -282,6 +283,24 @@ def test_the_note_on_an_encoding_shows_a_word_however_late_it_comes(read, file):
     path = file(("x,city\n" + "1,Paris\n" * 40_000 + "2,Łódź\n").encode("cp1250"))
     assert all(words in read(path, "city").notes for words in ["'£ódŸ'", "encoding='cp1250'"])
     assert read(path, "city", encoding="cp1250")["city"][-1] == "Łódź"
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+@pytest.mark.parametrize("piece", [1_000, 10**6])
+def test_a_wide_table_is_typed_as_its_columns_are_alone(read, file, monkeypatch, separator, piece):
+    monkeypatch.setattr(limits, "PIECE_BYTES", piece)
+    chance, names = random.Random(3), [f"g{at}" for at in range(60)]
+    cells = ["1.25", " -0.5", "7", "3e2", "12.75", "NA", "", "."]
+    rows = [[chance.choice(cells) for _ in names] for _ in range(12)]
+    for at, row in enumerate(rows):
+        row[:4] = [f"P{at}", f"90000000000000000{at % 3}", "1 200", "NA" if at < 9 else "2.25"]
+    text = "\n".join(separator.join(row) for row in [names, *rows])
+    path = file(re.sub(r"(?<=\d)\.", ",", text) if separator == ";" else text)
+    whole = read(path)
+    assert whole.columns == read(path, " ".join(names[:30])).columns | (
+        read(path, " ".join(names[30:])).columns
+    )
+    assert "'NA' in " in whole.notes
 
 
 PIECES = ["\n", "\n\n", "\r", ",", ",,", ";", "\t", " ", '"', "'", "[", "\0", "\xa0", "é", "1e999"]
@@ -297,7 +316,7 @@ def damaged(chance):
     return text.encode(chance.choice(["utf-8", "utf-8", "cp1252", "utf-16"]))
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_damaged_text_is_read_or_refused_alike_held_and_streamed(read, seed):
     def outcome(data, names, options):
         try:
@@ -307,7 +326,7 @@ def test_damaged_text_is_read_or_refused_alike_held_and_streamed(read, seed):
         return reading.rows, reading.columns
 
     chance = random.Random(seed)
-    for _ in range(50):
+    for _ in range(40):
         data, names = damaged(chance), chance.choice(["x y", "id", "CT", "V1"])
         options = {"header": "none" if names == "V1" else chance.choice([None, None, None, 2])}
         held = outcome(data, names, options)

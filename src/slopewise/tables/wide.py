@@ -10,7 +10,8 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
-from slopewise.tables.cells.columns import EXACT, Choice
+from slopewise.numerics.arrays import EXACT
+from slopewise.tables.cells.columns import Choice
 from slopewise.tables.cells.numbers import Numbers, is_number
 from slopewise.tables.cells.text import PADDING, Mark
 from slopewise.tables.reader import Reader, Rows

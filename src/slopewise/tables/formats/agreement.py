@@ -7,7 +7,7 @@ import numpy as np
 
 from slopewise.numerics.arrays import Flags, Floats
 
-SUM, MEAN, MEDIAN = "sum", "mean", "median"
+SUM, MEAN, MEDIAN, DEVIATION = "sum", "mean", "median", "standard deviation"
 
 
 @dataclass(frozen=True)
@@ -115,8 +115,8 @@ class Columns:
             (SUM, self._sum),
             (MEAN, self._mean),
             (MEDIAN, self._quantile(0.5)),
-            ("standard deviation", deviation),
-            ("standard deviation", deviation * np.sqrt((count - 1) / count)),
+            (DEVIATION, deviation),
+            (DEVIATION, deviation * np.sqrt((count - 1) / count)),
             ("standard error", deviation / np.sqrt(count)),
             ("variance", self._variance),
             ("coefficient of variation", 100 * deviation / self._mean),

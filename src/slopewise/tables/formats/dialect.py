@@ -48,7 +48,9 @@ def _detected(content: Content) -> tuple[str, list[Note]]:
     """What chardet makes of the first stretch that is not plain ASCII."""
     starts = range(0, min(content.size, limits.ENCODING_BYTES), _CHUNK_BYTES)
     chunks = (content.read(start, start + _CHUNK_BYTES) for start in starts)
-    sample = next((chunk for chunk in chunks if not chunk.isascii() or b"\0" in chunk), None)
+    sample = next(
+        (chunk for chunk in chunks if not chunk.isascii() or b"\0" in chunk.rstrip(b"\0")), None
+    )
     if sample is None:
         return UTF8, []
     import chardet

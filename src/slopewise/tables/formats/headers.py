@@ -69,12 +69,16 @@ def _keys(row: Row) -> list[str]:
 def is_data(first: Row, below: Sequence[Row]) -> bool:
     """Whether the row that should hold the names is like the rows below it."""
     cells = [cell for cell in first[:COLUMNS_JUDGED] if cell not in MISSING]
+    if list(first[:3]) == ["", "0", "1"]:  # as pandas heads a frame made from an array
+        return False
     if cells and all(map(is_value, cells)) and first[0]:
         return True
     kinds = kinds_of(below)
     over_values = [cell_at(first, at) for at, kind in enumerate(kinds) if kind == "value"]
     if values := [cell for cell in over_values if cell not in MISSING]:
-        return all(map(is_value, values)) and not _count_columns(values)
+        are_values = all(is_value(cell.lstrip("<>≤≥= ")) for cell in values)
+        heads_names = _IDENTIFIER.fullmatch(first[0]) and all(row[:1] != first[:1] for row in below)
+        return are_values and not heads_names and not _count_columns(values)
     recurs = (any(cell_at(row, at) == cell for row in below) for at, cell in enumerate(cells))
     return len(cells) > 1 and all(recurs) and not any(repeats(row, first) for row in below)
 

@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.numerics.arrays import Flags, Floats, Indexes
-from slopewise.tables.formats.agreement import MEAN, MEDIAN, SUM, Agreement, Columns
+from slopewise.tables.formats.agreement import DEVIATION, MEAN, MEDIAN, SUM, Agreement, Columns
 from slopewise.tables.formats.body import Body, Look
 
 _FEWEST_ROWS = 3
@@ -29,6 +29,9 @@ _SUGGESTIVE = re.compile(
     r"(?i)\b(?:(?:sub)?total\w?|totaal|sum|summe|suma|somme|gesamt|(?-i:All)|overall|итого|合计|合計"
     r"|means?|averages?|avg|median\w?|mittelwert|moyenne|promedio|gemiddelde)\b"
 )
+_STATISTIC = re.compile(r"(?i)(?:min|minimum|maximum|range|count|s\.?[de]|sem|st(?:an)?d\w*)\b")
+# A word that appears once among recurring categories is itself a reason to ask.
+_FOR_NEW_CATEGORY = 0.01
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,12 @@ def _is_suggestive(label: str) -> bool:
     return bool(_SUGGESTIVE.search(label[:80]))
 
 
+def _names(label: str, statistic: str) -> bool:
+    """Whether a label could name the statistic. A 'Total' knee may be of the mean age."""
+    is_total = label.lower().startswith(("total", "all"))
+    return _is_suggestive(label) and (statistic == SUM or not is_total)
+
+
 def _verdict(
     body: Body, place: int, others: Columns, agreement: Agreement | None, company: float = 1
 ) -> Verdict | None:
@@ -90,7 +99,9 @@ def _verdict(
         skip_below, ask_below = (_FOR_SUMS if statistic == SUM else _FOR_OTHERS)[look]
         if is_named and statistic in (SUM, MEAN, MEDIAN):
             return Verdict(statistic, sure=True)
-        if chance <= ask_below:
+        if label and not body.has_names:
+            ask_below = max(ask_below, _FOR_NEW_CATEGORY)
+        if chance <= ask_below or _STATISTIC.match(label) or _names(label, statistic):
             is_borne_out = look != "alike" or agreement.columns > 1
             return Verdict(statistic, sure=chance < skip_below and is_borne_out)
     if look == "alike":
@@ -118,14 +129,17 @@ def _at_foot(body: Body, places: list[int]) -> dict[int, Verdict]:
         score = (sum(v.sure for v in verdicts.values()), len(verdicts))
         if score > best_score:
             best, best_score = verdicts, score
-    if not best_score[0]:
+    if not best:
         return best
-    # Beside proven summaries, an odd row is more likely some other statistic than data.
+    # Beside summaries, an odd row is more likely some other statistic than data.
     start = places.index(min(best))
     while start > _FEWEST_ROWS and body.look(places[start - 1]) == "apart":
         start -= 1
     odd = [place for place in places[start:] if body.look(place) != "alike"]
-    return dict.fromkeys(odd, Verdict(None, sure=False)) | best
+    is_caption = {
+        place: sum(map(bool, body.row(place))) == 1 and bool(body.label(place)) for place in odd
+    }
+    return {p: Verdict(None, sure=is_caption[p] and best_score[0] > 0) for p in odd} | best
 
 
 def _judged_together(body: Body, foot: list[int], others: Columns) -> dict[int, Verdict]:
@@ -139,8 +153,18 @@ def _judged_together(body: Body, foot: list[int], others: Columns) -> dict[int, 
             continue
         # Data below a row speaks against it, unless its agreement is beyond doubt.
         is_plain = look == "apart" or (agreement and agreement.chance < 1e-7)
-        if at == len(foot) - 1 or all_agree or is_plain or _is_suggestive(body.label(place)):
-            below = {a.statistic: a.chance for a in agreements[at + 1 :] if a and all_agree}
+        if (
+            at == len(foot) - 1
+            or all_agree
+            or is_plain
+            or _is_suggestive(label := body.label(place))
+            or _STATISTIC.match(label)
+        ):
+            # Only these statistics would change if the row were data after all.
+            telling = (
+                a for a in agreements[at + 1 :] if a and a.statistic in (SUM, MEAN, DEVIATION)
+            )
+            below = {a.statistic: a.chance for a in telling if all_agree}
             below.pop(agreement.statistic if agreement else "", None)
             if verdict := _verdict(body, place, others, agreement, prod(below.values())):
                 verdicts[place] = verdict
