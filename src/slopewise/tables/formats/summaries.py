@@ -24,12 +24,15 @@ _MOST_GROUPS_PROVEN = 200
 # The chance below which a row is skipped, and that below which the user is asked.
 _FOR_SUMS = {"apart": (0.1, 1.0), "unsure": (1e-3, 0.02), "alike": (1e-4, 2e-3)}
 _FOR_OTHERS = {"apart": (0.02, 1.0), "unsure": (1e-5, 3e-4), "alike": (0.0, 1e-6)}
-# A label like these only raises a doubt, or settles one that the numbers have raised.
-_SUGGESTIVE = re.compile(
-    r"(?i)\b(?:(?:sub)?total\w?|totaal|sum|summe|suma|somme|gesamt|(?-i:All)|overall|итого|合计|合計"
-    r"|means?|averages?|avg|median\w?|mittelwert|moyenne|promedio|gemiddelde)\b"
-)
-_STATISTIC = re.compile(r"(?i)(?:min|minimum|maximum|range|count|s\.?[de]|sem|st(?:an)?d\w*)\b")
+# A label that names a statistic only raises a doubt, or settles one that the numbers have raised.
+_WORDS = {
+    SUM: r"(?:sub)?total\w?|totaal|sum|summe|suma|somme|gesamt|(?-i:All)|overall|итого|合计|合計",
+    MEAN: "means?|averages?|avg|overall|mittelwert|moyenne|promedio|gemiddelde",
+    MEDIAN: r"m[eé]dian\w?",
+    DEVIATION: r"s\.?d|st(?:an)?d\w*",
+    "standard error": r"s\.?e|sem|error",
+    "minimum": "min|minimum",
+}
 # A word that appears once among recurring categories is itself a reason to ask.
 _FOR_NEW_CATEGORY = 0.01
 
@@ -76,14 +79,13 @@ def suspects(body: Body, closely: bool) -> list[int]:
         return sorted({*_subtotals(body, upward=False), *filter(is_suspect, (0, *foot))})
 
 
+def _names(label: str, *statistics: str) -> bool:
+    words = "|".join(_WORDS[statistic] for statistic in statistics if statistic in _WORDS)
+    return bool(words and label and re.search(rf"(?i)\b(?:{words})\b", label[:80]))
+
+
 def _is_suggestive(label: str) -> bool:
-    return bool(_SUGGESTIVE.search(label[:80]))
-
-
-def _names(label: str, statistic: str) -> bool:
-    """Whether a label could name the statistic. A 'Total' knee may be of the mean age."""
-    is_total = label.lower().startswith(("total", "all"))
-    return _is_suggestive(label) and (statistic == SUM or not is_total)
+    return _names(label, SUM, MEAN, MEDIAN)
 
 
 def _verdict(
@@ -101,7 +103,7 @@ def _verdict(
             return Verdict(statistic, sure=True)
         if label and not body.has_names:
             ask_below = max(ask_below, _FOR_NEW_CATEGORY)
-        if chance <= ask_below or _STATISTIC.match(label) or _names(label, statistic):
+        if chance <= ask_below or _names(label, statistic):
             is_borne_out = look != "alike" or agreement.columns > 1
             return Verdict(statistic, sure=chance < skip_below and is_borne_out)
     if look == "alike":
@@ -153,13 +155,7 @@ def _judged_together(body: Body, foot: list[int], others: Columns) -> dict[int, 
             continue
         # Data below a row speaks against it, unless its agreement is beyond doubt.
         is_plain = look == "apart" or (agreement and agreement.chance < 1e-7)
-        if (
-            at == len(foot) - 1
-            or all_agree
-            or is_plain
-            or _is_suggestive(label := body.label(place))
-            or _STATISTIC.match(label)
-        ):
+        if at == len(foot) - 1 or all_agree or is_plain or _names(body.label(place), *_WORDS):
             # Only these statistics would change if the row were data after all.
             telling = (
                 a for a in agreements[at + 1 :] if a and a.statistic in (SUM, MEAN, DEVIATION)
@@ -276,5 +272,6 @@ def _proven_subtotals(body: Body, order: Indexes, marked: Flags) -> dict[int, Ve
 
 def _chance_of_usual(proofs: list[Agreement], groups: int) -> float:
     """That of nearly every group having its sum, or its mean, or its median, by accident."""
-    each = ([one.chance for one in proofs if one.statistic == name] for name in (SUM, MEAN, MEDIAN))
+    firm = [one for one in proofs if one.complete or one.statistic == SUM]
+    each = ([one.chance for one in firm if one.statistic == name] for name in (SUM, MEAN, MEDIAN))
     return min(prod(chances) if len(chances) >= max(2, 0.75 * groups) else 1 for chances in each)
