@@ -20,12 +20,13 @@ from slopewise.tables.wide import typed_together
 
 def load(extract: Extract, reader: Reader, title: str) -> Source:
     parts = extract.at_once or extract.parts
-    rows, plain = typed_together(reader.rows(parts[0], {}), reader, reader.roles)
+    rows = reader.rows(parts[0], {})
     early: dict[str, Choice] = {}
     if len(parts) > 1:
-        rows, early = _with_the_rest(rows, parts[1:], reader, plain)
+        rows, early = _with_the_rest(rows, parts[1:], reader)
     if not len(rows.block.rows):
         raise no_rows(title, reader)
+    rows, plain = typed_together(rows, reader, reader.roles)
     choices = reader.choices(rows, whole=True)
     typed = rows.typed({name: choice.reading for name, choice in choices.items()})
     narrowed = map(_narrowed, rows.block.frame.dtypes, typed.block.frame.get_columns())
@@ -39,15 +40,23 @@ def _with_the_rest(
     first: Rows, rest: Sequence[Part], reader: Reader
 ) -> tuple[Rows, dict[str, Choice]]:
     """All the rows, and the columns among them that could be typed as they were read."""
-    early = _evident_numbers(first, reader)
+    typed, plain = typed_together(first, reader, reader.roles)
+    early = _evident_numbers(typed, reader)
+    early |= {
+        name: replace(early[name], markers=plain[name].markers) for name in plain if name in early
+    }
+
+    def as_numbers(rows: Rows) -> Rows:
+        return typed_together(rows, reader, plain.keys() & numbers.keys())[0].typed(numbers)
 
     def read(part: Part) -> Rows:
-        return reader.rows(part, numbers).typed(numbers)
+        return as_numbers(reader.rows(part, numbers))
 
     for _ in range(2):
         numbers = {name: choice.reading for name, choice in early.items()}
         try:
-            return joined([first.typed(numbers), *in_order(read, rest)]), early
+            start = typed if plain.keys() <= numbers.keys() else first
+            return joined([as_numbers(start), *in_order(read, rest)]), early
         except UnforeseenError as error:  # such a column is judged whole, as in a small file
             del early[error.column]
     numbers = {}

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -33,6 +33,7 @@ class Body:
     indices: Indexes
     kinds: Sequence[Kind]
     decimal: str
+    _looks: dict[int, Look] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -67,6 +68,11 @@ class Body:
         return next((cell for at, cell in cells if self._is_new_word(at, cell)), "")
 
     def look(self, place: int) -> Look:
+        if place not in self._looks:
+            self._looks[place] = self._judged(place)
+        return self._looks[place]
+
+    def _judged(self, place: int) -> Look:
         row = self.row(place)
         words = [(at, cell) for at in self._of_labels if self._is_word(cell := cell_at(row, at))]
         if any(self._patterns.get(at) == _pattern(cell) for at, cell in words):

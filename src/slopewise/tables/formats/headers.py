@@ -107,7 +107,7 @@ def lacks_first_name(header: Row, below: Sequence[Row], quoted: bool) -> bool:
 
     Without R's quotation marks, the heading left out could be the last, so more must agree.
     """
-    rows = [row for row in below if any(row) and not repeats(row, header)]
+    rows = [row for row in below if any(row) and row != header]
     if not rows or any(len(row) != len(header) + 1 for row in rows):
         return False
     firsts = [row[0] for row in rows]

@@ -222,12 +222,11 @@ def _rows_like(body: Body, place: int) -> Flags | None:
 
     def sharing(cells: pl.Series) -> Iterator[pl.Series]:
         words = re.findall(r"[^\W\d_]{2,}", cells[place][:80].lower())
+        lowered = cells.str.to_lowercase() if words else cells
         if not cells[place]:
             yield cells == ""
         for word in dict.fromkeys([*words[:2], *words[-1:]]):
-            yield cells.str.contains_any([word], ascii_case_insensitive=True) | (
-                cells == cells[place]
-            )
+            yield lowered.str.contains(word, literal=True)
 
     found = (mask.to_numpy() for cells in body.labels for mask in sharing(cells))
     spread = [mask for mask in found if _is_spread(np.flatnonzero(mask), len(body))]
@@ -245,9 +244,11 @@ def _proven_subtotals(body: Body, order: Indexes, marked: Flags) -> dict[int, Ve
     is_first = np.diff(at, prepend=-2) > 1
     stops, starts = at[is_first], np.append(0, at[np.append(is_first[1:], False)] + 1)
     groups = np.cumsum(is_first) - 1
-    if np.bincount(groups).max() > 2 * _MOST_IN_A_GROUP:
+    sizes = np.bincount(groups)[:-1]  # the last group may have grand totals too
+    if not len(sizes) or sizes.max() > _MOST_IN_A_GROUP:
         return {}
     everything: Columns | None = None
+    seen = set()
     found: dict[int, Agreement | None] = {}
     for group, position in list(zip(groups, at, strict=True))[::-1][:_MOST_GROUPS_PROVEN]:
         place, rows = int(order[position]), order[starts[group] : stops[group]]
@@ -255,9 +256,15 @@ def _proven_subtotals(body: Body, order: Indexes, marked: Flags) -> dict[int, Ve
             return {}
         row = body.written(place)
         found[place] = Columns(body.numbers[rows]).agreement(row, set_apart=True)
+        is_grand = False
         if group == groups[-1] and position > stops[group]:
             everything = everything or Columns(body.numbers[order[~marked]])
-            found[place] = everything.agreement(row, set_apart=True) or found[place]
+            if overall := everything.agreement(row, set_apart=True):
+                found[place], is_grand = overall, True
+        if (agreement := found[place]) and (group, agreement.statistic, is_grand) in seen:
+            found[place] = None  # a group has each statistic once
+        elif agreement:
+            seen.add((group, agreement.statistic, is_grand))
         proofs = [one for one in found.values() if one and one.chance < 0.3]
         if len(found) - len(proofs) > 1 + len(found) // 4:
             return {}
