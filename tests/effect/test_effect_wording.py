@@ -82,7 +82,7 @@ def test_a_logged_outcome_gives_ratios_and_a_logged_exposure_doublings(trial):
 
 def test_a_bend_reaches_the_finding(trial):
     found = sw.effect(trial, outcome="after", exposure="age", adjust="before + arm", curve=True)
-    assert "is not a straight line (non-linearity p" in found.finding
+    assert "is curved, adjusted for before and arm (non-linearity p" in found.finding
     assert "one slope describes it only on average" in results(found)
 
 

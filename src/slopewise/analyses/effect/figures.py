@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from slopewise.analyses.effect.plan import MOST_TABULATED
 from slopewise.analyses.effect.shapes import DRAWN_SHARES
 from slopewise.analyses.effect.study import Study
 from slopewise.analyses.effect.wording.leading import estimates_for
@@ -29,12 +30,12 @@ from slopewise.prose.labels import titled
 from slopewise.prose.tables import level_name, sentence
 
 _MOST_RUG_MARKS = 1_000
-_MOST_NAMED = 6
+_MOST_NAMED = 3
 _NEEDS = {
     "curve": f"{Mention('curve')}",
     "groups": f"{Mention('groups')}",
     "subgroups": f"{Mention('subgroup')}",
-    "volcano": "several outcomes or exposures",
+    "volcano": f"over {MOST_TABULATED} outcomes or exposures",
 }
 
 
@@ -53,9 +54,8 @@ def numbered(name: str, place: int) -> str:
 
 def gallery_of(study: Study, voices: Sequence[Voice]) -> Gallery:
     plan, pictures = study.plan, {}
-    volcano = {"volcano": Picture("Volcano plot", partial(_volcano, study, voices[0]))}
     if plan.is_wide:
-        return Gallery(volcano)
+        return Gallery({"volcano": Picture("Volcano plot", partial(_volcano, study, voices[0]))})
     kinds = (
         ("curve", plan.request.curve, _curve),
         ("subgroups", plan.subgroups, _subgroups),
@@ -66,7 +66,7 @@ def gallery_of(study: Study, voices: Sequence[Voice]) -> Gallery:
             title = name.capitalize() + (f": {voice.title}" if voices[1:] else "")
             pictures[numbered(name, place)] = Picture(title, partial(make, voice))
     pictures["forest"] = Picture("Forest plot of the models", partial(_models, voices))
-    return Gallery(pictures | (volcano if voices[1:] else {}), _NEEDS)
+    return Gallery(pictures, _NEEDS)
 
 
 def _ends(shown: Iterable[Estimate]) -> Floats:
@@ -75,8 +75,8 @@ def _ends(shown: Iterable[Estimate]) -> Floats:
 
 
 def _axis(voice: Voice) -> p.Axis:
-    measure, _, units = voice.measure.rpartition(", ") if voice.units else (voice.measure, "", "")
-    return p.Axis(sentence(f"{measure} ({units})" if units else measure), voice.is_ratio)
+    units = f" ({voice.units})" if voice.units else ""
+    return p.Axis(sentence(voice.measure + units), voice.is_ratio)
 
 
 def _forest(voice: Voice, rows: Sequence[_Row], title: str = "") -> p.Panel:
@@ -130,10 +130,10 @@ def _subgroups(voice: Voice) -> Figure:
         panels.append(_forest(voice, rows, comparison if voice.comparisons[1:] else ""))
     compared = f"by {voice.exposure}" if voice.comparisons[1:] else voice.compared()
     caption = (
-        f"{sentence(voice.kind)} in {voice.outcome} {compared} within subgroups, with "
+        f"{sentence(voice.measure)} {compared} within subgroups, with "
         f"{level_name(voice.words.level)}s{_adjusted([voice])}."
     )
-    return Figure(p.Plot(panels, columns=1), caption.replace("means in", "means of", 1))
+    return Figure(p.Plot(panels, columns=1), caption)
 
 
 def _groups(voice: Voice) -> Figure:
@@ -152,7 +152,7 @@ def _groups(voice: Voice) -> Figure:
     )
     groups = GROUP_NAMES.get(len(names), "groups")
     caption = (
-        f"{voice.capitalised(voice.outcome)} by {groups} of {voice.exposure}, compared with "
+        f"{sentence(voice.measure)} by {groups} of {voice.exposure}, compared with "
         f"the lowest, with {level_name(voice.words.level)}s{_adjusted([voice])}"
     )
     test = f"; p for trend{p_equals(trend.p_value)[1:]}" if trend and exists(trend.p_value) else ""
@@ -182,7 +182,7 @@ def _curve(voice: Voice) -> Figure:
     tested = [f"p {name}{p_equals(value)[1:]}" for name, value in tests.items() if exists(value)]
     knots = in_full(voice.value(exposure, knot, units=False) for knot in curve.knots)
     caption = (
-        f"{voice.capitalised(voice.outcome)} by {voice.exposure}, compared with the median "
+        f"{sentence(voice.measure)} by {voice.exposure}, compared with the median "
         f"({voice.value(exposure, curve.median)}){_adjusted([voice])}. The line is a restricted "
         f"cubic spline with knots at {knots}, drawn from the {ends} percentile, and the band is "
         f"its {level_name(voice.words.level)}. Ticks mark observed values"

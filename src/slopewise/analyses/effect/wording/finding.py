@@ -5,6 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 from slopewise.analyses.effect.checking import Checked
+from slopewise.analyses.effect.shapes import Curve
 from slopewise.analyses.effect.study import Study
 from slopewise.analyses.effect.wording.leading import discoveries, pairs_estimated
 from slopewise.analyses.effect.wording.tables import adjustments, main_lines
@@ -66,20 +67,23 @@ def _warnings(voices: Sequence[Voice], checked: Checked) -> Iterator[str]:
         return
     if voices[0].plan.size == 1:
         yield doubted[voices[0]]
-    serious = [voice for voice in doubted if _is_serious(checked[voice.found])]
-    if serious and voices[0].plan.size > 1:
+    if not (serious := [voice for voice in doubted if _is_serious(checked[voice.found])]):
+        yield "This survives the problems that the checks found: see below."
+        return
+    if voices[0].plan.size > 1:
         names = listing((voice.title for voice in serious), most=_MOST_QUOTED)
-        yield f"But the checks put {names} in doubt: see below."
-    if serious:
-        yield "But a problem can change this: see below."
-    else:
-        yield "The checks found problems, which this survives: see below."
+        yield f"But the checks put the result for {names} in doubt: see below."
+    elif problems := checked[voices[0].found].assessment.problems:
+        names = listing(problem.replace("_", " ") for problem in problems)
+        yield f"But the checks question {names}: see below."
+    yield "But the checks raise a doubt: see below."
 
 
 def _is_serious(checks: Checks) -> bool:
-    """A warning that no refit answers is, and so is one whose refit matters."""
-    is_coded = any(note.code == "missing_code" for note in checks.notes)
-    return is_coded or not checks.sensitivities or any(one.matters for one in checks.sensitivities)
+    """Anything but problems whose refits leave the answer as it was."""
+    if checks.limit or checks.fragile or any(n.code == "missing_code" for n in checks.notes):
+        return True
+    return not checks.sensitivities or any(one.matters for one in checks.sensitivities)
 
 
 def _of_one(study: Study, voice: Voice) -> Iterator[str]:
@@ -87,6 +91,9 @@ def _of_one(study: Study, voice: Voice) -> Iterator[str]:
     estimates = found.columns[-1].estimates
     if not any(exists(one.estimate) for one in estimates):
         yield f"The data cannot tell {voice.exposure} from the terms adjusted for."
+        return
+    if found.curve and voice.is_clear(found.curve.nonlinearity.p_value):
+        yield from _of_curve(voice, found.curve)
         return
     if estimates[1:]:
         overall = f" (overall {p_equals(found.p_value)})" if exists(found.p_value) else ""
@@ -100,6 +107,23 @@ def _of_one(study: Study, voice: Voice) -> Iterator[str]:
         answers = [f"{_claim(voice)}{_ADJUSTED}: {size}{compared}."]
         answers.append(f"{sentence(size)} {voice.compared(named=False)}{_ADJUSTED}.")
     for answer, rider in product(answers, _riders([voice])):
+        yield f"{answer} {rider}".strip()
+
+
+def _of_curve(voice: Voice, curve: Curve) -> Iterator[str]:
+    """One slope would misdescribe it, so the curve's two ends take its place."""
+    exposure, test = voice.found.pair.exposure, p_equals(curve.nonlinearity.p_value)
+    subject = (
+        f"{voice.relation} of {voice.exposure} {'on' if voice.plan.request.randomised else 'with'}"
+    )
+    claim = f"The {subject} {voice.outcome} is curved{_ADJUSTED} (non-linearity {test})."
+    ends = (
+        f"{voice.phrase(curve.at_knots[k], 1, '')} at {voice.value(exposure, curve.knots[k])}"
+        for k in (0, -1)
+    )
+    median = voice.value(exposure, curve.median)
+    sizes = f"Against the median, {median}, the {voice.kind} is {listing(ends)}."
+    for answer, rider in product([f"{claim} {sizes}", claim], _riders([voice], with_bends=False)):
         yield f"{answer} {rider}".strip()
 
 
@@ -117,7 +141,7 @@ def _claim(voice: Voice) -> str:
         claim = f"{treated} changes {outcome} compared with {control}"
     elif is_trial:
         claim = f"{exposure} affects {outcome}"
-    elif found.curve and not is_clear:
+    elif found.curve and not is_clear and voice.is_clear(found.curve.test.p_value):
         return f"There is no clear straight-line association of {exposure} with {outcome}"
     else:
         claim = f"{exposure} is associated with {outcome}"
@@ -130,29 +154,27 @@ def _contrasts(voice: Voice) -> str:
     return f"Against {voice.levels[0]}, the {voice.kind} is {listing(sizes)}."
 
 
-def _riders(voices: Sequence[Voice]) -> Iterator[str]:
+def _riders(voices: Sequence[Voice], with_bends: bool = True) -> Iterator[str]:
     """What one number hides: a bend, or an effect that depends on something else."""
-    bends = [v for v in voices if v.found.curve and v.is_clear(v.found.curve.nonlinearity.p_value)]
+    first, curves = voices[0], [voice.found.curve for voice in voices if with_bends]
+    is_bent = any(curve and first.is_clear(curve.nonlinearity.p_value) for curve in curves)
     moderators = [
         (voice.name(split.column), split.interaction.p_value)
         for voice in voices
         for split in voice.found.subgroups
     ]
     moderators += [("the baseline", v.found.slopes.test.p_value) for v in voices if v.found.slopes]
-    clear = [(name, p) for name, p in moderators if voices[0].is_clear(p)]
-    names, relation = listing(dict(clear), most=_MOST_QUOTED), voices[0].relation
-    parts = ["is not a straight line"] * bool(bends) + [f"may vary with {names}"] * bool(clear)
+    clear = {name: p for name, p in moderators if first.is_clear(p)}
+    parts = ["is curved"] if is_bent else []
+    parts += [f"may vary with {listing(clear, most=_MOST_QUOTED)}"] if clear else []
     if not parts:
         yield ""
     elif voices[1:]:
-        yield f"At least one {relation} {' or '.join(parts)}."
+        yield f"At least one {first.relation} {' or '.join(parts)}."
     else:
-        tests = [v.found.curve.nonlinearity.p_value for v in bends if v.found.curve]
-        tests += [p for _, p in clear]
-        if len(tests) == 1:
-            kind = "non-linearity" if bends else "interaction"
-            yield f"The {relation} {parts[0]} ({kind} {p_equals(tests[0])})."
-        yield f"The {relation} {', and '.join(parts)}."
+        if len(clear) == 1:
+            yield f"The {first.relation} {parts[-1]} (interaction {p_equals(*clear.values())})."
+        yield f"The {first.relation} {parts[-1]}."
 
 
 def _of_several(study: Study, voices: Sequence[Voice]) -> Iterator[str]:

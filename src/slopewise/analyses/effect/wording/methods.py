@@ -12,7 +12,7 @@ from slopewise.formula.syntax import Call, Name, spell, unwrapped
 from slopewise.prose.labels import label, titled
 from slopewise.prose.methods import closing_sentence, data_sentences
 
-GROUP_NAMES = {2: "halves", 3: "tertiles", 4: "quartiles", 5: "quintiles", 10: "deciles"}
+GROUP_NAMES = {3: "tertiles", 4: "quartiles", 5: "quintiles", 10: "deciles"}
 _SHAPES = {
     "ns": "a natural cubic spline with {} degrees of freedom",
     "bs": "a B-spline with {} degrees of freedom",
@@ -87,8 +87,8 @@ def _models(voices: Sequence[Voice]) -> Iterator[str]:
     if titles == ["Crude"]:
         yield "The estimates were not adjusted."
     elif titles[-1] == "Adjusted":
-        crude = "crude, and adjusted" if titles[1:] else "adjusted"
-        yield f"Estimates were {crude} for {in_full(adjustments(voices))}."
+        when = "made before and after adjustment" if titles[1:] else "adjusted"
+        yield f"Estimates were {when} for {in_full(adjustments(voices))}."
     else:
         start = "The crude model had no covariates"
         if plan.baselines:
@@ -140,7 +140,7 @@ def _shapes(voices: Sequence[Voice]) -> Iterator[str]:
     exposure = "each exposure" if first.plan.exposures[1:] else first.exposure
     if count := request.groups:
         yield (
-            f"The models took {exposure} both as a continuous variable and in "
+            f"In further models, {exposure} was divided into "
             f"{GROUP_NAMES.get(count, f'{count} quantile groups')}, with the lowest as the "
             "reference; the test for trend gave each observation the median of its group."
         )

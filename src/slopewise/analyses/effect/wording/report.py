@@ -85,7 +85,7 @@ def _table_one(pages: Pages) -> Table | None:
         model, needed = found.model, found.pair.variables if is_alone else []
         if is_alone and (grouped := found.grouped) and len(grouped.groups) <= _MOST_COLUMNS:
             by, model = grouped.factor, grouped.model
-            names = GROUP_NAMES[len(grouped.groups)]
+            names = GROUP_NAMES.get(len(grouped.groups), "quantile groups")
             remarks.append(f"Q1 to Q{len(grouped.groups)} are {names}, from the lowest.")
         if by:
             nodes = [node for node in nodes if names_in(node) != names_in(found.pair.exposure)]

@@ -86,7 +86,6 @@ def _estimates(study: Study, voice: Voice) -> Iterator[str]:
     found = voice.found
     names, lines = voice.adjusted_for(found.pair.last), main_lines(study, voice)
     is_trial, is_alone = voice.plan.request.randomised, voice.plan.size == 1
-    measure = f"{'ratio of' if voice.is_ratio else 'difference in'} {voice.words.mean}"
     last = _sizes(voice, found.columns[-1].estimates, [_tests(line) for line in lines])
     lead = f"After adjustment for {in_full(names)}," if names else ""
     if is_trial and len(voice.levels) == 2:
@@ -99,13 +98,13 @@ def _estimates(study: Study, voice: Voice) -> Iterator[str]:
         yield f"The effect on {voice.outcome}, as {kind}, was {last}."
     elif names and is_alone and found.pair.last and not found.pair.baseline:
         crude = _sizes(voice, found.columns[0].estimates, [""] * len(lines))
-        yield f"Before adjustment, the {measure} was {crude}."
+        yield f"Before adjustment, the {voice.measure} was {crude}."
         brief_last = _sizes(voice, found.columns[-1].estimates, [_tests(x) for x in lines], False)
         yield f"{lead} it was {brief_last}."
     elif is_alone:
-        yield sentence(f"{lead} the {measure} was {last}.".strip())
+        yield sentence(f"{lead} the {voice.measure} was {last}.".strip())
     else:
-        yield f"The {'adjusted ' * bool(names)}{measure} was {last}."
+        yield f"The {'adjusted ' * bool(names)}{voice.measure} was {last}."
     if (test := found.columns[-1].test) and exists(test.p_value):
         between = "arms" if is_trial else f"categories of {voice.exposure}"
         evidence = f"{voice.words.evidence(test.p_value)} of a difference between {between}"
@@ -130,15 +129,15 @@ def _sizes(
     if not in_words:
         return each
     is_plain = voice.plan.request.randomised and voice.levels_speak
-    reference = voice.levels[0] if is_plain else f"{voice.exposure} = {voice.levels[0]}"
-    return f"{each}, each compared with {reference}"
+    which = "" if is_plain else f", the reference category of {voice.exposure}"
+    return f"{each}, each compared with {voice.levels[0]}{which}"
 
 
 def _groups(voice: Voice) -> Iterator[str]:
     if (grouped := voice.found.grouped) is None:
         return
     estimates, trend = grouped.columns[-1]
-    group = GROUP_NAMES.get(len(grouped.groups), "groups").replace("halves", "halfs")[:-1]
+    group = GROUP_NAMES.get(len(grouped.groups), "groups").removesuffix("s")
     test = f"p for trend{p_equals(trend.p_value)[1:]}" if trend and exists(trend.p_value) else ""
     adjusted = "adjusted " * bool(voice.adjusted_for(voice.found.pair.last))
     yield (

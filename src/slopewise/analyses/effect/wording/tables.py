@@ -160,7 +160,7 @@ def subgroup_table(voice: Voice) -> Table:
     notes.append(
         f"Only the test of interaction says whether the {voice.relation} differs between subgroups."
     )
-    measure = f"{sentence(voice.measure)} ({level_name(voice.words.level)})"
+    measure = f"{voice.heading} ({level_name(voice.words.level)})"
     comparisons = voice.comparisons if voice.levels else [sentence(voice.rise.text)]
     return _table(
         ["Subgroup", "n", *comparisons, "p for interaction"],
@@ -283,7 +283,7 @@ def _named(names: Sequence[str], nodes: Sequence[Node], noun: str, voice: Voice)
 
 def _measure(voices: Sequence[Voice]) -> str:
     if len(voices[0].plan.outcomes) == 1:
-        return sentence(voices[0].measure)
+        return voices[0].heading
     if len({voice.kind for voice in voices}) == 1:
         return sentence(voices[0].kind)
     return "Difference or ratio" if any(voice.is_ratio for voice in voices) else "Difference"

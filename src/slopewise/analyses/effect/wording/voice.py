@@ -23,7 +23,7 @@ from slopewise.prose.effect_rows import unlogged
 from slopewise.prose.intervals import estimate_text, rounded_ends
 from slopewise.prose.labels import label, titled, unit
 from slopewise.prose.phrases import MOST_LISTED, capitalised
-from slopewise.prose.tables import level_name
+from slopewise.prose.tables import level_name, sentence
 from slopewise.prose.wording import Wording, with_unit
 
 _RESHAPING = ("ns", "bs", "poly", "scale", "log", "log2", "log10")
@@ -81,9 +81,13 @@ class Voice:
 
     @property
     def measure(self) -> str:
-        """'difference in mean birth weight, g'"""
-        measure = f"{'ratio of' if self.is_ratio else 'difference in'} {self.words.mean}"
-        return f"{measure}, {self.units}" if self.units else measure
+        """'difference in mean birth weight'"""
+        return f"{'ratio of' if self.is_ratio else 'difference in'} {self.words.mean}"
+
+    @property
+    def heading(self) -> str:
+        """'Difference in mean birth weight, g'"""
+        return sentence(f"{self.measure}, {self.units}" if self.units else self.measure)
 
     @property
     def titled_outcome(self) -> str:
