@@ -95,6 +95,11 @@ def test_a_step_multiplies_the_slope_and_an_sd_is_the_analysed_rows(trial):
     assert slope("scale(age)") == pytest.approx(sd * slope("age"))
 
 
+def test_a_date_has_the_groups_and_curve_of_its_days(trial):
+    dated = trial.with_columns(pl.col("age").cast(pl.Date))
+    assert_frame_equal(sw.effect(dated, **SHAPE).tests, sw.effect(trial, **SHAPE).tests)
+
+
 def test_an_exposure_is_not_its_own_adjuster(trial):
     both = sw.effect(trial, outcome="after", exposure=["age", "before"], adjust="age + before")
     theirs = sw.lm("after ~ age + before", trial).coefficients["estimate"][1:]

@@ -77,6 +77,11 @@ def test_an_outcome_that_lacks_the_reference_level_is_not_compared_with_another(
     assert "m4" in found.notes[-1].message
 
 
+def test_an_exposure_that_no_model_can_test_is_refused(omics):
+    with pytest.raises(sw.SlopewiseError, match="adjusted for determine x"):
+        sw.effect(omics, outcomes="m*", exposure="x", adjust="age + I(x - age)")
+
+
 def test_a_pattern_passes_over_the_columns_in_use(omics):
     found = sw.effect(
         omics.select("x", "age", "m0", "m1"), outcomes="*", exposure="x", adjust="age"

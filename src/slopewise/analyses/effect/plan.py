@@ -104,7 +104,7 @@ class Plan:
         outcome, exposure = name_of(pair.outcome), name_of(pair.exposure)
         if len(self.exposures) == 1:
             return outcome
-        return exposure if len(self.outcomes) == 1 else f"{outcome} and {exposure}"
+        return exposure if len(self.outcomes) == 1 else f"{outcome} by {exposure}"
 
     def is_factor(self, node: Node) -> bool:
         return kind_of(node, self.selection.kinds) in ("text", "logical")

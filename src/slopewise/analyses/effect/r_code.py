@@ -161,7 +161,10 @@ def _function(study: Study, weights: str | None) -> Iterator[str]:
         yield _GROUPS.format(below=request.groups - 1, count=request.groups)
     yield from [_CURVE] * request.curve + [_SUBGROUPS] * bool(plan.subgroups)
     yield from [_SLOPES] * ("baseline_slopes" in kinds_tested)
-    yield from [_DUNNETT] * ("p_dunnett" in study.estimates.columns)
+    if "p_dunnett" in study.estimates.columns:
+        if request.cluster:
+            yield "  # With CR2 errors, the report gives each arm its own degrees of freedom."
+        yield _DUNNETT
     yield "  found\n}"
 
 

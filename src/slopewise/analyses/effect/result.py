@@ -91,6 +91,10 @@ class Effects:
         """The same effects, with the checks of each last model."""
         return self if self.checked else self._with_checks
 
+    def rows(self) -> pl.DataFrame:
+        """What `--rows` writes: the estimates."""
+        return self.estimates
+
     def row_tables(self) -> Iterator[pl.DataFrame]:
         yield self.estimates
 

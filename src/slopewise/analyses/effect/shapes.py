@@ -95,7 +95,8 @@ def grouped(models: Models, sample: Sample, count: int) -> Grouped:
     if len(groups) < count:
         raise _too_many_ties(exposure, f"{count} groups", "groups")
     rises = (above.median - below.median for below, above in pairwise(groups))
-    steps = (f"{r!r} * ({spell(exposure)} > {cut!r})" for r, cut in zip(rises, cuts, strict=True))
+    number = f"as.numeric({spell(exposure)})"  # a date cannot be compared with its days
+    steps = (f"{r!r} * ({number} > {cut!r})" for r, cut in zip(rises, cuts, strict=True))
     score = parse_expression(f"I({' + '.join(steps)})")
     both = zip(models.series(last, factor), models.series(models.last(score), score), strict=True)
     columns = [

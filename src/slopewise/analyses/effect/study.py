@@ -119,6 +119,9 @@ def _wide(plan: Plan) -> Study:
     every = _in_order(estimates, lines, records.ESTIMATES)
     main = every.filter(records.is_main(plan) & pl.col("n").is_not_null())
     leading = _estimated(plan, main["pair"][main["p_value"].arg_min() or 0])
+    if not main["p_value"].count():
+        reasons = " ".join(note.text for note in (*leading.notes(), *leading.model.notes))
+        raise SlopewiseError(f"None of these models gives a test. {reasons}".strip(), "adjust")
     return Study(
         plan,
         [leading],

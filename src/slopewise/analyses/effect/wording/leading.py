@@ -64,8 +64,9 @@ def estimates_for(voice: Voice) -> str:
     return f"per unit of {voice.words.name(voice.found.pair.exposure)}"
 
 
-def where_the_rest_are() -> str:
-    return f"Every estimate is in the result's table, which {Mention('rows', 'FILE.csv')} writes."
+def where_the_rest_are(study: Study) -> str:
+    tests = " The F tests are in the JSON." if study.tests.height else ""
+    return f"For every estimate, use {Mention('rows', 'FILE.csv')}.{tests}"
 
 
 def _small(p: float) -> str:

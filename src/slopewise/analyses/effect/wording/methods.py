@@ -9,15 +9,10 @@ from slopewise.analyses.effect.wording.voice import Voice, in_full, underlying
 from slopewise.analyses.linear.report.paper import refits
 from slopewise.formula.logarithms import before_log, logarithm
 from slopewise.formula.syntax import Call, Name, spell, unwrapped
-from slopewise.prose.labels import label, titled
+from slopewise.prose.labels import basis_phrases, label, titled
 from slopewise.prose.methods import closing_sentence, data_sentences
 
 GROUP_NAMES = {3: "tertiles", 4: "quartiles", 5: "quintiles", 10: "deciles"}
-_SHAPES = {
-    "ns": "a natural cubic spline with {} degrees of freedom",
-    "bs": "a B-spline with {} degrees of freedom",
-    "poly": "a polynomial of degree {}",
-}
 
 
 def method_sentences(study: Study, voices: Sequence[Voice], checked: Checked) -> Iterator[str]:
@@ -112,12 +107,12 @@ def _coding(voices: Sequence[Voice]) -> Iterator[str]:
         yield "A yes-or-no outcome was analysed by a linear probability model."
     forms: dict[str, None] = {}
     for voice in voices:
-        for variable in voice.found.model.fit.design.layout.variables:
+        design = voice.found.model.fit.design
+        forms |= dict.fromkeys(basis_phrases(design))
+        for variable in (one for one in design.layout.variables if one.role != "basis"):
             node, name = unwrapped(variable.node), voice.name(variable.node)
             name = voice.baseline if variable.node == voice.found.pair.baseline else name
-            if variable.role == "basis" and isinstance(node, Call):
-                forms[f"{name} as {_SHAPES[node.function].format(variable.width)}"] = None
-            elif logarithm(node):
+            if logarithm(node):
                 forms[f"{name} as its logarithm"] = None
             elif isinstance(node, Call) and node.function == "scale":
                 forms[f"{name} standardised"] = None

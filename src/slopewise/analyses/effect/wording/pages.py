@@ -84,7 +84,7 @@ class Pages:
         blocks: list[Block] = [finding_paragraph(*self.finding)]
         blocks += (replace(t, caption=None) for t in self.main_tables(_LEADING_ON_SCREEN))
         if plan.is_wide:
-            blocks.append(Paragraph(where_the_rest_are()))
+            blocks.append(Paragraph(where_the_rest_are(self.study)))
         else:
             blocks += self._details()
         blocks += [*self.check_blocks(), *notes_section(notes)]

@@ -76,7 +76,11 @@ def _arms(voice: Voice) -> Iterator[str]:
 
     def mean(text: str) -> str:
         value, _, sd = text.partition(" (")
-        return f"{with_unit(value, units)} ({spread} {sd}" if sd else text
+        return (
+            f"{with_unit(value, units)} ({spread} {sd}"
+            if sd[:1].isdigit()
+            else with_unit(value, units)
+        )
 
     means = (f"{mean(arm_mean(voice, arm))} with {voice.arm(arm.arm)}" for arm in arms)
     yield f"{sentence(voice.words.mean)} was {in_full(means)}."
@@ -95,7 +99,8 @@ def _estimates(study: Study, voice: Voice) -> Iterator[str]:
         yield f"Compared with {control}, the effect of {treated}, as {kind}, was {size}."
     elif is_trial:
         kind = f"{'an adjusted' if names else 'a'} {voice.kind}"
-        yield f"The effect on {voice.outcome}, as {kind}, was {last}."
+        of = f" of {voice.exposure}" if voice.plan.exposures[1:] else ""
+        yield f"The effect{of} on {voice.outcome}, as {kind}, was {last}."
     elif names and is_alone and found.pair.last and not found.pair.baseline:
         crude = _sizes(voice, found.columns[0].estimates, [""] * len(lines))
         yield f"Before adjustment, the {voice.measure} was {crude}."
@@ -214,11 +219,11 @@ def _of_thousands(study: Study, voice: Voice) -> Iterator[str]:
     of = "" if total == plan.size else f" of {plan.size:,}"
     yield f"In all, {total:,}{of} {voice.relation}s were estimated, each in {sizes} observations."
     rate, terms = f"{brief(100 * (1 - plan.request.level))}%", adjustments([voice])
-    lead = f"After adjustment for {in_full(terms)}, " if terms else ""
+    lead = f"After adjustment for {in_full(terms)}, " if terms else "Of these, "
     found, strict = (discoveries(study, key) for key in ("p_fdr", "p_holm"))
     count = f"{found:,} {'was' if found == 1 else 'were'}" if found else "none was"
     holm = f", and {format(strict, ',') if strict else 'none'} by Holm's method" if found else ""
-    yield sentence(f"{lead}{count} significant at a false discovery rate of {rate}{holm}.")
+    yield f"{lead}{count} significant at a false discovery rate of {rate}{holm}."
     if found:
         estimates = voice.found.columns[-1].estimates
         size = _sizes(voice, estimates, [_tests(line) for line in main_lines(study, voice)])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from slopewise.analyses.effect.cohort import Arm, arms_of, categories_of
 from slopewise.analyses.effect.estimating import Estimated
-from slopewise.analyses.effect.plan import Plan, Term
+from slopewise.analyses.effect.plan import Plan, Term, name_of
 from slopewise.analyses.effect.shapes import unweighted_census
 from slopewise.document.numbers import brief, p_equals
 from slopewise.effects.estimates import Estimate, exists
@@ -246,11 +246,17 @@ class Voice:
     @property
     def title(self) -> str:
         """What tells it from the other pairs."""
-        if len(self.plan.exposures) == 1:
-            return self.outcome
-        return (
-            self.exposure if len(self.plan.outcomes) == 1 else f"{self.outcome} and {self.exposure}"
-        )
+        plan, pair = self.plan, self.found.pair
+        outcome = self._among(pair.outcome, plan.outcomes)
+        exposure = self._among(pair.exposure, plan.exposures)
+        if len(plan.exposures) == 1:
+            return outcome
+        return exposure if len(plan.outcomes) == 1 else f"{outcome} by {exposure}"
+
+    def _among(self, node: Node, others: Sequence[Node]) -> str:
+        """As typed, if the same column is there in another form."""
+        is_shared = not self.plan.is_wide and [*map(self.name, others)].count(self.name(node)) > 1
+        return name_of(node) if is_shared else self.name(node)
 
 
 def underlying(node: Node) -> Node:
