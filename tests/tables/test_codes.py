@@ -201,3 +201,14 @@ def test_a_labelled_column_can_be_renamed_corrected_and_named_anew(read, labelle
     said = {"rename": "x=ill", "missing": "ill=9"}
     assert read(path, levels="ill=2:ill,1:well", **said)["ill"] == ["well", "ill", None, "well"]
     assert read(path, levels="ill=yes,no", **said).levels("ill") == ["yes", "no"]
+
+
+def test_a_scale_with_labels_or_listed_levels_has_ranks(tmp_path):
+    frame = pl.DataFrame({"mood": [1.0, 2, 3, 3, 1, 2], "age": [30.0, 41, 52, 38, 44, 35]})
+    labels = {1: "poor", 2: "fair", 3: "good"}
+    pyreadstat.write_sav(frame, tmp_path / "s.sav", variable_value_labels={"mood": labels})
+    words = frame.with_columns(pl.col("mood").replace_strict(labels))
+    expected = sw.corr(frame, "mood", "age", method="spearman").to_dict()["pairs"]
+    for data, said in ((tmp_path / "s.sav", {}), (words, {"levels": "mood=poor,fair,good"})):
+        found = sw.corr(data, "mood", "age", method="spearman", **said)
+        assert found.to_dict()["pairs"] == expected

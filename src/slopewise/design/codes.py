@@ -7,10 +7,11 @@ number with the form of a code.
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import starmap
 
 import numpy as np
 
-from slopewise.design.rows import Extent
+from slopewise.design.rows import Extent, Mask
 from slopewise.design.selection import Selection
 from slopewise.errors import SlopewiseError
 from slopewise.formula.functions import arguments
@@ -31,6 +32,23 @@ def measured(nodes: Iterable[Node], selection: Selection) -> list[str]:
     seen: set[str] = set()
     names = (name for node in every for name in _quantities(node, selection, seen))
     return [name for name in dict.fromkeys(names) if selection.kinds.get(name) == "number"]
+
+
+def hidden_in(mask: Mask) -> tuple[Name, ...]:
+    """The measured columns that a model reads only inside expressions, and so has no range of."""
+    derived = mask.selection.derived
+    computed = [node for node in mask.needed if not isinstance(node, Name) or node.name in derived]
+    if not computed and mask.selection.where is None:
+        return ()
+    return tuple(map(Name, measured(computed, mask.selection)))
+
+
+def require_none_in_model(source: Source, mask: Mask, known: Mapping[Node, Extent]) -> None:
+    """`known` has the range of each of the model's numbers, and of those `hidden_in` it."""
+    if any(starmap(may_end_in_code, known.values())):
+        weights = mask.weighting and mask.weighting.node
+        names = measured((node for node in mask.needed if node is not weights), mask.selection)
+        require_no_codes(source, mask.selection, names, known)
 
 
 def require_no_codes(

@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import polars as pl
 
+from slopewise.design import codes
 from slopewise.design.accounting import input_notes, require_rows
 from slopewise.design.binding import Binding
-from slopewise.design.codes import measured, require_no_codes
 from slopewise.design.design import Design, outcome_of, weighted_blocks
 from slopewise.design.layout import Layout, Levels, layout_of
 from slopewise.design.rows import Mask, Rows
@@ -156,12 +156,10 @@ def draw_sample(
     _limit_columns(len(terms.terms), most_columns)
     whole = len(source.pieces) == 1 or all(v.role != "factor" for v in binding.variables)
     widest = widest_summary + 2 if whole else min(widest_summary, _WIDEST_MERGE)
-    weights = mask.weighting and mask.weighting.node
-    names = measured((node for node in mask.needed if node is not weights), mask.selection)
-    survey = _Survey(mask, terms, binding.variables, whole, widest, split, tuple(map(Name, names)))
+    survey = _Survey(mask, terms, binding.variables, whole, widest, split, codes.hidden_in(mask))
     tally, layout, summaries = scan(source, survey.of_block, survey.merge)
     require_rows(binding, tally, source.notes)
-    require_no_codes(source, mask.selection, names, tally.extents)
+    codes.require_none_in_model(source, mask, tally.extents)
     final = layout if whole else survey.layout(tally, contrasts=True)
     _limit_columns(final.width - 2, most_columns)
     if not final.spans and not terms.intercept:

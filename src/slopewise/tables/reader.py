@@ -113,7 +113,7 @@ class Reader:
         if typed != conventions.typed:
             conventions = replace(conventions, typed=typed)
         if cells.name in self.edits and (names := self.edits[cells.name].levels):
-            return choose_named(cells, conventions, names)
+            return choose_named(cells, conventions, names, self.roles[cells.name])
         return choose(cells, conventions, self.roles[cells.name], whole)
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from operator import add
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -35,6 +36,7 @@ from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
 from slopewise.numerics.arrays import Floats, Indexes
 from slopewise.numerics.pairwise import Pairwise
+from slopewise.tables.cells.text import name_key
 from slopewise.tables.holding import Need, hold, require_room
 from slopewise.tables.scan import each_block, scan
 from slopewise.tables.source import ROW_NAMES, Block, Source, Table
@@ -50,6 +52,7 @@ MOST_VARIABLES = 3_000
 MOST_GROUPS = 100
 _LARGEST = 1e290
 _FEW_ROWS = 5_000
+_LABELLED = (".sav", ".zsav", ".por", ".dta")
 _GROUP = "(group)"
 
 # Gives a block's row numbers, and a row of values for each variable. It holds no data.
@@ -232,6 +235,22 @@ def bind_columns(request: CorrRequest, table: Table | None = None) -> Columns:
     return Columns(table, source, mask, tuple(nodes), adjustment, by, naming, notes, survey)
 
 
+def with_scales_as_numbers(
+    request: CorrRequest, table: Table | None
+) -> tuple[CorrRequest, Table | None]:
+    """Ranks need only an order, which value labels have by their codes, as do listed levels."""
+    listed = {name_key(name) for name, _ in request.levels}
+    scales = [name for name in request.columns if name_key(name) in listed]
+    if Path(request.data_name or "").suffix.lower() in _LABELLED:
+        table = table or table_for(request, request.columns)
+        own = [name for name in request.columns if table.find(name)]
+        schema = table.select(own).schema
+        scales += [name for name in own if isinstance(schema[name], pl.Enum)]
+    if not (scales := [name for name in scales if name not in request.as_number]):
+        return request, table
+    return replace(request, as_number=(*request.as_number, *dict.fromkeys(scales))), None
+
+
 def _adjustment(text: str) -> Terms:
     formula = f"{DOT} ~ {text}"
     if text.strip() and "~" not in text:
@@ -318,7 +337,7 @@ def _require_number(node: Node, selection: Selection) -> None:
         raise SlopewiseError(
             f"{name} is text, and correlation needs numbers. To compare its groups, give it to "
             f"{Mention('by')}. If it has two values, correlate '{name} == \"...\"', which counts "
-            "as 1 or 0.",
+            f"as 1 or 0. If they have an order, list them with {Mention('levels')} and use ranks.",
             "columns",
         )
     if kind == "basis" or not names_in(node):

@@ -17,7 +17,12 @@ from slopewise.analyses.correlation.coefficients import (
     pearson,
     spearman,
 )
-from slopewise.analyses.correlation.columns import Columns, bind_columns, name_of
+from slopewise.analyses.correlation.columns import (
+    Columns,
+    bind_columns,
+    name_of,
+    with_scales_as_numbers,
+)
 from slopewise.analyses.correlation.linearised import by_design, standard_errors
 from slopewise.analyses.correlation.partial import partial_correlations
 from slopewise.analyses.correlation.request import CorrRequest
@@ -144,6 +149,8 @@ def correlate(request: CorrRequest, table: Table | None = None) -> Correlated:
         frame = typed_frame(request.x, request.y)
         framed = replace(request, data=frame, x=None, y=None)
         return _from_rows(request, bind_columns(framed))
+    if request.method != "pearson":
+        request, table = with_scales_as_numbers(request, table)
     return _from_rows(request, bind_columns(request, table))
 
 

@@ -5,7 +5,6 @@ greatest or least values, and there is a gap between it and the rest. The more t
 or the more often it comes, the less of a gap is needed.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,7 +14,22 @@ import polars as pl
 
 from slopewise.numerics.arrays import Floats
 
-_FORM = re.compile(r"9+[6-9]|77+|88+|666+|9+\.9{0,3}[89]|8+\.88+|88+\.8|[7-9]")
+_WHOLE = [
+    *(10**size - less for size in range(2, 12) for less in (1, 2, 3, 4)),  # 99 and 996
+    *(int(figure * size) for figure in "78" for size in range(2, 12)),
+    *(int("6" * size) for size in range(3, 12)),
+]
+_DECIMAL = [
+    float(f"{figure * size}.{figure * places}{last}")
+    for figure, last in ("99", "98", "88")
+    for size in range(1, 8)
+    for places in range(4)
+    if size + places > 1 or figure == "9"
+]
+_SIZES = {*_WHOLE, *_DECIMAL, *np.array(_DECIMAL, np.float32).tolist()}
+_CODES = frozenset({*_SIZES, *(-size for size in _SIZES), *range(-9, 0), 7, 8, 9})
+# 7 and 8 are codes only in the company of a greater one.
+_OUTERMOST = _CODES - {7, 8}
 _MOST_CODES = 5  # at one end of a column
 _KEPT = 14  # distinct values at each end
 _ENOUGH_ROWS = 8  # with fewer, only a wide gap means anything
@@ -27,14 +41,12 @@ def written(value: float) -> str:
 
 
 def has_code_form(value: float) -> bool:
-    if not 1 <= abs(value) < 1e12:
-        return False
-    return (value < 0 and value in range(-9, 0)) or bool(_FORM.fullmatch(written(abs(value))))
+    return value in _CODES
 
 
 def may_end_in_code(low: float, high: float) -> bool:
     """All that most columns are ever asked."""
-    return (high >= 9 and has_code_form(high)) or (low < 0 and has_code_form(low))
+    return (high in _OUTERMOST and high > 0) or (low in _OUTERMOST and low < 0)
 
 
 @dataclass(frozen=True)

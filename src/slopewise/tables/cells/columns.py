@@ -113,9 +113,11 @@ def markers_in(cells: pl.Series, conventions: Conventions) -> frozenset[str]:
     return frozenset([*spelt, *missing_codes(numbers, conventions).values()])
 
 
-def choose_named(cells: pl.Series, conventions: Conventions, names: Mapping[str, str]) -> Choice:
+def choose_named(
+    cells: pl.Series, conventions: Conventions, names: Mapping[str, str], role: Role
+) -> Choice:
     """The reading of a column whose levels the user has listed."""
-    reading = Named(conventions, names)
+    reading = Named(conventions, names, numbered=role == "number")
     notes = []
     if changes := [f"{quoted(k)} as {quoted(name)}" for k, name in names.items() if k != name]:
         notes.append(Note("levels_named", f"In {cells.name}, read {listing(changes, most=30)}."))

@@ -47,17 +47,20 @@ class Named:
     """Reads a column by the user's list, which maps values to levels in their order.
 
     A cell may also hold a level's own name. Any other is refused, so that no row is lost unseen.
+    If `numbered`, each level becomes its place in the list, from 1.
     """
 
     conventions: Conventions
     names: Mapping[str, str]
+    numbered: bool = False
 
     def read(self, cells: pl.Series) -> pl.Series:
         text = cells.cast(pl.String)
         values = text.drop_nulls().unique(maintain_order=True)
         levels = pl.Series([self._level(value, text) for value in values], dtype=pl.String)
         dtype = pl.Enum(list(dict.fromkeys(self.names.values())))
-        return text.replace_strict(values, levels, default=None).cast(pl.String).cast(dtype)
+        named = text.replace_strict(values, levels, default=None).cast(pl.String).cast(dtype)
+        return named.to_physical().cast(pl.Float64) + 1 if self.numbered else named
 
     def markers(self, cells: pl.Series) -> frozenset[str]:
         """Those of the markers for a missing value that the cells hold."""
