@@ -14,6 +14,7 @@ MODULES = (
     "curves",
     "effect",
     "groups",
+    "agreement",
     "reports",
     "teaching",
     "app",

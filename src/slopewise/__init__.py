@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 from slopewise.version import VERSION
 
 if TYPE_CHECKING:
+    from slopewise.analyses.agreement.result import Agreement as Agreement
+    from slopewise.analyses.agreement.result import agree as agree
     from slopewise.analyses.compare.result import Comparison as Comparison
     from slopewise.analyses.compare.result import compare as compare
     from slopewise.analyses.correlation.result import Correlations as Correlations

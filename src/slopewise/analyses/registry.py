@@ -27,6 +27,7 @@ FOLDERS = {
     "within": ("fit", "corr"),
     "penalised": ("fit",),
     "describe": ("describe",),
+    "agreement": ("agree",),
     "power": ("power",),
     "teaching": ("simulate", "exercise"),
 }

@@ -45,6 +45,14 @@ EXAMPLES = {
         {"x": ("calorie intake", "% of allowance"), "y": ("mental ability score", "points")},
         sums="n=10,x=737.5,y=502,xx=57250.93,yy=27936,xy=38278.9",
     ),
+    "peakflow": Example(
+        "Peak flow of 17 people, by two meters",
+        "mini ~ wright",
+        {"wright": ("Wright meter", "l/min"), "mini": ("mini meter", "l/min")},
+        file="peakflow.csv",
+        credit="The first reading on each meter, from Bland and Altman (1986), Statistical methods "
+        "for assessing agreement between two methods of clinical measurement, The Lancet 327.",
+    ),
     "birthwt": Example(
         "Risk factors for low birth weight, 189 births",
         "bwt ~ age + lwt + race + smoke",

@@ -1,7 +1,6 @@
 """The variables to correlate, bound to their table, and the ways of reading them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from operator import add
@@ -15,11 +14,11 @@ from slopewise.design import codes
 from slopewise.design.accounting import require_some_rows
 from slopewise.design.binding import require_numeric_weights, weighting_of
 from slopewise.design.learning import learn
+from slopewise.design.named_columns import columns_in, named_column
 from slopewise.design.naming import Naming
 from slopewise.design.rows import Mask, Weighting
 from slopewise.design.selection import (
     Selection,
-    column_or_expression,
     definitions,
     select,
     table_for,
@@ -27,9 +26,8 @@ from slopewise.design.selection import (
 from slopewise.design.survey import SurveyDesign
 from slopewise.design.tally import Tally
 from slopewise.design.variables import Variable
-from slopewise.errors import SlopewiseError, suggestion
+from slopewise.errors import SlopewiseError
 from slopewise.formula.kinds import kind_of, kind_of_column
-from slopewise.formula.parser import parse_expression
 from slopewise.formula.syntax import Call, Name, Node, Number, Quoted, names_in, spell
 from slopewise.formula.terms import DOT, Terms, expand, mentioned
 from slopewise.mentions import Mention
@@ -197,12 +195,12 @@ def bind_columns(request: CorrRequest, table: Table | None = None) -> Columns:
     covariates = adjustment.variables if adjustment else ()
     design = (request.counts, request.sampling_weights, request.strata, request.cluster)
     typed = [*request.columns, *filter(None, (request.by, *design))]
-    table = table or table_for(request, [*_mentioned(typed), *names_in(*covariates)])
-    by = _node(request.by, request, table) if request.by else None
+    table = table or table_for(request, [*columns_in(typed), *names_in(*covariates)])
+    by = named_column(request.by, request, table) if request.by else None
     weighting = weighting_of(request, table)
     labels = tuple(filter(None, (request.cluster, request.strata)))
     needed = (*covariates, *([by] if by else []), *([weighting.node] if weighting else []))
-    nodes = [_node(column, request, table) for column in request.columns]
+    nodes = [named_column(column, request, table) for column in request.columns]
     left_out: list[Note] = []
     if not nodes:
         nodes, left_out = _numeric_columns(request, table, [*names_in(*needed), *labels])
@@ -261,24 +259,6 @@ def _adjustment(text: str) -> Terms:
     raise SlopewiseError(
         f"{Mention('adjust')} takes the terms to hold fixed, such as 'age + sex'.", "adjust"
     )
-
-
-def _mentioned(texts: Iterable[str]) -> Iterator[str]:
-    """Until the table is open, there is no telling a column's name from an expression."""
-    for text in texts:
-        yield text
-        with suppress(SlopewiseError):
-            yield from names_in(parse_expression(text))
-
-
-def _node(text: str, request: CorrRequest, table: Table) -> Node:
-    try:
-        return column_or_expression(text, table)
-    except SlopewiseError:
-        if any(mark in text for mark in "()+*/^<>=`"):
-            raise
-    advice = suggestion(text, [*table.names, *definitions(request)], "columns")
-    raise SlopewiseError(f"There is no column '{text}'. {advice}", "columns")
 
 
 def _numeric_columns(

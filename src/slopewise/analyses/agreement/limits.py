@@ -1,0 +1,75 @@
+"""Bland and Altman's limits of agreement, on differences or on ratios."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from slopewise.analyses.agreement.indices import correlation
+from slopewise.effects.estimates import Estimate, Estimates
+from slopewise.numerics.arrays import Floats
+from slopewise.numerics.distributions import normal_quantile, t_two_sided
+from slopewise.numerics.ranks import Order
+
+_Z = float(normal_quantile(0.975))
+_ROUNDING = 1e-12
+
+
+class Limits(NamedTuple):
+    """95% of differences lie between `lower` and `upper`, whatever the intervals' level."""
+
+    bias: Estimate
+    lower: Estimate
+    upper: Estimate
+
+    @staticmethod
+    def of(differences: Floats, level: float) -> "Limits":
+        n, sd = len(differences), differences.std(ddof=1)
+        sd *= sd > _ROUNDING * abs(differences.mean())
+        of_limit = 1 / n + _Z**2 / (2 * (n - 1))
+        values = differences.mean() + np.array([0, -_Z, _Z]) * sd
+        errors = sd * np.sqrt([1 / n, of_limit, of_limit])
+        bias, *limits = Estimates.of(values, errors, n - 1, level).rows()
+        return Limits(bias, *(one._replace(statistic=math.nan, p_value=math.nan) for one in limits))
+
+    def as_ratios(self) -> "Limits":
+        """From those of the logarithms."""
+        return Limits._make(
+            one._replace(
+                estimate=math.exp(one.estimate),
+                std_error=math.nan,
+                conf_low=math.exp(one.conf_low),
+                conf_high=math.exp(one.conf_high),
+            )
+            for one in self
+        )
+
+    @property
+    def width(self) -> float:
+        return self.upper.estimate - self.lower.estimate
+
+
+def growth_of_spread(a: Floats, b: Floats) -> float:
+    """The rank correlation of size with how far a difference is from the differences' trend."""
+    size, differences = a + b - (a + b).mean(), b - a - (b - a).mean()
+    distance = abs(differences - size * (size @ differences / (size @ size or 1)))
+    if distance.max() <= _ROUNDING * abs(a).max():
+        return 0
+    return float(np.nan_to_num(correlation(*(Order.of(v).ranks()[0] for v in (size, distance)))))
+
+
+def is_clear(growth: float, n: int) -> bool:
+    """By a one-sided test at 5%."""
+    t = growth * math.sqrt((n - 2) / max(1 - growth**2, _ROUNDING))
+    return growth > 0 and float(t_two_sided(t, n - 2)) / 2 < 0.05
+
+
+def stray(differences: Floats, level: float) -> int | None:
+    """The place of a difference that is far from the rest, and widens the limits by a fifth."""
+    n, at = len(differences), int(abs(differences - differences.mean()).argmax())
+    others = np.delete(differences, at)
+    if not (without := Limits.of(others, level).width):
+        return None
+    t = (differences[at] - others.mean()) / (others.std(ddof=1) * math.sqrt(n / (n - 1)))
+    is_far = n * t_two_sided(t, n - 2) < 0.01
+    return at if is_far and Limits.of(differences, level).width > 1.2 * without else None

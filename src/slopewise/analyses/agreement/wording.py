@@ -1,0 +1,182 @@
+"""What a comparison of methods says. Whether they agree well enough is left to the reader."""
+
+import math
+from collections.abc import Iterator
+
+from slopewise.analyses.agreement.comparing import Compared
+from slopewise.analyses.agreement.limits import Limits
+from slopewise.analyses.agreement.lines import MethodLine
+from slopewise.analyses.correlation.wording import coefficient
+from slopewise.document.numbers import ABSENT, brief, fixed, number
+from slopewise.effects.estimates import Estimate, exists
+from slopewise.mentions import Mention
+from slopewise.notes import Note
+from slopewise.prose.labels import label, unit
+from slopewise.prose.methods import closing_sentence, selection_sentences
+from slopewise.prose.tables import level_name
+from slopewise.prose.wording import with_unit
+
+
+def names(compared: Compared) -> list[str]:
+    return [label(node, compared.readings.naming) for node in compared.readings.mask.needed]
+
+
+def units(compared: Compared) -> str:
+    first, second = (unit(node, compared.readings.naming) for node in compared.readings.mask.needed)
+    return first or second
+
+
+def rounded(value: float, estimate: Estimate) -> str:
+    """To two figures of the interval's width."""
+    width = estimate.conf_high - estimate.conf_low
+    if not 1e-9 < width < 1e12:
+        return brief(value)
+    return fixed(value, max(0, 1 - math.floor(math.log10(width / 2))))
+
+
+def interval(estimate: Estimate) -> str:
+    if not exists(estimate.conf_low):
+        return ABSENT
+    return f"{rounded(estimate.conf_low, estimate)} to {rounded(estimate.conf_high, estimate)}"
+
+
+def stated(compared: Compared, estimate: Estimate, units: str = "") -> str:
+    """'2.1 l/min (95% CI −17.8 to 22.0)'"""
+    value = with_unit(rounded(estimate.estimate, estimate), units)
+    if not exists(estimate.conf_low) or estimate.std_error == 0:
+        return value
+    return f"{value} ({level_name(compared.request.level)} {interval(estimate)})"
+
+
+def _span(compared: Compared, limits: Limits) -> str:
+    """'−74 to 78 l/min'"""
+    low, high = (rounded(one.estimate, one) for one in (limits.lower, limits.upper))
+    return f"{low} to {with_unit(high, '' if compared.on_ratios else units(compared))}"
+
+
+def finding(compared: Compared) -> str:
+    (a, b), limits = names(compared), compared.limits()
+    if compared.on_ratios:
+        bias = f"On average, {b} reads {stated(compared, limits.bias)} times as high as {a}."
+    else:
+        bias = f"On average, {b} minus {a} is {stated(compared, limits.bias, units(compared))}."
+    what = "ratio" if compared.on_ratios else "difference"
+    if not limits.width:
+        return f"{bias} The {what} is the same in every pair."
+    return f"{bias} For 95% of pairs, expect a {what} from {_span(compared, limits)}."
+
+
+def warning(compared: Compared) -> str:
+    """What puts the limits in doubt, if anything does."""
+    if (at := compared.stray) is not None:
+        without = _span(compared, compared.limits(without=at))
+        return f"Without row {compared.readings.rows[at]}, the limits are {without}."
+    if compared.r <= 0:
+        return "The readings do not rise together, so they may not measure the same thing."
+    if compared.spread_grows and not compared.on_ratios:
+        return "The spread grows with size, so these limits are too narrow for large readings."
+    return ""
+
+
+def line_verdict(compared: Compared, name: str, line: MethodLine, verb: str) -> str:
+    """What a line says of proportional and constant bias."""
+    if not exists(line.slope.estimate):
+        return f"There is no {name} line, since too few pairs of points rise together."
+    figures = (
+        f"The {name} line {verb} slope {stated(compared, line.slope)} and intercept "
+        f"{stated(compared, line.intercept, units(compared))}"
+    )
+    if not exists(line.slope.conf_low):
+        return f"{figures}, with too few distinct points for intervals."
+    # An exact line's limits are off by rounding.
+    proportional = not line.slope.conf_low - 1e-9 <= 1 <= line.slope.conf_high + 1e-9
+    slack = 1e-9 * compared.readings.b.std()
+    constant = not line.intercept.conf_low - slack <= 0 <= line.intercept.conf_high + slack
+    verdict = {
+        (True, True): "evidence of both proportional and constant bias",
+        (True, False): "evidence of proportional bias, but no clear evidence of constant bias",
+        (False, True): "evidence of constant bias, but no clear evidence of proportional bias",
+        (False, False): "no clear evidence of proportional or constant bias",
+    }[proportional, constant]
+    return f"{figures}: {verdict}."
+
+
+def line_verdicts(compared: Compared, verb: str = "has") -> list[str]:
+    return [
+        line_verdict(compared, "Passing–Bablok", compared.passing_bablok, verb),
+        line_verdict(compared, "Deming", compared.deming, verb),
+    ]
+
+
+def remarks(compared: Compared) -> Iterator[str]:
+    a, b = names(compared)
+    yield (
+        "Whether the limits are narrow enough is a clinical question, and no test can answer it. "
+        "Decide beforehand what difference would matter."
+    )
+    yield (
+        f"Pearson's r is {coefficient(compared.r)}, but a high r is not agreement: it would be "
+        f"the same if {b} read twice as high. It also rises with the range of the people measured, "
+        "as concordance and the ICC do."
+    )
+    yield f"Each row must be a different person or specimen. Neither {a} nor {b} is taken as true."
+
+
+def notes(compared: Compared) -> Iterator[Note]:
+    readings = compared.readings
+    if (at := compared.stray) is not None:
+        a, b = names(compared)
+        yield Note(
+            "stray_pair",
+            f"In row {readings.rows[at]}, {a} is {brief(readings.a[at], 8)} and {b} is "
+            f"{brief(readings.b[at], 8)}, further apart than the other pairs allow. Check them. "
+            f"If one is a mistake, correct it or add {Mention('exclude', int(readings.rows[at]))}.",
+        )
+    if compared.on_ratios and not compared.request.scale:
+        yield Note(
+            "ratio_scale",
+            "The differences spread out as the readings grow, so the limits are on ratios. "
+            f"{Mention('scale', 'difference')} keeps them on differences.",
+        )
+
+
+def methods(compared: Compared) -> Iterator[str]:
+    readings, request, (a, b) = compared.readings, compared.request, names(compared)
+    yield from selection_sentences(request, readings.mask.selection, readings.naming)
+    yield (
+        f"We compared {b} with {a} by the method of Bland and Altman, with 95% limits of agreement "
+        "at 1.96 standard deviations either side of the mean difference."
+    )
+    if compared.on_ratios:
+        why = "" if request.scale else ", because their spread grew with the size of the readings"
+        yield f"Differences were taken between logarithms and are given as ratios{why}."
+    variances = "equal error variances"
+    if request.error_ratio != 1:
+        variances = f"a ratio of error variances ({b} to {a}) of {number(request.error_ratio, 3)}"
+    yield (
+        "Constant and proportional bias were assessed by Passing–Bablok regression, and by Deming "
+        f"regression with {variances} and jackknife standard errors."
+    )
+    yield (
+        "We also calculated Lin's concordance coefficient and the two-way, single-measure "
+        "intraclass correlation (ICC) for absolute agreement."
+    )
+    yield closing_sentence(request.level)
+
+
+def results(compared: Compared) -> Iterator[str]:
+    (a, b), dropped = names(compared), compared.readings.dropped
+    lost = f", after leaving out {dropped:,} that lacked one" if dropped else ""
+    yield f"There were {compared.n:,} pairs of readings{lost}."
+    suffix = "" if compared.on_ratios else units(compared)
+    bias, lower, upper = (stated(compared, one, suffix) for one in compared.limits())
+    what = f"mean difference, {b} minus {a},"
+    if compared.on_ratios:
+        what = f"geometric mean ratio of {b} to {a}"
+    yield f"The {what} was {bias}. The limits of agreement were {lower} and {upper}."
+    yield from filter(None, [warning(compared)])
+    yield from line_verdicts(compared, "had")
+    yield (
+        f"Concordance was {stated(compared, compared.concordance)}, and the ICC "
+        f"{stated(compared, compared.icc)}."
+    )
