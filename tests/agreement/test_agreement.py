@@ -5,7 +5,6 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from pytest import approx
 
 import slopewise as sw
 from slopewise.analyses.agreement import slopes
@@ -24,11 +23,11 @@ def agree(a, b, **options):
 def test_the_peak_flow_meters_give_the_published_figures():
     found = terms(sw.agree("example:peakflow", "wright", "mini"))
     # Bland and Altman (1986): a mean difference of 2.1 l/min, with SD 38.8.
-    assert found["bias"]["estimate"] == approx(2.1, abs=0.05)
-    assert found["upper_limit"]["estimate"] == approx(2.1 + 1.96 * 38.8, abs=0.15)
+    assert found["bias"]["estimate"] == pytest.approx(2.1, abs=0.05)
+    assert found["upper_limit"]["estimate"] == pytest.approx(2.1 + 1.96 * 38.8, abs=0.15)
     # psych::ICC in R, for single random raters.
     icc = [found["icc"][key] for key in ("estimate", "conf_low", "conf_high")]
-    assert icc == approx([0.9459284, 0.8574112, 0.9800787], rel=1e-6)
+    assert icc == pytest.approx([0.9459284, 0.8574112, 0.9800787], rel=1e-6)
 
 
 def test_the_interval_of_concordance_covers_the_truth():
@@ -37,7 +36,7 @@ def test_the_interval_of_concordance_covers_the_truth():
     for true, one, other in rng.normal(size=(2_000, 3, 100)):
         found = concordance(true + 0.5 * one, 0.6 + 1.2 * true + 0.5 * other, 0.95)
         covered += found.conf_low < 2 * 1.2 / (1.25 + 1.69 + 0.36) < found.conf_high
-    assert covered / 2_000 == approx(0.95, abs=0.015)
+    assert covered / 2_000 == pytest.approx(0.95, abs=0.015)
 
 
 @pytest.mark.parametrize("decimals", [0, 1, 3, 13])
@@ -65,14 +64,14 @@ def test_swapping_the_methods_inverts_the_slope(line):
     a, b = true + rng.normal(size=203), 1.2 * true + rng.normal(size=203)
     forth, back = agree(a, b, error_ratio=4), agree(b, a, error_ratio=0.25)
     slope = f"{line}_slope"
-    assert terms(forth)[slope]["estimate"] * terms(back)[slope]["estimate"] == approx(1)
+    assert terms(forth)[slope]["estimate"] * terms(back)[slope]["estimate"] == pytest.approx(1)
 
 
 def test_the_jackknife_survives_a_vast_outlier():
     a, b = np.array([1, 2, 3, 4, 5, 1e11]), np.array([2, 2.5, 3, 5, 5, 2e11])
     left_out = [terms(agree(np.delete(a, k), np.delete(b, k)))["deming_slope"] for k in range(6)]
     expected = np.std([row["estimate"] for row in left_out]) * np.sqrt(5)
-    assert terms(agree(a, b))["deming_slope"]["std_error"] == approx(expected)
+    assert terms(agree(a, b))["deming_slope"]["std_error"] == pytest.approx(expected)
 
 
 def test_limits_are_on_ratios_when_the_spread_grows_with_size():
@@ -80,7 +79,7 @@ def test_limits_are_on_ratios_when_the_spread_grows_with_size():
     true = np.exp(rng.uniform(1, 5, 300))
     a, b = true * np.exp(rng.normal(0, 0.07, (2, 300))) * [[1], [1.1]]
     found = agree(a, b)
-    assert terms(found)["ratio"]["estimate"] == approx(np.exp(np.log(b / a).mean()))
+    assert terms(found)["ratio"]["estimate"] == pytest.approx(np.exp(np.log(b / a).mean()))
     assert "times as high as a. For 95% of pairs, expect a ratio from 0.9" in found.finding
     assert agree(a, b, scale="difference").finding.endswith("too narrow for large readings.")
     even = agree(true + 20 + rng.normal(size=300), true + 20 + rng.normal(size=300))

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from pytest import approx
 
 import slopewise as sw
 
@@ -20,7 +19,7 @@ PLANS = [
 def test_two_arms_have_the_power_of_rs_power_t_test():
     # power.t.test(n = 143, delta = 5, sd = 15, strict = TRUE)
     found = sw.power(**TWO_ARMS)
-    assert (found.n, found.power) == (286, approx(0.80208297407945))
+    assert (found.n, found.power) == (286, pytest.approx(0.80208297407945))
 
 
 @pytest.mark.parametrize(("r", "n"), [(0.1, 782), (0.3, 84), (0.5, 29)])
@@ -31,11 +30,11 @@ def test_a_correlation_needs_the_n_of_the_exact_distribution(r, n):
 @pytest.mark.parametrize("given", PLANS)
 def test_n_power_and_effect_each_give_the_others_back(given):
     sized = sw.power(**given)
-    assert sw.power(**given, n=sized.n).power == approx(sized.power, abs=2e-3)
+    assert sw.power(**given, n=sized.n).power == pytest.approx(sized.power, abs=2e-3)
     assert sw.power(**given, n=sized.n - 4).power < 0.8 <= sized.power
     effect, *others = given
     smallest = sw.power(**{name: given[name] for name in others}, n=sized.n).effect
-    assert sw.power(**given | {effect: smallest}, n=sized.n).power == approx(0.8)
+    assert sw.power(**given | {effect: smallest}, n=sized.n).power == pytest.approx(0.8)
 
 
 def test_dropout_leaves_whole_people_in_each_arm():
@@ -58,13 +57,17 @@ def rejection_rate(model, x, n, repeats, seed=1):
 def test_simulation_rejects_as_often_as_the_power_says():
     arms = sw.power(difference=6, sd=10, n=60).power
     doses = sw.power(slope=0.5, sd=10, x=[0, 5, 20], n=30).power
-    assert rejection_rate("y = 6 * x", "c(0, 1)", 60, 10_000) == approx(arms, abs=0.015)
-    assert rejection_rate("y = 0.5 * x", "c(0, 5, 20)", 30, 10_000) == approx(doses, abs=0.015)
+    assert rejection_rate("y = 6 * x", "c(0, 1)", 60, 10_000) == pytest.approx(arms, abs=0.015)
+    assert rejection_rate("y = 0.5 * x", "c(0, 5, 20)", 30, 10_000) == pytest.approx(
+        doses, abs=0.015
+    )
 
 
 def test_an_observed_slopes_power_is_the_average_over_samples_of_x():
     rates = [rejection_rate("y = 0.7 * x", "normal(50, 8)", 30, 200, seed) for seed in range(60)]
-    assert np.mean(rates) == approx(sw.power(slope=0.7, sd=10, sd_x=8, n=30).power, abs=0.035)
+    assert np.mean(rates) == pytest.approx(
+        sw.power(slope=0.7, sd=10, sd_x=8, n=30).power, abs=0.035
+    )
 
 
 def test_the_paragraph_states_every_assumption():

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from pytest import approx
 
 import slopewise as sw
 from slopewise.tables import limits
@@ -31,19 +30,23 @@ def reading(request, monkeypatch):
 def test_a_fit_is_svyglms(name, reading):
     found = sw.lm("sbp ~ bmi + age + sex", PEOPLE, **DESIGNS[name]).coefficients
     for key, expected in ANSWERS[name]["fit"].items():
-        assert found[key].to_list() == approx(expected, rel=1e-8)
+        assert found[key].to_list() == pytest.approx(expected, rel=1e-8)
 
 
 @pytest.mark.parametrize("name", DESIGNS)
 def test_a_correlation_has_the_delta_methods_interval(name, reading):
     (found,) = sw.corr(PEOPLE, "sbp", "bmi", **DESIGNS[name]).pairs.to_dicts()
-    assert {key: found[key] for key in ANSWERS[name]["corr"]} == approx(ANSWERS[name]["corr"])
+    assert {key: found[key] for key in ANSWERS[name]["corr"]} == pytest.approx(
+        ANSWERS[name]["corr"]
+    )
 
 
 def test_table_one_is_weighted_but_for_its_numbers_of_people(reading):
     sbp, sex = sw.describe(PEOPLE, ["sbp", "sex"], sampling_weights="w").to_dict()["columns"]
-    assert (sbp["n"], sbp["mean"], sbp["sd"]) == approx((600, ANSWERS["mean"], ANSWERS["sd"]))
-    assert (sum(sex["counts"]), sex["shares"][1]) == approx((600, ANSWERS["men"]))
+    assert (sbp["n"], sbp["mean"], sbp["sd"]) == pytest.approx(
+        (600, ANSWERS["mean"], ANSWERS["sd"])
+    )
+    assert (sum(sex["counts"]), sex["shares"][1]) == pytest.approx((600, ANSWERS["men"]))
 
 
 def test_a_correlations_n_counts_people_not_their_weights():
@@ -66,12 +69,12 @@ def test_counts_are_rows_repeated(options):
     found = sw.corr(counted, "sbp", "bmi", "stratum", counts="times", **options).pairs
     expected = sw.corr(repeated, "sbp", "bmi", "stratum", **options).pairs
     for key in ("n", "estimate", "p_value", "conf_low"):
-        assert found[key].to_list() == approx(expected[key].to_list(), rel=1e-9)
+        assert found[key].to_list() == pytest.approx(expected[key].to_list(), rel=1e-9)
 
 
 def test_vast_counts_need_no_more_memory():
     table = {"x": [0, 0, 1, 1], "y": [0, 1, 0, 1], "people": [3e11, 1e11, 1e11, 3e11]}
-    assert sw.corr(table, "x", "y", counts="people").pairs["estimate"][0] == approx(0.5)
+    assert sw.corr(table, "x", "y", counts="people").pairs["estimate"][0] == pytest.approx(0.5)
     with pytest.raises(sw.SlopewiseError, match="Pearson's r alone"):
         sw.corr(table, "x", "y", counts="people", method="spearman")
 
