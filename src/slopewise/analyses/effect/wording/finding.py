@@ -68,7 +68,7 @@ def _warnings(voices: Sequence[Voice], checked: Checked) -> Iterator[str]:
     if voices[0].plan.size == 1:
         yield doubted[voices[0]]
     if not (serious := [voice for voice in doubted if _is_serious(checked[voice.found])]):
-        yield "This survives the problems that the checks found: see below."
+        yield "The checks found a problem, but this holds: see below."
         return
     if voices[0].plan.size > 1:
         names = listing((voice.title for voice in serious), most=_MOST_QUOTED)

@@ -25,12 +25,14 @@ def method_sentences(study: Study, voices: Sequence[Voice], checked: Checked) ->
     yield from _multiplicity(study)
     fit = max((voice.found.model.fit for voice in voices), key=lambda fit: fit.tally.dropped)
     yield from data_sentences(fit)
-    if plan.size > 1 and study.main["n"].n_unique() > 1:
+    if plan.size > 1 and (fit.tally.dropped or study.main["n"].n_unique() > 1):
         own = "pair of outcome and exposure" if plan.outcomes[1:] and plan.exposures[1:] else ""
         own = own or ("outcome" if plan.outcomes[1:] else "exposure")
         yield f"Each {own} was analysed in its own complete observations."
-    elif plan.steps and fit.tally.dropped:
-        yield "Every model was fitted to the same observations."
+    if plan.steps and fit.tally.dropped:
+        yield "Models that differed only in their adjustment used the same observations."
+    if any(sum(one.sizes.values()) < v.found.n for v in voices for one in v.found.subgroups):
+        yield "Each subgroup analysis left out the observations whose subgroup was unknown."
     yield from first.found.model.method_sentences()
     if checked:
         which = "the model with the least p-value" if plan.is_wide else _last_model(first)

@@ -236,8 +236,13 @@ def _checks(voices: Sequence[Voice], checked: Checked) -> Iterator[str]:
     said: dict[tuple[str, ...], list[str]] = {}
     for voice in (voice for voice in voices if voice.found in checked):
         said.setdefault(tuple(check_sentences(checked[voice.found])), []).append(voice.title)
+    # What closes every pair's account alike, such as a word on missing values, is said once.
+    endings = {sentences[-1] if sentences[1:] else "" for sentences in said}
+    ending = endings.pop() if len(endings) == 1 and len(said) > 1 else ""
     for sentences, titles in said.items():
-        if sentences and voices[0].plan.size > 1:
-            first, *rest = sentences
-            sentences = (f"For {in_full(titles)}, {first[0].lower()}{first[1:]}", *rest)
-        yield from sentences
+        own = list(sentences[:-1] if ending else sentences)
+        if own and voices[0].plan.size > 1:
+            own[0] = f"For {in_full(titles)}, {own[0][0].lower()}{own[0][1:]}"
+        yield from own
+    if ending:
+        yield f"In each case, {ending[0].lower()}{ending[1:]}"
