@@ -104,6 +104,8 @@ def test_a_summary_of_each_group(read, saved, statistic, above):
     "rows",
     [
         [*SECTORS, ["Media", 30, 35]],
+        [[170 if i < 40 else "221b", i % 3, i % 2] for i in range(70)],
+        [[i if i < 40 else f"A{i}", i % 3, i % 2] for i in range(46)],
         [*SECTORS, ["Media", 10, 28]],
         [*SECTORS, ["Total Energies", 14, 41]],
         [[f"S{k}", 2**k, 100 * 2**k + k] for k in range(10)],

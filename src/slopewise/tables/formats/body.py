@@ -97,15 +97,21 @@ class Body:
         return cell not in MISSING and not is_value(cell) and any(map(str.isalpha, cell))
 
     def _is_new_word(self, column: int, cell: str) -> bool:
-        if not self._is_word(cell):
-            return False
-        return self.kinds[column] != "text" or (self._columns[column] == cell).sum() == 1
+        return self._is_word(cell) and (self._columns[column] == cell).sum() == 1
 
     def _is_foreign(self, column: int, cell: str) -> bool:
         """A word among numbers or dates, or among identifiers such as P01 that it is not like."""
-        if column in self._patterns:
-            return _outline(self._patterns[column]) != _outline(_pattern(cell))
-        return self.kinds[column] != "text"
+        if column not in self._patterns and self.kinds[column] == "text":
+            return False
+        usual = _outline(self._patterns.get(column, ""))
+
+        def is_unusual(other: str) -> bool:
+            return self._is_word(other) and _outline(_pattern(other)) != usual
+
+        # Identifiers may change their form part of the way down, as from 99 to A1.
+        last = [_pattern(other) for other in self._columns[column].tail(2 * _FOOT_ROWS)]
+        is_a_series = last.count(_pattern(cell)) > 2
+        return is_unusual(cell) and not is_a_series and not all(map(is_unusual, last))
 
     def _has_more_decimals(self, row: Row) -> bool:
         def has_more(at: int) -> bool:
