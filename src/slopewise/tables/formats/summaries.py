@@ -101,7 +101,7 @@ def _verdict(
         skip_below, ask_below = (_FOR_SUMS if statistic == SUM else _FOR_OTHERS)[look]
         if is_named and statistic in (SUM, MEAN, MEDIAN):
             return Verdict(statistic, sure=True)
-        if label and not body.has_names:
+        if label and not body.has_names and statistic in (SUM, MEAN, MEDIAN, DEVIATION):
             ask_below = max(ask_below, _FOR_NEW_CATEGORY)
         if chance <= ask_below or _names(label, statistic):
             is_borne_out = look != "alike" or agreement.columns > 1
