@@ -160,6 +160,8 @@ def problem_rate(cell):
     sets //= 1 if scenario in CLEAN else 2 if scenario in TRIVIAL else 10
     sets = max(sets * 1_000 // max(n, 1_000), 20 if scenario in CLEAN else 10)
     options = {"weights": weights, "exposure": SCENARIOS[scenario].exposure}
+    if scenario in OBSERVED:
+        options["missing"] = "y="  # a stray 9 is a real count
     fits = (sw.lm(formula, data_set(rng, n, design, scenario), **options) for _ in range(sets))
     models = (fit.estimator for fit in fits)
     found = (assess(model, by_subject(model.fit)).problems for model in models)

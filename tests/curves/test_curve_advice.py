@@ -76,3 +76,10 @@ def test_methods_say_how_the_rows_and_columns_were_made(tmp_path):
     text = (tmp_path / "report.md").read_text("utf-8")
     assert "The variable days was computed as t/24." in text
     assert "stood for the number of observations in k." in text
+
+
+def test_a_curve_is_refitted_without_all_its_stray_rows():
+    x = np.linspace(0.2, 10, 60)
+    y = 10 * x / (2 + x) + np.random.default_rng(1).normal(0, 0.2, 60) - 4 * (x > 9.6)
+    page = repr(sw.curve("y ~ a * x / (b + x)", {"x": x, "y": y}, start="a=9,b=1").check())
+    assert "Without rows 58, 59 and 60." in page
