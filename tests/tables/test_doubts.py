@@ -61,6 +61,11 @@ def test_times_and_durations_are_hours(read, column):
     assert "counted in hours" in reading.notes
 
 
+def test_a_year_and_month_are_its_first_day(read, column):
+    months = read(column("2002 Jan", "2002 September"), "x")["x"]
+    assert months == [date(2002, 1, 1), date(2002, 9, 1)]
+
+
 def test_dates_that_a_spreadsheet_half_swapped(read, refusal, column):
     path = column("2024-05-01 00:00:00", "19/01/2024", "2024-02-02", "2024-09-02", "23/02/2024")
     assert "swap-back" in refusal(path, "x", date_format="day-first")

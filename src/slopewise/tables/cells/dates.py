@@ -47,6 +47,7 @@ _FORMS = (
     _IN_FIGURES,
     _form(f"{_DAY}[-/. ]*{_MONTH}[-/., ]*{_YEAR}"),
     _form(f"{_MONTH}[-/. ]*{_DAY}[-/, ]+{_YEAR}"),
+    _form(f"(?P<year>[0-9]{{4}}) {_MONTH}(?P<day>)"),  # a month stands for its first day
 )
 _ISO_TIME = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?$"
 _ORDERS = ("day-first", "month-first")
@@ -57,7 +58,7 @@ _MOMENT = pl.Datetime("us")
 
 
 def is_date(cell: str) -> bool:
-    if len(cell) < 6 or not any(map(str.isdigit, cell[-8:])):
+    if len(cell) < 6 or not any(map(str.isdigit, cell[-14:])):
         return False  # spares most runs the compiling of the patterns
     return any(re.match(form, cell.lower()) for form in _FORMS)
 
@@ -213,7 +214,9 @@ def _assembled(parts: pl.DataFrame, latest: int) -> pl.Series:
     year = pl.col("year").cast(pl.Int32)
     short = pl.col("year").str.len_bytes() == 2
     year = pl.when(short).then(latest - (latest - year) % 100).otherwise(year)
-    day = pl.format("{}-{}-{}", year, pl.col("month").replace(_MONTHS), pl.col("day"))
+    day = pl.format(
+        "{}-{}-{}", year, pl.col("month").replace(_MONTHS), pl.col("day").replace("", "1")
+    )
     afternoon = pl.col("half").eq("pm").cast(pl.Float64)
     hour = (number("hour") % 12 + 12 * afternoon).fill_null(number("hour"))
     zone = 60 * number("zone_hour") + number("zone_minute")
