@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from slopewise.analyses.each.result import Each as Each
     from slopewise.analyses.effect.result import Effects as Effects
     from slopewise.analyses.effect.result import effect as effect
+    from slopewise.analyses.imputation.comparison import PooledComparison as PooledComparison
+    from slopewise.analyses.imputation.result import PooledFit as PooledFit
     from slopewise.analyses.linear.result import CheckedFit as CheckedFit
     from slopewise.analyses.linear.result import Fit as Fit
     from slopewise.analyses.linear.result import lm as lm

@@ -31,6 +31,8 @@ def files(tmp_path_factory):
         }
     ).write_csv(folder / "study.csv")
     sw.lm("log(y) ~ x + g", folder / "study.csv", se="HC3").save(folder / "model.json")
+    imputed = sw.lm("y ~ gappy + g", folder / "study.csv", weights="w", impute=3)
+    imputed.rows().write_csv(folder / "stacked.csv")
     return folder
 
 

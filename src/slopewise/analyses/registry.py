@@ -23,6 +23,7 @@ FOLDERS = {
     "effect": ("effect",),
     "correlation": ("corr",),
     "curve": ("curve",),
+    "imputation": ("fit", "compare"),
     "each": ("fit", "corr", "curve"),
     "within": ("fit", "corr"),
     "penalised": ("fit",),

@@ -8,6 +8,7 @@ import polars as pl
 
 from slopewise.design.learning import learn
 from slopewise.design.naming import Naming
+from slopewise.design.stacking import require_one_copy
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.formula.kinds import Kind, Kinds, kind_of, kind_of_column, listed
 from slopewise.formula.parser import MOST_NESTING, parse_equation, parse_expression
@@ -124,6 +125,8 @@ def select(
     every = [*nodes, *derived.values(), *([where] if where else [])]
     names = [name for name in names_in(*every) if name not in derived]
     require_columns(every, table, derived)
+    if type(request) is not Request:  # which only looks at the data
+        require_one_copy(request, table, _inputs(names_in(where), derived) if where else ())
     for option in ("label", "unit", "reference"):
         for name, _ in getattr(request, option):
             if name not in derived and table.find(name) is None:

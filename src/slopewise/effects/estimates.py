@@ -11,7 +11,7 @@ from slopewise.numerics.distributions import t_critical, t_two_sided
 
 
 class Estimate(NamedTuple):
-    """NaN stands for a value that does not exist."""
+    """NaN stands for a value that does not exist. Only pooled ones have a `fraction_missing`."""
 
     estimate: float
     std_error: float
@@ -20,6 +20,7 @@ class Estimate(NamedTuple):
     conf_low: float
     conf_high: float
     df: float
+    fraction_missing: float = math.nan
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +34,16 @@ class Estimates:
     conf_low: Floats
     conf_high: Floats
     df: Floats
+    fraction_missing: Floats
 
     @staticmethod
     def of(estimate: Floats, std_error: Floats, df: Floats | float, level: float) -> "Estimates":
         statistic = estimate / np.where(std_error > 0, std_error, np.nan)
         half = t_critical(level, df) * std_error
         p_value = t_two_sided(statistic, df)
-        dfs = np.full(len(estimate), df, dtype=float)
+        dfs, unpooled = (np.full(len(estimate), value, dtype=float) for value in (df, np.nan))
         return Estimates(
-            estimate, std_error, statistic, p_value, estimate - half, estimate + half, dfs
+            estimate, std_error, statistic, p_value, estimate - half, estimate + half, dfs, unpooled
         )
 
     def __len__(self) -> int:

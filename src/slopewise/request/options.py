@@ -217,6 +217,12 @@ def _refuse_commas_in_numbers(typed: str) -> None:
         )
 
 
+def seed_number(value: Any) -> int:
+    if not str(value).isdecimal() or len(str(value)) > 20:
+        raise ValueError("a whole number from 0 up, of at most 20 digits")
+    return int(value)
+
+
 def fresh_seed() -> int:
     """Short enough to copy from a screen."""
     return secrets.randbelow(1_000_000)

@@ -38,7 +38,9 @@ def plain(value: Any) -> Any:
 def estimate_frame(name: str, labels: Sequence[str], estimates: Estimates) -> pl.DataFrame:
     """A label column, then the columns that every table of estimates has."""
     columns = [pl.Series(name, labels, pl.String)]
+    pooled = () if np.isnan(estimates.fraction_missing).all() else ("fraction_missing",)
     columns += [
-        pl.Series(key, getattr(estimates, key), nan_to_null=True) for key in ESTIMATE_COLUMNS
+        pl.Series(key, getattr(estimates, key), nan_to_null=True)
+        for key in (*ESTIMATE_COLUMNS, *pooled)
     ]
     return pl.DataFrame(columns)

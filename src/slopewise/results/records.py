@@ -6,6 +6,7 @@ import polars as pl
 
 from slopewise.effects.answers import Answers
 from slopewise.effects.associations import Association
+from slopewise.effects.estimates import Estimate, exists
 from slopewise.effects.model import MeanModel
 from slopewise.formula.syntax import spell
 from slopewise.prose.meaning import association_text
@@ -35,6 +36,13 @@ def hypothesis_record(answers: Answers[MeanModel]) -> Record:
     return dict(plain(answers.hypothesis.test)) if answers.hypothesis else {}
 
 
+def _estimate(estimate: Estimate) -> Record:
+    record = estimate._asdict()
+    if not exists(estimate.fraction_missing):
+        del record["fraction_missing"]
+    return record
+
+
 def _association(model: MeanModel, found: Association) -> Record:
     words = Wording(model.fit.design, model.request.level)
     return {
@@ -46,7 +54,7 @@ def _association(model: MeanModel, found: Association) -> Record:
                 "from": effect.start,
                 "to": effect.end,
                 "given": effect.given,
-                **effect.estimate._asdict(),
+                **_estimate(effect.estimate),
             }
             for effect in found.effects
         ],

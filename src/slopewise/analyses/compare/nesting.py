@@ -1,7 +1,7 @@
 """Compare models on the rows that they can all use."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from slopewise.effects.estimates import FTest
 from slopewise.errors import SlopewiseError
 from slopewise.formula.derivatives import substituted
 from slopewise.formula.syntax import Name, Node, names_in, spell
-from slopewise.formula.terms import DOT, mentioned
+from slopewise.formula.terms import DOT, Terms, mentioned
 from slopewise.notes import Note, distinct
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.distributions import f_upper
@@ -45,6 +45,25 @@ class ComparedModels:
 
 def compare_models(request: CompareRequest, table: Table | None = None) -> ComparedModels:
     """As in R's anova(), each classical F divides by the largest model's residual variance."""
+    table, every = one_outcome(request, table)
+    needed = list(
+        {
+            node: None
+            for terms in every
+            for node in (terms.outcome, *terms.variables, *terms.offsets)
+        }
+    )
+    fits = [fit_linear(one, table, needed) for one in request.fits()]
+    largest = min(fits, key=lambda fit: fit.df_residual)
+    pairs = (sorted(pair, key=lambda fit: fit.solution.rank) for pair in pairwise(fits))
+    tests = [None, *(_nested_test(small, large, largest) for small, large in pairs)]
+    notes = distinct(*(fit.notes for fit in fits), nesting_notes(tests, "Compare their AIC."))
+    each = zip(fits, tests, strict=True)
+    return ComparedModels(request, [Compared(f, t if t and t.df else None) for f, t in each], notes)
+
+
+def one_outcome(request: CompareRequest, table: Table | None) -> tuple[Table, list[Terms]]:
+    """The table and each model's terms, or a refusal if the models cannot be compared."""
     if len(request.formulas) < 2:
         raise SlopewiseError("Give two or more formulas to compare.", "formulas")
     requests = request.fits()
@@ -59,28 +78,17 @@ def compare_models(request: CompareRequest, table: Table | None = None) -> Compa
             "sums of squares nor their AIC can be compared.",
             "formulas",
         )
-    needed = list(
-        {
-            node: None
-            for terms in every
-            for node in (terms.outcome, *terms.variables, *terms.offsets)
-        }
-    )
-    fits = [fit_linear(one, table, needed) for one in requests]
-    largest = min(fits, key=lambda fit: fit.df_residual)
-    models, notes = [Compared(fits[0], None)], [note for fit in fits for note in fit.notes]
-    for number, pair in enumerate(pairwise(fits), start=1):
-        small, large = sorted(pair, key=lambda fit: fit.solution.rank)
-        test = _nested_test(small, large, largest)
+    return table, every
+
+
+def nesting_notes(tests: Sequence[FTest | None], advice: str) -> Iterator[Note]:
+    for number, test in enumerate(tests[1:], start=1):
         these = f"models {number} and {number + 1}"
         if test is None:
             why = f"Neither of {these} is a special case of the other"
-            notes.append(Note("not_nested", f"{why}, so there is no F test. Compare their AIC."))
+            yield Note("not_nested", f"{why}, so there is no F test. {advice}")
         elif not test.df:
-            notes.append(Note("same_model", f"The formulas of {these} give the same fit."))
-            test = None
-        models.append(Compared(pair[1], test))
-    return ComparedModels(request, models, distinct(notes))
+            yield Note("same_model", f"The formulas of {these} give the same fit.")
 
 
 def _spelt(outcome: Node, table: Table) -> str:
@@ -89,22 +97,25 @@ def _spelt(outcome: Node, table: Table) -> str:
     return spell(substituted(outcome, own))
 
 
-def _nested_test(small: LinearFit, large: LinearFit, largest: LinearFit) -> FTest | None:
+def wald_test(small: LinearFit, large: Estimator) -> FTest | None:
     """Nesting is judged by the columns, not their names: x lies within poly(x, 2) and ns(x, 3)."""
-    overlap, offset_size = _overlap(small, large)
+    overlap, offset_size = _overlap(small, large.fit)
     within, offset = overlap[:, :-1], overlap[:, -1]
     lacking = small.solution.rank - (within**2).sum()
     if lacking > 1e-7 or offset_size - offset @ offset > 1e-9 * offset_size:
         return None
-    estimator, axes = Estimator.of(large), complement(within.T)
-    values = axes @ (large.least_squares.effects - offset + _shift(large))
-    test = estimator.covariance.test(values, axes)
-    if estimator.covariance.meat is not None or not test.df or not largest.mean_square > 0:
+    axes = complement(within.T)
+    values = axes @ (large.fit.least_squares.effects - offset + _shift(large.fit))
+    return large.covariance.test(values, axes)
+
+
+def _nested_test(small: LinearFit, large: LinearFit, largest: LinearFit) -> FTest | None:
+    estimator = Estimator.of(large)
+    test = wald_test(small, estimator)
+    if not test or estimator.covariance.meat is not None or not largest.mean_square > 0:
         return test
-    statistic = float(values @ values) / test.df / largest.mean_square
-    return FTest(
-        statistic, test.df, largest.df_residual, f_upper(statistic, test.df, largest.df_residual)
-    )
+    statistic, df = test.statistic * large.mean_square / largest.mean_square, largest.df_residual
+    return FTest(statistic, test.df, df, f_upper(statistic, test.df, df))
 
 
 def _shift(fit: LinearFit) -> Floats:

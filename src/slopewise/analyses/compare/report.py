@@ -12,7 +12,7 @@ from slopewise.analyses.compare.screen import (
 )
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.document.blocks import Block, Heading, Table
-from slopewise.effects.estimates import exists
+from slopewise.effects.estimates import FTest, exists
 from slopewise.prose.intervals import estimate_text
 from slopewise.prose.labels import column_labels, titled
 from slopewise.prose.methods import closing_sentence, data_sentences
@@ -41,22 +41,23 @@ def comparison_report(comparison: ComparedModels) -> Report:
     body: list[Block] = [
         finding_paragraph(finding or "These models cannot be ranked."),
         Heading("The models"),
-        formula_table(comparison),
+        formula_table(comparison.request),
         replace(fit_table(comparison), caption="Fit of each model"),
-        _coefficients(estimators),
+        coefficients_table(estimators),
     ]
-    results = [sample_sentence(fit), *_tests(comparison), finding]
+    tests = test_sentences([model.test for model in comparison.models])
+    results = [sample_sentence(fit), *tests, finding]
     script = comparison_script(comparison, estimators[0])
     return Report(f"Comparison of models of {outcome}", body, methods, results, script)
 
 
-def _tests(comparison: ComparedModels) -> Iterator[str]:
-    for earlier, (_, test) in enumerate(comparison.models):
+def test_sentences(tests: Sequence[FTest | None]) -> Iterator[str]:
+    for earlier, test in enumerate(tests):
         if test and exists(test.p_value):
             yield f"Model {earlier + 1} against model {earlier} gave {f_phrase(test)}."
 
 
-def _coefficients(estimators: Sequence[Estimator]) -> Table:
+def coefficients_table(estimators: Sequence[Estimator]) -> Table:
     def column(estimator: Estimator) -> dict[tuple[str, str], list[str]]:
         names = zip(estimator.terms, column_labels(estimator.fit.design), strict=True)
         cells = ([estimate_text(estimate)] for estimate in estimator.coefficients.rows())

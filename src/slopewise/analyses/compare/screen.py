@@ -1,19 +1,21 @@
 """A comparison of models as people read it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from slopewise.analyses.compare.nesting import ComparedModels
+from slopewise.analyses.compare.request import CompareRequest
+from slopewise.analyses.linear.fit import LinearFit
 from slopewise.document.blocks import Block, Document, Paragraph, Table
 from slopewise.document.numbers import brief, fixed, number, p_value
-from slopewise.effects.estimates import exists
+from slopewise.effects.estimates import FTest, exists
 from slopewise.notes import listing
 from slopewise.prose.tables import notes_section
 
 
 def comparison_document(result: ComparedModels) -> Document:
     blocks: list[Block] = [
-        formula_table(result),
+        formula_table(result.request),
         fit_table(result),
         Paragraph(comparison_finding(result)),
     ]
@@ -24,8 +26,8 @@ def comparison_finding(result: ComparedModels) -> str:
     return " ".join(_comparison_findings(result))
 
 
-def formula_table(result: ComparedModels) -> Table:
-    formulas = enumerate(result.request.formulas, 1)
+def formula_table(request: CompareRequest) -> Table:
+    formulas = enumerate(request.formulas, 1)
     return Table([], [[f"Model {number}", formula] for number, formula in formulas], "ll")
 
 
@@ -66,16 +68,20 @@ def _robust_tests(result: ComparedModels) -> str:
     return f" It is a Wald test with {errors}, on {dfs} degrees of freedom, and not from the RSS."
 
 
-def _comparison_findings(result: ComparedModels) -> Iterator[str]:
-    fits = [model.fit for model in result.models]
-    for index, (fit, test) in enumerate(result.models):
+def test_findings(
+    fits: Sequence[LinearFit], tests: Sequence[FTest | None], level: float
+) -> Iterator[str]:
+    for index, (fit, test) in enumerate(zip(fits, tests, strict=True)):
         if test and exists(test.p_value):
             grew = fit.df_residual < fits[index - 1].df_residual
             larger, smaller = (index + 1, index) if grew else (index, index + 1)
-            evidence = (
-                "evidence" if test.p_value < 1 - result.request.level else "no clear evidence"
-            )
+            evidence = "evidence" if test.p_value < 1 - level else "no clear evidence"
             yield f"There is {evidence} that model {larger} fits better than model {smaller}."
+
+
+def _comparison_findings(result: ComparedModels) -> Iterator[str]:
+    fits = [model.fit for model in result.models]
+    yield from test_findings(fits, [model.test for model in result.models], result.request.level)
     ranked = sorted((fit.aic, index) for index, fit in enumerate(fits, 1) if math.isfinite(fit.aic))
     if len(ranked) > 1:
         close = ranked[1][0] - ranked[0][0] < 2

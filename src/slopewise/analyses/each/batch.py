@@ -95,7 +95,8 @@ class Batch:
         half = t_critical(level, distinct)[which].repeat(len(values)) * error
         statistic, df = estimate / error, df.repeat(len(values))
         p_value = t_two_sided(statistic, df)
-        return Estimates(estimate, error, statistic, p_value, estimate - half, estimate + half, df)
+        low, high, unpooled = estimate - half, estimate + half, np.full(len(df), np.nan)
+        return Estimates(estimate, error, statistic, p_value, low, high, df, unpooled)
 
     def models(self, at: Indexes, request: FitRequest) -> dict[str, Floats]:
         """The keys of a single fit's `model`."""

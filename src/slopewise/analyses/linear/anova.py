@@ -1,7 +1,7 @@
 """Analysis of variance. Each term's row tests a set of axes among the orthonormal columns."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,25 +37,32 @@ def anova(estimator: Estimator, kind: int) -> list[AnovaRow]:
     if kind == 3 and fit.spans_constant and not fit.design.terms.intercept:
         sample = fit.rows_for(f"{Mention('anova', 3)}").with_terms(fit.design.terms.terms)
         return anova(Estimator.of(fit_sample(fit.request, sample, fit.table)), kind)
-    layout = fit.design.layout
-    containing = _containing(layout.terms.terms)
-    means = variable_means(fit) if kind == 3 and any(containing) else {}
     rows = []
-    for term, name in enumerate(layout.term_names):
+    names = fit.design.layout.term_names
+    for name, (axes, test) in zip(names, term_tests(estimator, kind), strict=True):
+        effects = axes @ fit.least_squares.effects
+        squares = float(effects @ effects) if len(axes) else math.nan
+        share = squares / (squares + fit.rss) if squares + fit.rss > 0 else math.nan
+        rows.append(AnovaRow(name, len(axes), squares, test.statistic, test.p_value, share))
+    return [*rows, AnovaRow("Residuals", fit.df_residual, fit.rss, math.nan, math.nan, math.nan)]
+
+
+def term_tests(estimator: Estimator, kind: int) -> Iterator[tuple[Floats, FTest]]:
+    """Each term's axes, and its test."""
+    fit = estimator.fit
+    containing = _containing(fit.design.terms.terms)
+    means = variable_means(fit) if kind == 3 and any(containing) else {}
+    for term in range(len(containing)):
         if kind == 1:
             axes = in_turn(fit, term, term + 1)
         elif kind == 3 and containing[term]:
             axes = _marginal(fit, term, containing[term], means)
         else:
             axes = axes_of(fit, [term], containing[term])
-        effects = axes @ fit.least_squares.effects
-        squares = float(effects @ effects) if len(axes) else math.nan
         test = estimator.test_along(axes)
         if kind == 2 and containing[term] and estimator.covariance.meat is not None:
             test = _robust_after(estimator, term, containing[term])
-        share = squares / (squares + fit.rss) if squares + fit.rss > 0 else math.nan
-        rows.append(AnovaRow(name, len(axes), squares, test.statistic, test.p_value, share))
-    return [*rows, AnovaRow("Residuals", fit.df_residual, fit.rss, math.nan, math.nan, math.nan)]
+        yield axes, test
 
 
 def _robust_after(estimator: Estimator, term: int, containing: list[int]) -> FTest:

@@ -14,6 +14,7 @@ from slopewise.request.options import (
     one_of,
     option,
     options_of,
+    seed_number,
     text,
     whole,
 )
@@ -27,12 +28,6 @@ FITTING = "Fitting each sample"
 PROBLEM = "The problem"
 
 VIOLATIONS = ("linearity", "independence", "normality", "equal-variance", "outliers")
-
-
-def _seed(value: Any) -> int:
-    if not str(value).isdecimal() or len(str(value)) > 20:
-        raise ValueError("a whole number from 0 up, of at most 20 digits")
-    return int(value)
 
 
 def _sd(value: Any) -> float:
@@ -87,7 +82,9 @@ class SimulateRequest(Request):
     repeats: int = option(
         "Samples", SAMPLING, "1", "How many samples to draw.", whole, default=1, hint=""
     )
-    seed: int | None = option("Seed", SAMPLING, "N", "The same seed gives the same draws.", _seed)
+    seed: int | None = option(
+        "Seed", SAMPLING, "N", "The same seed gives the same draws.", seed_number
+    )
 
     terms: str | None = option(
         "Terms to fit", FITTING, "TERMS",
@@ -115,7 +112,9 @@ class ExerciseRequest(Request):
     usage = ()
     lacks = _OF_DATA
 
-    seed: int | None = option("Seed", PROBLEM, "N", "The same seed gives the same problem.", _seed)
+    seed: int | None = option(
+        "Seed", PROBLEM, "N", "The same seed gives the same problem.", seed_number
+    )
     n: int | None = option(
         "Rows", PROBLEM, "ROWS", "From 4 to 12. It is 5 to 8 unless told.", whole
     )

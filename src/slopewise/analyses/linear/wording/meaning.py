@@ -11,7 +11,8 @@ from slopewise.prose.tables import f_phrase
 from slopewise.prose.wording import with_unit
 
 
-def error_text(estimator: Estimator) -> str:
+def error_text(estimator: Estimator, df: float | None = None) -> str:
+    """`df` is for an SD that has fewer degrees of freedom than the fit's residuals."""
     fit, design = estimator.fit, estimator.fit.design
     if fit.sigma == 0:
         return "There is no random error: the fit is exact."
@@ -19,7 +20,7 @@ def error_text(estimator: Estimator) -> str:
         return "The residual SD cannot be estimated: see the notes."
     units = unit(design.terms.outcome, design.naming)
     size = with_unit(number(fit.sigma), units)
-    text = f"Residual SD s = {size}, on {fit.df_residual:,} degrees of freedom"
+    text = f"Residual SD s = {size}, on {df or fit.df_residual:,.0f} degrees of freedom"
     if fit.request.weights:
         return f"{text}, for a row of weight 1. A row of weight w has SD s/√w."
     if log := logarithm(design.terms.outcome):

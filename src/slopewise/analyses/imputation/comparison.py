@@ -1,0 +1,179 @@
+"""What `compare` gives with `impute` or `imputations`: pooled Wald tests of nested models."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from slopewise.analyses.compare.nesting import nesting_notes, one_outcome, wald_test
+from slopewise.analyses.compare.report import coefficients_table, test_sentences
+from slopewise.analyses.compare.screen import formula_table, test_findings
+from slopewise.analyses.imputation import records
+from slopewise.analyses.imputation.fitting import fit_pooled
+from slopewise.analyses.imputation.model import PooledModel
+from slopewise.analyses.imputation.precision import Claim, Doubt, doubt_of
+from slopewise.analyses.imputation.request import PooledCompareRequest, PooledRequest
+from slopewise.analyses.imputation.wording.screen import gap_blocks, precision_blocks
+from slopewise.analyses.linear.estimator import Estimator
+from slopewise.document.blocks import Block, Document, Heading, Paragraph, Table, Text
+from slopewise.document.gallery import Gallery
+from slopewise.document.numbers import brief, fixed, p_value
+from slopewise.effects.estimates import FTest
+from slopewise.notes import Note, distinct
+from slopewise.prose.labels import titled
+from slopewise.prose.methods import closing_sentence, data_sentences
+from slopewise.prose.paper_results import sample_sentence
+from slopewise.prose.phrases import finding_paragraph
+from slopewise.prose.tables import notes_section
+from slopewise.results import output
+from slopewise.results.plain import plain
+from slopewise.results.report import Report
+from slopewise.tables import source
+
+_NO_AIC = "A pooled fit has no likelihood, and so no AIC. Compare each with a model that has both."
+
+
+def run(request: PooledCompareRequest, table: source.Table | None = None) -> "PooledComparison":
+    table, _ = one_outcome(request, table)
+    requests = [request.as_kind(PooledRequest, formula=formula) for formula in request.formulas]
+    models = fit_pooled(requests, table)
+    tests = _tests(models)
+    notes = distinct(*(model.notes for model in models), nesting_notes(tests, _NO_AIC))
+    return PooledComparison(request, models, [t if t and t.df else None for t in tests], notes)
+
+
+def _tests(models: Sequence[Estimator]) -> list[FTest | None]:
+    pairs = (sorted(pair, key=lambda model: model.fit.rank) for pair in pairwise(models))
+    return [None, *(wald_test(small.fit, large) for small, large in pairs)]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PooledComparison:
+    """The models share imputations that suit them all. Each test is against the model before."""
+
+    request: PooledCompareRequest
+    pooled: Sequence[PooledModel]
+    tests: Sequence[FTest | None]
+    notes: tuple[Note, ...]
+
+    __repr__ = output.as_text
+    _repr_html_ = output.as_html
+    figures = property(output.figure_names)
+    plot = output.plot
+    report = output.report
+
+    @property
+    def finding(self) -> str:
+        fits = [model.fit for model in self.pooled]
+        found = " ".join(test_findings(fits, self.tests, self.request.level))
+        basis = f"This pools {len(self.pooled[0].copies):,} imputations."
+        doubt = " More imputations could change this." if self._doubt else ""
+        return f"{found} {basis}{doubt}" if found else "These models cannot be ranked."
+
+    @property
+    def models(self) -> pl.DataFrame:
+        return pl.DataFrame(self.to_dict()["models"], infer_schema_length=None)
+
+    @property
+    def gallery(self) -> Gallery:
+        from slopewise.analyses.imputation.figures import imputed_pictures
+
+        return Gallery(imputed_pictures(self.pooled[0]))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `slopewise compare --impute M --json` prints."""
+        shares = [model.r_squared for model in self.pooled]
+        models = [
+            {
+                "formula": model.request.formula,
+                "r_squared": model.r_squared,
+                "r_squared_change": change,
+                "adj_r_squared": model.fit.adj_r_squared,
+                **{name: test and getattr(test, name) for name in FTest._fields},
+                "p_complete_rows": complete and complete.p_value,
+                "coefficients": records.coefficients(model),
+            }
+            for model, change, test, complete in zip(
+                self.pooled, [None, *np.diff(shares)], self.tests, self._complete_tests, strict=True
+            )
+        ]
+        first = self.pooled[0]
+        record = {"n": first.fit.n, "n_dropped": first.fit.tally.dropped, "models": models}
+        record |= {"imputation": records.imputation(first, self._doubt)}
+        return dict(plain(record | {"finding": self.finding, "notes": self.notes}))
+
+    def document(self) -> Document:
+        blocks = [
+            formula_table(self.request),
+            self._table(),
+            Paragraph(self.finding),
+            *self._gap_blocks(),
+            *notes_section(self.notes),
+        ]
+        return Document("Comparison of pooled models", blocks)
+
+    def sections(self) -> Report:
+        first = self.pooled[0]
+        outcome = titled(first.fit.design.terms.outcome, first.fit.design.naming)
+        body: list[Block] = [
+            finding_paragraph(self.finding),
+            Heading("The models"),
+            formula_table(self.request),
+            replace(self._table(), caption="Fit of each model"),
+            coefficients_table(self.pooled),
+            *self._gap_blocks(),
+            *(picture.make() for picture in self.gallery.pictures.values()),
+        ]
+        methods = [
+            f"Linear models of {outcome} were fitted to the same observations.",
+            *data_sentences(first.fit),
+            *first.method_sentences(),
+            "The models shared one set of imputations, and nested ones were compared by D1.",
+            closing_sentence(self.request.level),
+        ]
+        results = [sample_sentence(first.fit), *test_sentences(self.tests), self.finding]
+        return Report(f"Comparison of pooled models of {outcome}", body, methods, results)
+
+    @cached_property
+    def _complete_tests(self) -> list[FTest | None]:
+        complete = [model.complete for model in self.pooled if model.complete]
+        return _tests(complete) if len(complete) == len(self.pooled) else [None] * len(self.pooled)
+
+    @cached_property
+    def _doubt(self) -> Doubt | None:
+        claims = []
+        for at, test in enumerate(self.tests):
+            fractions = [one.coefficients.fraction_missing for one in self.pooled[at - 1 : at + 1]]
+            if test:
+                worst = float(np.fmax.reduce(np.concatenate(fractions)))
+                claims.append(Claim(f"model {at + 1} against model {at}", test.p_value, worst))
+        return doubt_of(claims, len(self.pooled[0].copies), self.request.level)
+
+    def _gap_blocks(self) -> Iterator[Block]:
+        yield Heading("Missing values")
+        yield from gap_blocks(self.pooled[0])
+        yield from precision_blocks(self._doubt, self.request, len(self.pooled[0].copies))
+
+    def _table(self) -> Table:
+        rows: list[list[Text]] = []
+        each = zip(self.pooled, self.tests, self._complete_tests, strict=True)
+        for number, (model, test, complete) in enumerate(each, 1):
+            rows.append([str(number), fixed(model.r_squared, 3)])
+            if test:
+                rows[-1] += [str(test.df), brief(test.df_residual, 3), fixed(test.statistic, 2)]
+                rows[-1] += [p_value(test.p_value), p_value(complete.p_value) if complete else "–"]
+        first = self.pooled[0]
+        complete_rows = (
+            f" There are {first.complete.fit.n:,} complete rows." if first.complete else ""
+        )
+        return Table(
+            ["Model", "R²", "df", "Residual df", "F", "p", "p, complete rows"],
+            rows,
+            "lrrrrrr",
+            footnote=f"Every model uses the same {first.fit.n:,} rows. {first.errors_note} Each F "
+            f"is a pooled Wald test (D1) against the model above.{complete_rows}",
+        )

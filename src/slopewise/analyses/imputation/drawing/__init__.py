@@ -1,0 +1,1 @@
+"""Draw imputations that are compatible with the model to be fitted."""

@@ -1,0 +1,88 @@
+"""A pooled fit's report: the finding first, then the gaps, the evidence, and text for a paper."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from slopewise.analyses.imputation.answers import PooledAnswers
+from slopewise.analyses.imputation.figures import pooled_gallery
+from slopewise.analyses.imputation.r_code import pooled_script
+from slopewise.analyses.imputation.wording import screen
+from slopewise.analyses.linear.checks.checking import Checks
+from slopewise.analyses.linear.wording.meaning import error_text, fit_text
+from slopewise.document.blocks import Block, Bullets, Heading, Paragraph
+from slopewise.document.numbers import percent
+from slopewise.effects.covariates import predictors_of
+from slopewise.effects.estimates import exists
+from slopewise.notes import listing
+from slopewise.prose.estimates import estimates_table
+from slopewise.prose.methods import closing_sentence, fitting_sentences
+from slopewise.prose.model import coefficient_table, equation_blocks, report_title
+from slopewise.prose.paper_results import finding_sentences, sample_sentence
+from slopewise.prose.phrases import finding_paragraph
+from slopewise.prose.sample import sample_table
+from slopewise.results.report import Report
+
+
+def pooled_report(found: PooledAnswers, checks: Checks | None) -> Report:
+    answers, model = found.general, found.model
+    gallery, estimates = pooled_gallery(answers), estimates_table(answers)
+    with_crude = estimates is not None and len(predictors_of(model.fit)) > 1
+    body: list[Block] = [
+        finding_paragraph(*screen.finding_parts(found, checks)),
+        gallery.figure(),
+        Heading("The sample"),
+        *_sample_blocks(found),
+        Heading("Missing values"),
+        *screen.gap_blocks(model),
+        *([gallery.figure("imputed")] if "imputed" in gallery.pictures else []),
+        Heading("Estimates"),
+        *([estimates] if estimates else []),
+        Heading("The model", 2),
+        *equation_blocks(model.fit.design, model.coefficients.estimate.tolist()),
+        replace(coefficient_table(model), caption="Coefficients"),
+        screen.imputation_table(model),
+        *screen.precision_blocks(found.doubt, found.request, len(model.copies)),
+        Bullets([text for text in (fit_text(model), error_text(model, model.sigma_df)) if text]),
+        *screen.asked_blocks(found),
+    ]
+    if checks:
+        body += [Heading("Checks of the model"), *screen.check_blocks(found, checks)]
+        body += [gallery.figure("checks")] if "checks" in gallery.pictures else []
+    return Report(
+        f"{report_title(answers)}, with multiple imputation",
+        body,
+        methods=list(_methods(found, checks, with_crude)),
+        results=list(_results(found, checks)),
+        r_code=pooled_script(model),
+    )
+
+
+def _sample_blocks(found: PooledAnswers) -> Iterator[Block]:
+    """Table 1 is of what was observed."""
+    model = found.model
+    yield Paragraph(sample_sentence(model.fit))
+    if model.observed and (table := sample_table(model.fit.on(model.observed))).rows:
+        yield table
+
+
+def _methods(found: PooledAnswers, checks: Checks | None, with_crude: bool) -> Iterator[str]:
+    yield from fitting_sentences(found.general, with_crude)
+    if found.model.complete and found.model.gaps and found.model.gaps.counts:
+        yield "For comparison, the model was also fitted to the complete observations."
+    if checks:
+        yield "The model's assumptions were assessed from the first imputed data set's residuals."
+    yield closing_sentence(found.request.level)
+
+
+def _results(found: PooledAnswers, checks: Checks | None) -> Iterator[str]:
+    model = found.model
+    yield from finding_sentences(found.general)
+    if model.fit.df_model and exists(model.r_squared):
+        yield f"The model accounted for {percent(model.r_squared, 1)} of the variance."
+    if fractions := [one for one in model.coefficients.fraction_missing if one > 0]:
+        yield f"The fraction of missing information was at most {percent(max(fractions))}."
+    if found.doubt:
+        yield f"Monte Carlo error could change the conclusion on {listing(found.doubt.names)}."
+    if checks and checks.assessment.problems:
+        problems = listing(checks.assessment.problems).replace("_", " ")
+        yield f"The checks found a problem with {problems}."
