@@ -72,7 +72,10 @@ def choose(command: str, given: Mapping[str, Any]) -> tuple[Analysis, dict[str, 
     for keyword, value in given.items():
         name = field_name(keyword)
         owners = (one for one in (usual, *others) if name in options_of(one.request))
-        if name in known or (owner := next(owners, None)) is None:
+        if name not in known and (reason := usual.request.refused.get(name)):
+            if is_given(value):
+                raise SlopewiseError(f"{Mention(name)} {reason}", name)
+        elif name in known or (owner := next(owners, None)) is None:
             own[name] = value
         elif is_given(value):
             raise _misplaced(name, owner, chosen)
