@@ -65,14 +65,19 @@ class Game:
         return Reach.around(self.y.mean(), swing + float(np.ptp(self.y)))
 
     @property
+    def heights(self) -> Reach:
+        """Of a line, at the mean of x. However far x is from 0, an intercept needs this step."""
+        return Reach.around(self.y.mean(), float(np.ptp(self.y)))
+
+    @property
     def start(self) -> StraightLine:
         """The flat line at the mean, which ignores x."""
-        return StraightLine(self.intercepts.nearest(self.y.mean()), 0.0)
+        return StraightLine(self.heights.nearest(self.y.mean()), 0.0)
 
     def through(self, x: Floats, y: Floats) -> StraightLine:
         """The line through two points, in round numbers."""
         slope = self.slopes.nearest((y[1] - y[0]) / (x[1] - x[0]))
-        return StraightLine(self.intercepts.nearest(y.mean() - slope * x.mean()), slope)
+        return StraightLine(self.heights.nearest(y.mean() - slope * x.mean()), slope)
 
     def sse(self, line: StraightLine) -> float:
         return float(np.sum((self.y - line.at(self.x)) ** 2))

@@ -10,7 +10,7 @@ from slopewise.design.selection import definitions
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.request.base import Request, field_name, is_given, read_option
-from slopewise.request.model import TYPED
+from slopewise.request.model import TYPED, MeanRequest
 from slopewise.request.options import Option, items, options_of
 from slopewise.study.mistakes import StudyError, blaming, unknown_key
 from slopewise.study.toml_text import Key
@@ -23,6 +23,8 @@ SHARED = {name: spec for name, spec in options_of(Request).items() if name != "s
 OF_COLUMN = {
     name: spec for name, spec in SHARED.items() if str(spec.metavar).startswith(("COLUMN", "OLD="))
 }
+# Typed numbers or their sums, which may stand in [data] in place of a file.
+IN_PLACE_OF_FILE = {k: spec for k, spec in options_of(MeanRequest).items() if spec.group == TYPED}
 _NO_ADDRESS = "A study reads nothing from a network. Keep the data beside the study file."
 
 
@@ -41,10 +43,12 @@ def data_settings(data: Options) -> Iterator[Setting | StudyError]:
                 yield StudyError("The file's name goes in quotes.", ("data", name))
             elif value and _is_address(value):
                 yield StudyError(_NO_ADDRESS, ("data", name))
-        elif name not in SHARED:
+        elif (spec := SHARED.get(name) or IN_PLACE_OF_FILE.get(name)) is None:
             yield unknown_key(name, ["file", *SHARED], ("data",))
+        elif name in IN_PLACE_OF_FILE and value is not None and data.get("file"):
+            yield StudyError("Give a file or typed numbers, and not both.", ("data", name))
         elif value is not None:
-            yield _setting(name, SHARED[name], value, ("data", name))
+            yield _setting(name, spec, value, ("data", name))
 
 
 def column_settings(column: str, said: Options) -> Iterator[Setting | StudyError]:

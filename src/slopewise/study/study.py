@@ -12,9 +12,10 @@ from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import Span
 from slopewise.request.base import Request
 from slopewise.request.folders import named_from
+from slopewise.request.model import MeanRequest
 from slopewise.study import settings
 from slopewise.study.mistakes import StudyError, refusal, unknown_key
-from slopewise.study.settings import Options, Setting
+from slopewise.study.settings import IN_PLACE_OF_FILE, Options, Setting
 from slopewise.study.toml_text import table_text
 
 VERSION = 1
@@ -32,9 +33,9 @@ _ENDLESS_KEY = re.compile(
 class Study:
     """Plain values under the options' names, as in the file. Change one with `replace`.
 
-    `data` has the `file` and the options that all the analyses share, and `columns` has those of
-    each column. An analysis is a "command" with its own options, and perhaps a "title". It may be
-    incomplete or wrong: only its own `request` is then refused.
+    `data` has the `file`, or typed numbers, and the options that all the analyses share. `columns`
+    has those of each column. An analysis is a "command" with its own options, and perhaps a
+    "title". It may be incomplete or wrong: only its own `request` is then refused.
     """
 
     data: Options = field(default_factory=dict)
@@ -70,7 +71,8 @@ class Study:
     def data_request(self, folder: Path | None = None) -> Request:
         """The data with its settings and no analysis, as `open_table` takes it."""
         values = settings.merged(_sound(self.shared_settings()))
-        return Request(data=self._file(), folder=_folder(folder), **values)
+        kind = MeanRequest if self.is_typed else Request
+        return kind(data=self._file(), folder=_folder(folder), **values)
 
     def request(self, index: int, folder: Path | None = None) -> Request:
         """An analysis with the settings that it shares. Files are in `folder`, or else nowhere."""
@@ -98,11 +100,20 @@ class Study:
             absent = others - settings.derived_in(entry) - settings.derived_in(self.data)
             for one in self.shared_settings():
                 is_of_absent = one.key[0] == "columns" and one.key[1] in absent
-                if isinstance(one, StudyError) or not (is_of_absent or one.name in kind.lacks):
+                if one.key[-1] in IN_PLACE_OF_FILE.keys() - kind.options().keys():
+                    yield StudyError("This analysis needs a table, not typed numbers.", at)
+                elif isinstance(one, StudyError) or not (is_of_absent or one.name in kind.lacks):
                     yield one
         yield from settings.own_settings(entry, at)
 
-    def _file(self) -> str:
+    @property
+    def is_typed(self) -> bool:
+        """Whether its data is typed numbers or sums."""
+        return any(self.data.get(name) is not None for name in IN_PLACE_OF_FILE)
+
+    def _file(self) -> str | None:
+        if self.is_typed:
+            return None
         if not self.data.get("file"):
             message = 'Name the data under [data], as in file = "births.csv".'
             raise StudyError(message, ("data", "file"))

@@ -69,7 +69,8 @@ class Model:
 def model_of(text: str, started: tuple[str, ...], first_days: FirstDays = ()) -> Model:
     """A parameter is a name with a starting value, or one in a named curve's slot."""
     formula, uses = parse_formula(text), list[Use]()
-    expression = _expanded(formula.predictors, uses, first_days)
+    columns = set(names_in(formula.outcome))
+    expression = _expanded(_apart(formula.predictors, columns), uses, first_days)
     own = [name for use in uses for name in use.own]
     slotted = names_in(*(slot for use in uses for slot in use.slots.values()))
     in_order = [name for name in slotted if name in own or name in started]
@@ -95,6 +96,19 @@ def require_parameters(option: str, names: Iterable[str], known: Iterable[str]) 
             advice = suggestion(name, known, "names there")
             message = f"{Mention(option)} names '{name}', which is no parameter of the formula."
             raise SlopewiseError(f"{message} {advice}", option)
+
+
+def _apart(node: Node, columns: set[str]) -> Node:
+    """If one named curve is all of it, a parameter that is named as a column takes a 1: rate1."""
+    call = unwrapped(node)
+    if not isinstance(call, Call) or call.function not in NAMED_CURVES:
+        return node
+    use, typed = _use(call), names_in(call)
+    taken = columns | set(names_in(use.x))
+    left_out = (name for name, slot in use.slots.items() if slot.span is call.span)
+    others = {name: Name(f"{name}1", call.span) for name in left_out if name in taken}
+    free = tuple((name, slot) for name, slot in others.items() if slot.name not in typed)
+    return replace(call, keywords=call.keywords + free) if free else node
 
 
 def _expanded(node: Node, uses: list[Use], days: FirstDays, inside: bool = False) -> Node:

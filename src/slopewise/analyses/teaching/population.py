@@ -1,6 +1,7 @@
 """A stated model to draw from: its predictors' values, its mean and its errors."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,7 +53,7 @@ class Population:
 
     @staticmethod
     def of(request: SimulateRequest, rng: Generator) -> "Population":
-        outcome, expression = _definition(str(request.model), "sbp = 6 * age")
+        outcome, expression = _definition(_with_times(str(request.model)), "sbp = 6 * age")
         if request.sd is None:
             raise SlopewiseError(f"Give the SD of the errors, such as {Mention('sd', 5)}.", "sd")
         sources, notes = _sources(request, outcome, expression)
@@ -104,6 +105,12 @@ class Population:
 def to_figures(values: Floats, spread: float) -> Floats:
     """As an instrument would record them: to three figures of their spread."""
     return np.round(values, max(0, 2 - math.floor(math.log10(spread)))) if spread else values
+
+
+def _with_times(model: str) -> str:
+    """A textbook's 'y = 2 + 3x' has 3 * x. Names, and numbers such as 1e3, are passed over."""
+    tokens = r"`[^`]*`|[^\W\d][\w.]*|((?>[\d.]+(?:[eE][-+]?\d+)?)) ?(?=[^\W\d]|[`(])"
+    return re.sub(tokens, lambda found: f"{found[1]} * " if found[1] else found[0], model)
 
 
 def _definition(text: str, example: str) -> tuple[str, Node]:
