@@ -63,12 +63,15 @@ _SHARED = {
 def __getattr__(name: str) -> Any:
     """Each name is imported on first use, so that one analysis does not pay for the others."""
     from slopewise.analyses import registry
+    from slopewise.analyses.signatures import spell_out
 
     if name in _SHARED:
         return getattr(import_module(_SHARED[name]), name)
     for analysis in () if name.startswith("_") else registry.every():
         if name in analysis.exports:
             globals()[name] = getattr(import_module(analysis.module), name)
+            if name == analysis.request.function:
+                spell_out(globals()[name], analysis.request.command)
             return globals()[name]
     raise AttributeError(f"module 'slopewise' has no attribute '{name}'")
 

@@ -95,8 +95,10 @@ def run(request: Request, table: "Table | None" = None) -> "Result":
 
 def call(command: str, /, **given: Any) -> Any:
     """What a Python function such as `lm` does. Its result is of whichever analysis was chosen."""
+    from slopewise.analyses.given_columns import with_columns_named
+
     analysis, own = choose(command, given)
-    return analysis.run(analysis.request.make(**own))
+    return analysis.run(analysis.request.make(**with_columns_named(analysis.request, own)))
 
 
 def _declared_in(folder: str) -> tuple[Analysis, ...]:

@@ -64,7 +64,7 @@ def terms_of(request: ModelRequest, table: Table) -> Terms:
         outcome = (
             Selection({}, {k: (node, {}) for k, node in derived.items()}).inputs(outcome) + outcome
         )
-    apart = {*outcome, *request.label_columns, ROW_NAMES}
+    apart = {*outcome, *request.label_columns, ROW_NAMES, "(weights)", "(order)", "(folds)"}
     if request.weight_kind in ("counts", "sampling_weights"):
         apart.add(getattr(request, request.weight_kind))
     apart |= {table.find(name) or name for name in apart}

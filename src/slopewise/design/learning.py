@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from slopewise.formula.functions import BASES, STATISTICS, arguments
+from slopewise.formula.functions import BASES, STATISTICS, arguments, quantile_breaks
 from slopewise.formula.scope import Learned, Scope, numeric_settings, setting
 from slopewise.formula.syntax import Call, Node, spell, walk
+from slopewise.notes import listing
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.bases import recurrence
 from slopewise.numerics.digest import Digest
@@ -101,6 +102,13 @@ def _condensed(call: Call, digest: Digest) -> Digest:
 def _shares(call: Call) -> list[float]:
     """The quantiles that the call needs."""
     given = arguments(call)
+    if call.function == "quantile":
+        shares = numeric_settings(given["probs"]) if "probs" in given else [0, 0.25, 0.5, 0.75, 1]
+        if not 0 <= min(shares) <= max(shares) <= 1:
+            raise given["probs"].span.refusal("A quantile is from 0 to 1: for 75%, 0.75.")
+        return sorted(shares)
+    if breaks := quantile_breaks(call):
+        return _shares(breaks)
     if call.function not in ("ns", "bs") or "knots" in given:
         return [0.5] if call.function == "median" else []
     fewest = _without_knots(call)
@@ -112,6 +120,8 @@ def _without_data(call: Call) -> list[float] | None:
     given = arguments(call)
     if call.function == "poly" and setting(given, "raw", 0):
         return []
+    if quantile_breaks(call):
+        return None
     if call.function == "cut" and len(breaks := numeric_settings(given["breaks"])) > 1:
         if len(set(breaks)) < len(breaks):
             raise given["breaks"].span.refusal("The breaks must all differ.")
@@ -141,10 +151,17 @@ def _from_data(call: Call, digest: Digest, for_quantiles: Digest) -> list[float]
         case "scale":
             centre = _chosen(given, "center", mean, 0)
             return [centre, _chosen(given, "scale", _spread(digest, centre), 1)]
+        case "cut" if quantile_breaks(call):
+            if len(set(found)) < max(len(found), 2):
+                raise given["breaks"].span.refusal(
+                    f"These quantiles of {name} are {listing(f'{value:g}' for value in found)}, "
+                    "and cut() needs two or more breaks that all differ."
+                )
+            return found
         case "cut":
             breaks = np.linspace(low, high, _whole(given, "breaks", 2, 2, MOST_BASIS_COLUMNS) + 1)
             return [low - (high - low) / 1000, *breaks[1:-1].tolist(), high + (high - low) / 1000]
-        case "median":
+        case "median" | "quantile":
             return found
     return [{"min": low, "max": high, "mean": mean, "sd": _spread(digest, mean)}[call.function]]
 

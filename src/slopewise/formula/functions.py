@@ -23,7 +23,7 @@ MATHS: Mapping[str, Callable[..., Any]] = {
     "floor": np.floor,
     "ceiling": np.ceil,
 }
-STATISTICS = ("mean", "median", "sd", "min", "max")
+STATISTICS = ("mean", "median", "sd", "min", "max", "quantile")
 BASES = ("poly", "ns", "bs")
 COMPARISONS: Mapping[str, Callable[..., Any]] = {
     "==": np.equal,
@@ -43,6 +43,8 @@ class Signature(NamedTuple):
 SIGNATURES: Mapping[str, Signature] = {
     **dict.fromkeys([*MATHS, "I", "offset", "is.na", "as.numeric", "as.factor"], Signature(("x",))),
     **dict.fromkeys(STATISTICS, Signature(("x",), ("na.rm",))),
+    "quantile": Signature(("x",), ("probs", "na.rm")),
+    "seq": Signature(("from", "to"), ("by", "length.out")),
     "log": Signature(("x",), ("base",)),
     "round": Signature(("x",), ("digits",)),
     "pmin": Signature(("x", "y")),
@@ -77,3 +79,9 @@ def arguments(call: Call) -> dict[str, Node]:
         also = f", and optionally {', '.join(optional)}" if optional else ""
         raise call.span.refusal(f"{name}() takes {', '.join(required)}{also}.")
     return given
+
+
+def quantile_breaks(call: Call) -> Call | None:
+    """The quantile() that gives cut() its breaks, if one does."""
+    breaks = arguments(call)["breaks"] if call.function == "cut" else None
+    return breaks if isinstance(breaks, Call) and breaks.function == "quantile" else None

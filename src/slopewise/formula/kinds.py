@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 import polars as pl
 
-from slopewise.formula.functions import BASES, COMPARISONS, STATISTICS, arguments
+from slopewise.formula.functions import BASES, COMPARISONS, STATISTICS, arguments, quantile_breaks
 from slopewise.formula.syntax import (
     CONSTANTS,
     Call,
@@ -27,7 +27,7 @@ Kind: TypeAlias = Literal["number", "logical", "date", "text", "basis"]
 Kinds: TypeAlias = Mapping[str, Kind]
 
 _BY_ROW = ("x", "y", "test", "yes", "no")  # every other argument is a setting
-_KEEP_DATES = ("pmin", "pmax", "mean", "median", "min", "max")
+_KEEP_DATES = ("pmin", "pmax", "mean", "median", "min", "max", "quantile")
 _DTYPES: Mapping[type, Kind] = {
     pl.String: "text",
     pl.Enum: "text",
@@ -61,7 +61,7 @@ def kind_of(node: Node, kinds: Kinds) -> Kind:
         case Call(operator) if operator in ("&", "|", "!", "%in%", *COMPARISONS):
             _check_condition(node, kinds)
             return "logical"
-        case Call(":" | "c"):
+        case Call(":" | "c" | "seq"):
             raise node.span.refusal(
                 "A list of values belongs in an argument, such as knots = c(2, 8)."
             )
@@ -69,13 +69,38 @@ def kind_of(node: Node, kinds: Kinds) -> Kind:
 
 
 def listed(node: Node) -> tuple[Node, ...]:
-    """The items of c(...) or of 1:4, or a lone item."""
+    """The items of c(...), of 1:4, of 0:4 / 4 or of seq(...), or a lone item."""
     match unwrapped(node):
         case Call("c", items, ()) if items:
             return items
         case Call(":", (Number(first), Number(last))) if 0 <= last - first <= 10_000:
             return tuple(Number(first + step) for step in range(int(last - first) + 1))
+        case Call("/", (some, Number() as divisor)):
+            return tuple(Call("/", (item, divisor), span=node.span) for item in listed(some))
+        case Call("seq") as call:
+            return _sequence(call)
     return (node,)
+
+
+def _sequence(call: Call) -> tuple[Node, ...]:
+    given = {name: _plain_number(node) for name, node in arguments(call).items()}
+    first, reach = given["from"], given["to"] - given["from"]
+    step = reach / max(given["length.out"] - 1, 1) if "length.out" in given else given.get("by", 1)
+    if given.keys() >= {"by", "length.out"} or not step or not 0 <= reach / step <= 10_000:
+        raise call.span.refusal("Give seq() a start, an end and a step, as in seq(0, 1, 0.25).")
+    values = (first + count * step for count in range(int(reach / step + 1e-10) + 1))
+    return tuple(Number(round(value, 13)) for value in values)
+
+
+def _plain_number(node: Node) -> float:
+    match node:
+        case Number(value):
+            return value
+        case Call("-", (inner,)):
+            return -_plain_number(inner)
+        case Call("/", (top, bottom)) if _plain_number(bottom):
+            return _plain_number(top) / _plain_number(bottom)
+    raise node.span.refusal("A number is needed here.")
 
 
 def days_since_epoch(node: Quoted) -> float:
@@ -87,7 +112,7 @@ def days_since_epoch(node: Quoted) -> float:
 
 
 def _kind_of_call(call: Call, kinds: Kinds) -> Kind:
-    given = arguments(call)
+    given = _with_fixed_settings(call)
     for parameter, setting in given.items():
         if parameter not in _BY_ROW and names_in(setting):
             raise setting.span.refusal(f"'{parameter}' must be a fixed value. Put text in quotes.")
@@ -186,3 +211,17 @@ def codes_advice(node: Node) -> str:
     if not isinstance(node, Name):
         return ""
     return f" If it has value labels, {Mention('as_number', spell(node))} uses its codes."
+
+
+def _with_fixed_settings(call: Call) -> dict[str, Node]:
+    """Its arguments. Breaks at quantiles are as fixed as their probabilities."""
+    given = arguments(call)
+    if breaks := quantile_breaks(call):
+        if arguments(breaks)["x"] != given["x"]:
+            raise breaks.span.refusal(f"Take the quantiles of {spell(given['x'])}, which is cut.")
+        given |= {"breaks": arguments(breaks).get("probs", Number(0))}
+    elif call.function == "quantile" and len(listed(given.get("probs", call))) > 1:
+        raise call.span.refusal("Several quantiles can only be the breaks of cut().")
+    elif call.function == "quantile" and "probs" not in given:
+        raise call.span.refusal("Say which quantile, as in quantile(age, 0.75).")
+    return given

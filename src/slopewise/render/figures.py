@@ -1,30 +1,38 @@
-"""Plots as matplotlib figures and picture files. No pyplot, and no change to `rcParams`."""
+"""Plots as matplotlib figures and picture files. No pyplot, and none of the user's `rcParams`."""
 
 import io
 import math
 import re
 import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import combinations_with_replacement
 from typing import Any, Literal
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.style import context as default_style
 
 from slopewise.document.plots import HeatMap, Panel, Plot
+from slopewise.errors import SlopewiseError
+from slopewise.notes import counted
 from slopewise.render.drawing import layers, style
 from slopewise.render.drawing.axes import (
     Box,
     Keys,
     add_legend,
     axis_label,
+    draw_bare,
     draw_panel,
-    drawn,
+    new_axes,
     number_ticks,
 )
 
+_ROOM_FOR_LABELS = 50.0
 _PAGE_WIDTH = 450.0  # points: the text of an A4 or Letter page
-_SAVING = threading.Lock()  # matplotlib's caches of fonts and text are not safe to share
+_DRAWING = threading.RLock()  # matplotlib's caches of fonts and text are not safe to share
 _UNSIGNED: dict[str, dict[str, Any]] = {
     "svg": dict.fromkeys(("Creator", "Date", "Format", "Type")),
     "png": {"Software": None},
@@ -42,6 +50,13 @@ def size(plot: Plot) -> tuple[float, float]:
     return width * count, height * math.ceil(len(plot.panels) / count)
 
 
+@contextmanager
+def _on_our_own() -> Iterator[None]:
+    with _DRAWING, default_style("default"):
+        yield
+
+
+@_on_our_own()
 def draw(plot: Plot) -> Figure:
     if not plot.matrix:
         return _grid(plot, _cell_size(plot))
@@ -50,8 +65,25 @@ def draw(plot: Plot) -> Figure:
     return figure
 
 
+def draw_on(plot: Plot, given: Any) -> Figure:
+    """On a user's own axes, one for each panel."""
+    every: list[Any] = [given] if isinstance(given, Axes) else np.ravel(given).tolist()
+    if plot.matrix:
+        raise SlopewiseError("A scatter matrix needs a whole figure. Leave out ax=.")
+    if len(every) != len(plot.panels) or not all(isinstance(axes, Axes) for axes in every):
+        raise SlopewiseError(
+            f"This figure has {counted(len(plot.panels), 'panel')}. Give ax= that many of "
+            "matplotlib's axes, or name another figure."
+        )
+    for axes, panel in zip(every, plot.panels, strict=True):
+        width, height = axes.bbox.size * 72 / axes.figure.dpi + _ROOM_FOR_LABELS
+        draw_panel(axes, Box(0, 0, width, height), panel)
+    figure: Figure = every[0].get_figure(root=True)
+    return figure
+
+
 def picture(plot: Plot, kind: Literal["svg", "png", "pdf"], dpi: int = 200) -> bytes:
-    with _SAVING:
+    with _on_our_own():
         return _saved(draw(plot), kind, dpi)
 
 
@@ -59,7 +91,7 @@ def panel_pictures(plot: Plot) -> list[bytes]:
     """An SVG picture for each panel, so that a narrow page can stack them."""
     if plot.matrix:
         return [picture(plot, "svg")]
-    with _SAVING:
+    with _on_our_own():
         return [_saved(_grid(Plot([one]), _cell_size(plot)), "svg", 200) for one in plot.panels]
 
 
@@ -97,7 +129,8 @@ def _grid(plot: Plot, cell: tuple[float, float]) -> Figure:
     figure = _blank(width * count, height * rows)
     for i, panel in enumerate(plot.panels):
         row, column = divmod(i, count)
-        draw_panel(figure, Box(column * width, (rows - 1 - row) * height, width, height), panel)
+        box = Box(column * width, (rows - 1 - row) * height, width, height)
+        draw_panel(new_axes(figure, box), box, panel, figure)
     return figure
 
 
@@ -108,8 +141,8 @@ def _matrix(figure: Figure, plot: Plot) -> None:
     keys: Keys = {}
     for j, i in combinations_with_replacement(range(count), 2):
         box = Box(margin + j * step, margin + (count - 1 - i) * step, step - gap, step - gap)
-        cells[i, j], own_keys = drawn(figure, box, plot.panels[i * count + j])
-        keys = own_keys or keys
+        cells[i, j] = new_axes(figure, box)
+        keys = draw_bare(cells[i, j], plot.panels[i * count + j]) or keys
     for (i, j), axes in cells.items():
         panel = plot.panels[i * count + j]
         # A variable's scale is that of the first cell in which it is plotted against another.

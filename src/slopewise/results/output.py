@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from slopewise.document.blocks import Document
 from slopewise.document.rewording import in_python
@@ -39,11 +39,15 @@ def figure_names(result: Result) -> list[str]:
     return list(result.gallery.pictures)
 
 
-def plot(result: Result, name: str | None = None) -> "Figure":
-    """A matplotlib figure: one of `figures`, or with no name the best single one."""
-    from slopewise.render.figures import draw
+def plot(result: Result, name: str | None = None, ax: Any = None) -> "Figure":
+    """A matplotlib figure: one of `figures`, or with no name the best single one.
 
-    return draw(result.gallery.figure(name).plot)
+    `ax` are your own axes to draw on, one for each panel.
+    """
+    from slopewise.render.figures import draw, draw_on
+
+    wanted = result.gallery.figure(name).plot
+    return draw(wanted) if ax is None else draw_on(wanted, ax)
 
 
 def report(

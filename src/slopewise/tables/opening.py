@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -15,7 +15,7 @@ from slopewise.tables.formats.frames import frame_store
 from slopewise.tables.formats.kinds import file_store
 from slopewise.tables.paths import STANDARD_INPUT, files_named
 from slopewise.tables.source import Table
-from slopewise.tables.store import Store
+from slopewise.tables.store import Columns, Extract, Heading, Store
 from slopewise.tables.table import StoredTable
 
 
@@ -34,7 +34,54 @@ def open_table(request: Request, needs: Collection[str] = ()) -> Table:
         labels = {name: label for name, (label, _) in example.columns.items()}
         units = {name: unit for name, (_, unit) in example.columns.items() if unit}
         heading = replace(heading, labels=labels, units=units)
-    return StoredTable(store, heading, request)
+    if request.data_name in (None, STANDARD_INPUT):
+        return StoredTable(store, heading, request)
+    return _FileTable(store, heading, request, needs=tuple(needs), stamps=_stamps(request))
+
+
+@dataclass(frozen=True)
+class _FileTable(StoredTable):
+    """An open file cannot be pickled, so the pickle has the way to open it again."""
+
+    needs: tuple[str, ...] = ()
+    stamps: tuple[tuple[int, int], ...] = ()
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return StoredTable, (
+            _Reopened(self.request, self.heading, self.needs, self.stamps),
+            self.heading,
+            self.request,
+        )
+
+
+@dataclass(frozen=True)
+class _Reopened:
+    """A store that opens its file only when it is needed, as by a refit."""
+
+    request: Request
+    heading: Heading
+    needs: tuple[str, ...]
+    stamps: tuple[tuple[int, int], ...]
+
+    def extract(self, columns: Columns) -> Extract:
+        return self._opened().extract(columns)
+
+    def height(self) -> int:
+        return self._opened().height()
+
+    def _opened(self) -> Store:
+        if not example_named(self.request.data) and _stamps(self.request) != self.stamps:
+            raise SlopewiseError(
+                f"This needs {self.request.data_name} again, and it has moved or changed since "
+                "the model was fitted. Fit the model again.",
+                "data",
+            )
+        return _store(self.request, self.needs)
+
+
+def _stamps(request: Request) -> tuple[tuple[int, int], ...]:
+    found = (file.stat() for file in files_named(request.located))
+    return tuple((one.st_size, one.st_mtime_ns) for one in found)
 
 
 def _store(request: Request, needs: Collection[str]) -> Store:

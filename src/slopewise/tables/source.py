@@ -108,6 +108,13 @@ class Table(Protocol):
     def names(self) -> Sequence[str]:
         """The columns, as the data spells them."""
 
+    @property
+    def pandas_index(self) -> Any:
+        """What labelled the rows when the data was given, if it came from pandas."""
+
+    def height(self) -> int:
+        """The number of the last row."""
+
     def find(self, name: str) -> str | None:
         """The column that `name` means: itself, or the only one that differs from it in case."""
 
@@ -140,3 +147,24 @@ def level_order(level: str) -> tuple[str, str, str]:
         return folded, folded, level.swapcase()
     bare = "".join(c for c in normalize("NFD", folded) if not combining(c))
     return bare, folded, level.swapcase()
+
+
+@dataclass(frozen=True, eq=False)
+class TableView:
+    """Another table's columns and rows. A subclass says how to `select` from it."""
+
+    table: Table
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self.table.names
+
+    @property
+    def pandas_index(self) -> Any:
+        return self.table.pandas_index
+
+    def height(self) -> int:
+        return self.table.height()
+
+    def find(self, name: str) -> str | None:
+        return self.table.find(name)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import polars as pl
 
@@ -15,6 +16,7 @@ from slopewise.tables import limits
 from slopewise.tables.cells.columns import Role
 from slopewise.tables.cells.edits import Edits, correction_notes
 from slopewise.tables.cells.text import Conventions, name_key, tidy, use_of
+from slopewise.tables.formats.frames import FrameStore
 from slopewise.tables.loading import load
 from slopewise.tables.reader import Reader
 from slopewise.tables.scan import cluster_for
@@ -39,6 +41,13 @@ class StoredTable:
     @property
     def names(self) -> Sequence[str]:
         return [name for name in self._names if name]
+
+    @property
+    def pandas_index(self) -> Any:
+        return self.store.pandas_index if isinstance(self.store, FrameStore) else None
+
+    def height(self) -> int:
+        return self.store.height()
 
     def find(self, name: str) -> str | None:
         found = {self._names[position] for position in self._positions(name)}

@@ -10,8 +10,11 @@ from slopewise.analyses import registry
 from slopewise.analyses.compare.nesting import ComparedModels, compare_models
 from slopewise.analyses.compare.request import CompareRequest
 from slopewise.analyses.compare.screen import comparison_document, comparison_finding
+from slopewise.analyses.linear.result import Fit
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
+from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention
 from slopewise.notes import Note
 from slopewise.results import output
 from slopewise.results.plain import plain
@@ -19,10 +22,24 @@ from slopewise.results.report import Report
 from slopewise.tables.source import Table
 
 
-def compare(formulas: Sequence[str], data: Any, **options: Any) -> "Comparison":
-    """Compare models of one outcome, on the rows that they can all use."""
-    result: Comparison = registry.call("compare", formulas=formulas, data=data, **options)
-    return result
+def compare(
+    formulas: Sequence[str | Fit] | Fit, data: Any = None, *more: Fit, **options: Any
+) -> "Comparison":
+    """Compare models of one outcome, on the rows that they can all use.
+
+    Give formulas and their data, or fits: `compare(small, large)`. Fits bring their own options.
+    """
+    models = (
+        [formulas, *([] if data is None else [data]), *more]
+        if isinstance(formulas, Fit)
+        else formulas
+    )
+    if isinstance(models, str) or all(isinstance(model, str) for model in models):
+        result: Comparison = registry.call("compare", formulas=formulas, data=data, **options)
+        return result
+    if options or (data is not None and not isinstance(formulas, Fit)):
+        raise SlopewiseError("Fits bring their own data and options. Give compare just the fits.")
+    return run(*_as_one_request(models))
 
 
 def run(request: CompareRequest, table: Table | None = None) -> "Comparison":
@@ -78,3 +95,24 @@ class Comparison:
         from slopewise.analyses.compare.report import comparison_report
 
         return comparison_report(self.compared)
+
+
+def _as_one_request(models: Sequence[object]) -> tuple[CompareRequest, Table | None]:
+    fits = [model.estimator.fit for model in models if isinstance(model, Fit)]
+    if len(fits) < len(models):
+        raise SlopewiseError("compare takes least-squares fits from lm, or else formulas and data.")
+    formulas = tuple(fit.request.formula or "" for fit in fits)
+    first, *others = (
+        fit.request.as_kind(CompareRequest, formula=None, formulas=formulas) for fit in fits
+    )
+    for other in others:
+        if differing := dict(first.chosen().items() ^ other.chosen().items()):
+            raise SlopewiseError(
+                f"These fits differ in {Mention(next(iter(differing)))}. To be compared, they can "
+                "differ only in their formulas."
+            )
+        is_equal = hasattr(first.data, "equals") and first.data.equals(other.data)
+        is_same_file = first.data_name is not None and first.located == other.located
+        if not (first.data is other.data or is_same_file or is_equal):
+            raise SlopewiseError("These fits have different data, so they cannot be compared.")
+    return first, fits[-1].table

@@ -25,6 +25,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.notes import Note
 from slopewise.results import output, saving
 from slopewise.results.asking import outcomes_in
+from slopewise.results.labelled import by_row, by_term, by_terms
 from slopewise.results.noted import NotedFrame, noted
 from slopewise.results.plain import estimate_frame, plain
 from slopewise.results.report import Report
@@ -90,6 +91,25 @@ class CurveFit:
         """The predictor at which the curve reaches each outcome, with both intervals."""
         found = invert(self.predictor.with_gaps, outcomes_in([*given, outcomes]))
         return noted(found.table, found.notes)
+
+    @property
+    def params(self) -> Any:
+        return by_term(self.answers.fit.observations.table, self.coefficients)
+
+    @property
+    def covariance(self) -> Any:
+        roots = self.answers.fit.sigma * self.answers.fit.root
+        return by_terms(
+            self.answers.fit.observations.table, self.answers.fit.model.parameters, roots @ roots.T
+        )
+
+    @property
+    def fitted(self) -> Any:
+        return by_row(self.answers.fit.observations.table, self.row_tables(), "fitted")
+
+    @property
+    def residuals(self) -> Any:
+        return by_row(self.answers.fit.observations.table, self.row_tables(), "residual")
 
     def rows(self) -> pl.DataFrame:
         """Each used row's fitted value, residual and influence."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from slopewise.numerics.arrays import Indexes
 from slopewise.request.base import Request
 from slopewise.tables.holding import Need, require_room
 from slopewise.tables.scan import each_block
-from slopewise.tables.source import Block, Source, Table, pieces_of
+from slopewise.tables.source import Block, Source, Table, TableView, pieces_of
 
 # Up to this many levels are each shown and checked as they would be alone.
 MOST_IN_FULL = 30
@@ -117,7 +117,7 @@ class Levels:
             return [self.table] * len(places)
         own = self.groups.rows_of(self.numbers[list(places)], _ONE_BY_ONE)
         held = _Held(self.table, np.sort(np.concatenate(own)))
-        return [_SomeRows(held, rows) for rows in own]
+        return [_SomeRows(held.table, held, rows) for rows in own]
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,18 +145,11 @@ def _among(rows: Indexes, names: list[str], block: Block) -> Block:
 
 
 @dataclass(frozen=True, eq=False)
-class _SomeRows:
+class _SomeRows(TableView):
     """A table of one level's rows, which keep their numbers."""
 
     held: _Held
     rows: Indexes
-
-    @cached_property
-    def names(self) -> Sequence[str]:
-        return self.held.table.names
-
-    def find(self, name: str) -> str | None:
-        return self.held.table.find(name)
 
     def select(self, names: Sequence[str], as_labels: Collection[str] = ()) -> Source:
         source, block = self.held.select(names, as_labels)

@@ -16,7 +16,7 @@ from slopewise.effects.model import MeanModel
 from slopewise.formula.scope import Learned, Scope
 from slopewise.formula.syntax import Node
 from slopewise.numerics.arrays import Floats
-from slopewise.tables.source import Block, Source, Table
+from slopewise.tables.source import Block, Source, Table, TableView
 
 
 def fit_model(request: FitRequest, table: Table, shared: Sequence[Node]) -> MeanModel:
@@ -81,18 +81,10 @@ class Models:
 
 
 @dataclass(frozen=True, eq=False)
-class _ReadOnce:
+class _ReadOnce(TableView):
     """A table whose columns are in memory already, so that each model need not parse the file."""
 
-    table: Table
     source: Source
-
-    @property
-    def names(self) -> Sequence[str]:
-        return self.table.names
-
-    def find(self, name: str) -> str | None:
-        return self.table.find(name)
 
     def select(self, names: Sequence[str], as_labels: Collection[str] = ()) -> Source:
         schema = self.source.schema

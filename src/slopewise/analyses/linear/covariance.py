@@ -47,6 +47,9 @@ class Covariance:
         variances = np.einsum("ij,ij->i", roots @ self.meat, roots).clip(0)
         return np.where(self.unseen(roots), np.nan, np.sqrt(variances))
 
+    def matrix(self, roots: Floats) -> Floats:
+        return (roots * self.variance if self.meat is None else roots @ self.meat) @ roots.T
+
     def estimates(self, values: Floats, roots: Floats, level: float) -> Estimates:
         """A NaN among `values` marks one that the model cannot estimate."""
         df = self.df if self.satterthwaite is None else self.satterthwaite.df(roots[:, None])

@@ -54,6 +54,13 @@ class Estimator:
         )
         return self.covariance.estimates(values, least_squares.root[shown], self.request.level)
 
+    @property
+    def variances(self) -> Floats:
+        """The coefficients' covariance matrix, NaN for any that has no standard error."""
+        unknown = 0 * self.coefficients.std_error
+        roots = self.fit.least_squares.root[self.fit.design.shown]
+        return self.covariance.matrix(roots) + unknown + unknown[:, None]
+
     @cached_property
     def overall(self) -> FTest:
         """The test that every predictor's coefficient is zero."""

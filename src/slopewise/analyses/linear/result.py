@@ -27,6 +27,7 @@ from slopewise.mentions import Mention
 from slopewise.notes import Note, distinct
 from slopewise.prose.finding import finding_text
 from slopewise.results import asking, output, saving
+from slopewise.results.labelled import by_row, by_term, by_terms
 from slopewise.results.output import Page
 from slopewise.results.plain import estimate_frame, plain
 from slopewise.results.report import Report
@@ -123,6 +124,26 @@ class Fit:
         asked = self.request.with_questions(anova=kind).anova if kind else None
         rows = anova(self.estimator, asked) if asked else self.answers.anova
         return pl.DataFrame(plain(rows), infer_schema_length=None)
+
+    @property
+    def params(self) -> Any:
+        """The estimates by term: a dict or, for pandas data, a Series."""
+        return by_term(self.estimator.fit.table, self.coefficients)
+
+    @property
+    def covariance(self) -> Any:
+        """Of the estimates, of the same kind as their standard errors."""
+        return by_terms(self.estimator.fit.table, self.estimator.terms, self.estimator.variances)
+
+    @property
+    def fitted(self) -> Any:
+        """One for every row of the data, missing where the row was not used."""
+        return by_row(self.estimator.fit.table, row_tables(self.estimator.fit, 0), "fitted")
+
+    @property
+    def residuals(self) -> Any:
+        """One for every row of the data, missing where the row was not used."""
+        return by_row(self.estimator.fit.table, row_tables(self.estimator.fit, 0), "residual")
 
     def rows(self) -> pl.DataFrame:
         """Each used row's fitted value, residual and influence."""

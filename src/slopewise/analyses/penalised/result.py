@@ -17,6 +17,7 @@ from slopewise.document.gallery import Gallery
 from slopewise.effects.prediction import Predicted
 from slopewise.notes import Note
 from slopewise.results import output, saving
+from slopewise.results.labelled import by_term
 from slopewise.results.plain import ESTIMATE_COLUMNS, plain
 from slopewise.results.report import Report
 from slopewise.results.result import SavedParts
@@ -60,6 +61,10 @@ class PenalisedFit:
         terms = pl.Series(model.design.layout.names[shown], dtype=pl.String)
         frame = pl.DataFrame({"term": terms, "estimate": model.coefficients(model.chosen)[shown]})
         return frame.with_columns(pl.lit(None, pl.Float64).alias(k) for k in ESTIMATE_COLUMNS[1:])
+
+    @property
+    def params(self) -> Any:
+        return by_term(self.answers.model.table, self.coefficients)
 
     @property
     def penalty(self) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.notes import Note
 from slopewise.results import asking, output
+from slopewise.results.labelled import by_row, by_term, by_terms
 from slopewise.results.plain import estimate_frame, plain
 from slopewise.results.records import answers_record, model_record
 from slopewise.results.report import Report
@@ -96,6 +97,24 @@ class WithinFit:
     def anova(self, kind: int | None = None) -> pl.DataFrame:
         asked = self.request.with_questions(anova=kind).anova if kind else self.request.anova
         return pl.DataFrame(plain(anova(self.estimator, asked or 2)), infer_schema_length=None)
+
+    @property
+    def params(self) -> Any:
+        return by_term(self.estimator.fit.table, self.coefficients)
+
+    @property
+    def covariance(self) -> Any:
+        return by_terms(
+            self.estimator.fit.table, self.estimator.terms[1:], self.estimator.variances[1:, 1:]
+        )
+
+    @property
+    def fitted(self) -> Any:
+        return by_row(self.estimator.fit.table, self.row_tables(), "fitted")
+
+    @property
+    def residuals(self) -> Any:
+        return by_row(self.estimator.fit.table, self.row_tables(), "residual")
 
     def rows(self) -> pl.DataFrame:
         """Each used row's fitted value, residual and influence."""

@@ -124,7 +124,9 @@ def _broken(line: str) -> Iterator[str]:
 def _call(call: Call, kinds: Kinds) -> str:
     parts = [r_expression(argument, kinds) for argument in call.arguments]
     parts += [f"{name} = {r_expression(value, kinds)}" for name, value in call.keywords]
-    if call.function in STATISTICS:
+    if call.function == "quantile":
+        parts += [] if "na.rm" in arguments(call) else ["na.rm = TRUE"]
+    elif call.function in STATISTICS:
         parts = [r_expression(arguments(call)["x"], kinds), "na.rm = TRUE"]
     elif call.function == "poly" and len(call.arguments) == 3:
         parts[2] = f"raw = {parts[2]}"

@@ -67,9 +67,12 @@ class _Numbers(Formatter):
         return [text.replace(",", "") for text in texts] if largest < 10_000 else texts
 
 
-def drawn(figure: Figure, box: Box, panel: p.Panel) -> tuple[Axes, Keys]:
-    """Bare axes holding the panel's data, and the keys for its legend."""
-    axes = figure.add_axes(box.share_of(figure), facecolor="none")
+def new_axes(figure: Figure, box: Box) -> Axes:
+    return figure.add_axes(box.share_of(figure), facecolor="none")
+
+
+def draw_bare(axes: Axes, panel: p.Panel) -> Keys:
+    """The panel's data with no labels, and the keys for its legend."""
     if panel.x.log:
         axes.set_xscale("log")
     if panel.y.log:
@@ -93,7 +96,7 @@ def drawn(figure: Figure, box: Box, panel: p.Panel) -> tuple[Axes, Keys]:
         length=3, width=0.6, pad=_TICK - 3, color=style.GREY, labelcolor=style.INK,
         labelsize=SMALL, labelfontfamily=style.families(),
     )  # fmt: skip
-    return axes, keys
+    return keys
 
 
 def number_ticks(axis: Axis, length: float) -> float:
@@ -154,8 +157,9 @@ def add_legend(axes: Axes, keys: Keys, width: float) -> float:
     return height
 
 
-def draw_panel(figure: Figure, box: Box, panel: p.Panel) -> None:
-    axes, keys = drawn(figure, box, panel)
+def draw_panel(axes: Axes, box: Box, panel: p.Panel, to_fit: Figure | None = None) -> None:
+    """With a figure `to_fit`, the axes shrink until their labels are inside the box too."""
+    keys = draw_bare(axes, panel)
     heat = next((layer for layer in panel.layers if isinstance(layer, p.HeatMap)), None)
 
     row_height = (box.height - 50) / max(len(panel.y.categories), 1)
@@ -184,12 +188,13 @@ def draw_panel(figure: Figure, box: Box, panel: p.Panel) -> None:
     axes.set_title(title, loc="left", y=1, pad=top + 1.5 * _PAD, **style.lettering(TITLE))
     frame = box.inset(left, bottom, right, top + text_height(title, TITLE) + 2 * _PAD)
 
-    axes.set_position(frame.share_of(figure))
+    if to_fit:
+        axes.set_position(frame.share_of(to_fit))
     layers.draw_to_scale(axes, panel)
     if heat:
         axes.spines[:].set_visible(False)
         axes.tick_params(length=0, pad=_TICK)
-        _scale_bar(figure, axes, frame, heat)
+        _scale_bar(axes, frame, heat)
 
 
 def _row_names(axes: Axes, names: Sequence[str], room: float, spacing: float) -> float:
@@ -230,9 +235,9 @@ def _notes(axes: Axes, notes: Sequence[str], room: float) -> float:
     return min(width, room)
 
 
-def _scale_bar(figure: Figure, axes: Axes, frame: Box, heat: p.HeatMap) -> None:
-    place = Box(frame.x + frame.width + 8, frame.y + frame.height / 5, 7, frame.height * 3 / 5)
-    bar = figure.colorbar(axes.images[0], figure.add_axes(place.share_of(figure)))
+def _scale_bar(axes: Axes, frame: Box, heat: p.HeatMap) -> None:
+    place = axes.inset_axes((1 + 8 / frame.width, 0.2, 7 / frame.width, 0.6))
+    bar = axes.figure.colorbar(axes.images[0], place)
     ticks = [heat.limit * share for share in (-1, -0.5, 0, 0.5, 1)]
     bar.set_ticks(
         ticks, labels=[numbers.brief(tick, 2) for tick in ticks], **style.lettering(SMALL)

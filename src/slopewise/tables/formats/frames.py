@@ -10,13 +10,14 @@ from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from slopewise.errors import SlopewiseError
-from slopewise.tables.formats.arrow_schema import categories_of, declared_in
+from slopewise.tables.formats.arrow_schema import Declared, categories_of, declared_in
 from slopewise.tables.store import Columns, Extract, Heading, HeldPart, numbered
 
 _TITLE = "the data"
@@ -28,6 +29,7 @@ class FrameStore:
 
     heading: Heading
     column: Callable[[int], Any]
+    pandas_index: Any = None
     _converted: dict[int, pl.Series] = field(default_factory=dict)
 
     def extract(self, columns: Columns) -> Extract:
@@ -56,14 +58,15 @@ def frame_store(data: Any, title: str = _TITLE) -> FrameStore:
     if isinstance(data, pl.DataFrame):
         return FrameStore(Heading(title, data.columns, typed=True), data.clone().to_series)
     if isinstance(data, Mapping):
-        _require_one_index(data)
+        index = _one_index(data)
         names, column = list(data), list(map(_own, data.values())).__getitem__
     elif hasattr(data, "iloc") and hasattr(data, "columns"):
         named = [name for name in data.index.names if name is not None and name not in data]
         # From version 3, pandas copies shared values before it edits them.
         edits_in_place = getattr(sys.modules.get("pandas"), "__version__", "")[:2] in ("1.", "2.")
         frame = data.reset_index(named) if named else data.copy(deep=edits_in_place)
-        names, column = list(frame.columns), lambda position: frame.iloc[:, position].copy()
+        names, column = list(frame.columns), partial(_pandas_column, frame)
+        index = data.index
     elif hasattr(data, "column_names") and hasattr(data, "column"):
         return _arrow_store(data, title)
     elif isinstance(data, np.ndarray) and data.dtype.names:
@@ -79,20 +82,17 @@ def frame_store(data: Any, title: str = _TITLE) -> FrameStore:
             f"columns, not {type(data).__name__}.",
             "data",
         )
-    return FrameStore(Heading(title, [str(name) for name in names], typed=True), column)
+    return FrameStore(Heading(title, [str(name) for name in names], typed=True), column, index)
+
+
+def _pandas_column(frame: Any, position: int) -> Any:
+    return frame.iloc[:, position].copy()
 
 
 def _arrow_store(table: Any, title: str) -> FrameStore:
-    declared, width = declared_in(table.schema, table.num_rows), table.num_columns
-    ranges = list(declared.ranges.values())
-
-    def column(position: int) -> pl.Series:
-        if position >= width:
-            return pl.Series(ranges[position - width])
-        about = table.schema[position]
-        return from_arrow(about.name, table[position], position in declared.categories, about)
-
-    return FrameStore(Heading(title, [*declared.names, *declared.ranges], typed=True), column)
+    declared = declared_in(table.schema, table.num_rows)
+    heading = Heading(title, [*declared.names, *declared.ranges], typed=True)
+    return FrameStore(heading, partial(_arrow_column, table, declared))
 
 
 def _own(values: Any) -> Any:
@@ -110,12 +110,13 @@ def _is_sequence(values: Any) -> bool:
     return isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping | Set)
 
 
-def _require_one_index(columns: Mapping[Any, Any]) -> None:
+def _one_index(columns: Mapping[Any, Any]) -> Any:
     """Columns are paired by position, where pandas would pair them by index."""
     indexes = [values.index for values in columns.values() if hasattr(values, "iloc")]
     if not all(index.equals(indexes[0]) for index in indexes[1:]):
         message = "These pandas Series have different indexes. Put them in one DataFrame first."
         raise SlopewiseError(message, "data")
+    return indexes[0] if indexes else None
 
 
 def _series(name: str, values: Any) -> pl.Series:
@@ -241,3 +242,10 @@ def _not_a_column(name: str, found: str) -> SlopewiseError:
         f"not {found}.",
         "data",
     )
+
+
+def _arrow_column(table: Any, declared: Declared, position: int) -> pl.Series:
+    if position >= table.num_columns:
+        return pl.Series(list(declared.ranges.values())[position - table.num_columns])
+    about = table.schema[position]
+    return from_arrow(about.name, table[position], position in declared.categories, about)

@@ -9,40 +9,24 @@ import polars as pl
 
 from slopewise.design.sample import in_share
 from slopewise.tables.scan import each_block
-from slopewise.tables.source import Block, Source, Table, pieces_of
+from slopewise.tables.source import Block, Source, TableView, pieces_of
 from slopewise.tables.store import without
 
 
 @dataclass(frozen=True)
-class Without:
-    table: Table
+class Without(TableView):
     rows: tuple[int, ...]
-
-    @property
-    def names(self) -> Sequence[str]:
-        return self.table.names
-
-    def find(self, name: str) -> str | None:
-        return self.table.find(name)
 
     def select(self, names: Sequence[str], as_labels: Collection[str] = ()) -> Source:
         return self.table.select(names, as_labels).mapped(partial(without, rows=self.rows))
 
 
 @dataclass(frozen=True)
-class Thinned:
+class Thinned(TableView):
     """An evenly spread share of the rows, read once and then held, for trying models on."""
 
-    table: Table
     share: float
     _held: dict[frozenset[str], Source] = field(default_factory=dict)
-
-    @property
-    def names(self) -> Sequence[str]:
-        return self.table.names
-
-    def find(self, name: str) -> str | None:
-        return self.table.find(name)
 
     def select(self, names: Sequence[str], as_labels: Collection[str] = ()) -> Source:
         if (key := frozenset(names)) not in self._held:
