@@ -129,3 +129,9 @@ def test_a_finding_has_at_most_four_lines(count):
 def test_refusals_give_the_reason(visits, formula, options, says):
     with pytest.raises(sw.SlopewiseError, match=says):
         sw.lm(formula, visits, each="arm", **options)
+
+
+def test_curves_over_dates_are_drawn_in_days(visits):
+    frame = visits.with_columns(day=pl.date(2020, 1, 1) + pl.duration(days="visit"))
+    figure = sw.curve("w ~ exponential_decay(day)", frame, each="arm").gallery.figure("overlay")
+    assert figure.plot.panels[0].x.label == "day (days since 2020-01-02)"

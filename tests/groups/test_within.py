@@ -151,6 +151,7 @@ def test_the_checks_find_each_fault_alone(problems, change):
         ("site ~ x", {}, "site never changes within any id"),
         ("y ~ 1", {}, "needs a predictor"),
         ("y ~ x", {"where": "visit == 1"}, "No value of id has two usable rows"),
+        ("y ~ x * arm", {"anova": 3}, "need the effect of arm, which the intercepts absorb"),
         ("y ~ x", {"at": "x=1"}, "own intercept"),
         ("y ~ x", {"penalty": "lasso"}, "predicting new people"),
         ("y ~ x", {"each": "arm"}, "y ~ x . group"),

@@ -110,6 +110,8 @@ def test_every_analysis_runs_on_dask(client, file, monkeypatch, tmp_path):
         ),
         lambda *data, **how: sw.lm("y ~ .", *data, penalty="lasso", validate=True, **how).cv,
         lambda *data, **how: sw.lm("y ~ x * g", *data, **how).means("g"),
+        lambda *data, **how: sw.lm("y ~ x", *data, within="g", se="HC3", **how).check().rows(),
+        lambda *data, **how: sw.lm("y ~ x", *data, each="g", se="HC3", **how).coefficients,
         lambda *data, **how: sw.lm("y ~ x + z", *data, **how).check().refits[0].rows(),
         lambda *data, **how: sw.lm("y ~ x + z", frame).predict(*data, **how),
     ):

@@ -78,7 +78,7 @@ def _curves(answers: CurveAnswers, factor: tuple[str, tuple[str, ...]] | None) -
     grid = np.geomspace(floor, high, _POINTS) if log else np.linspace(low, high, _POINTS)
     layers: list[Layer] = []
     if factor is None:
-        table = _along(answers, {name: grid}, origin)
+        table = predicted_along(answers, {name: grid}, origin)
         bands = list(_bands(table, grid, level))
         rows = _cloud(np.maximum(x, floor), fit.surface.outcome, log)
         layers += [rows, *bands] if isinstance(rows, Density) else [*bands, rows]
@@ -104,7 +104,7 @@ def is_logged(fit: FittedCurve, name: str) -> bool:
     return Name(name) in (*doses, *(log.inner for log in logs if log))
 
 
-def _along(answers: CurveAnswers, columns: dict[str, Any], origin: int) -> pl.DataFrame:
+def predicted_along(answers: CurveAnswers, columns: dict[str, Any], origin: int) -> pl.DataFrame:
     """The numeric predictor's values count from `origin`."""
     design, rows = answers.fit.design, pl.DataFrame(columns)
     (name,) = design.ranges
@@ -145,7 +145,7 @@ def _grouped(
     for colour, level in enumerate(levels):
         value = level == "TRUE" if design.mask.selection.kinds[by] == "logical" else level
         table, own = (
-            _along(answers, {name: grid, by: value}, origin),
+            predicted_along(answers, {name: grid, by: value}, origin),
             groups.recoded({level: 1}, 0) == 1,
         )
         legend = f"{design.naming.label(by)}: {level}"

@@ -37,6 +37,9 @@ class Kind(NamedTuple):
     subject: str
     tests_zero: bool = True
 
+    def subject_of(self, label: str) -> str:
+        return "the intercept" if label == "Intercept" else self.subject.format(label)
+
 
 class Sameness(NamedTuple):
     """For each term, the test that the levels share it. `remedy` gives one, if this has none."""

@@ -5,9 +5,9 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
-from slopewise.analyses.curve.figures import is_logged
+from slopewise.analyses.curve.dates import as_date
+from slopewise.analyses.curve.figures import is_logged, predicted_along
 from slopewise.analyses.each.apart import Apart
 from slopewise.analyses.within.correlation.pairs import GroupedColumns
 from slopewise.design.design import Design
@@ -17,14 +17,12 @@ from slopewise.document.gallery import Gallery, Picture
 from slopewise.document.numbers import brief
 from slopewise.document.plots import Axis, Bars, Intervals, Layer, Line, Panel, Plot, Points, Rule
 from slopewise.effects.margins import margins
-from slopewise.effects.prediction import predicted
 from slopewise.formula.syntax import Name, Node
 from slopewise.numerics.arrays import Floats
 from slopewise.prose.figures.layers import predictor_scale
 from slopewise.prose.labels import titled
 from slopewise.prose.phrases import capitalised
 from slopewise.prose.tables import level_name, sentence
-from slopewise.request.predict import PredictRequest
 
 _MOST_COLOURED = 8
 _MOST_DRAWN = 100
@@ -88,7 +86,7 @@ def _histogram(apart: Apart, label: str) -> Panel:
 
 
 def _subject(apart: Apart, label: str) -> str:
-    subject = apart.kind.subject.format(label)
+    subject = apart.kind.subject_of(label)
     return label if subject == label else sentence(subject.removeprefix("the "))
 
 
@@ -120,18 +118,21 @@ def curve_overlay(apart: Apart) -> Figure:
     first = next(iter(fits.values()))
     (name,) = first.observations.predictors
     every = np.concatenate([fit.observations.predictors[name] for fit in fits.values()])
+    is_date = first.design.mask.selection.kinds[name] == "date"
+    origin = int(every.min()) if is_date else 0
+    every = every - origin
     least = every.min(where=every > 0, initial=np.inf)
     log = bool(every.min() >= 0 and every.max() > 20 * least and is_logged(first, name))
     # A logarithmic axis has no place for a control of 0, so it stands well to the left.
     floor, traces = (every.min() or least / 10) if log else -np.inf, []
     for place, fit in fits.items():
-        x = np.maximum(fit.observations.predictors[name], floor)
+        x = np.maximum(fit.observations.predictors[name] - origin, floor)
         along = (np.geomspace if log else np.linspace)(x.min(), x.max(), _POINTS)
-        new = PredictRequest(data=pl.DataFrame({name: along}))
-        line = predicted(curves[place].predictor.with_gaps, new).table["fit"].to_numpy()
+        line = predicted_along(curves[place].answers, {name: along}, origin)["fit"].to_numpy()
         traces.append(Trace(place, x, fit.surface.outcome, along, line))
     remark = f" Rows where {apart.naming.label(name)} is 0 are drawn at {brief(floor, 3)}."
-    across = Axis(_axis(apart, Name(name)).label, log)
+    days = f" (days since {as_date(origin)})" if is_date else ""
+    across = Axis(_axis(apart, Name(name)).label + days, log)
     up = _axis(apart, first.model.outcome)
     return _overlay(apart, traces, across, up, remark if log and not every.min() else "")
 

@@ -21,7 +21,7 @@ from slopewise.document.blocks import (
     Table,
     Text,
 )
-from slopewise.document.numbers import ABSENT, brief, fixed, number, p_equals, p_value
+from slopewise.document.numbers import ABSENT, fixed, number, p_equals, p_value
 from slopewise.mentions import Mention
 from slopewise.notes import counted, listing
 from slopewise.numerics.distributions import chi_squared_upper
@@ -71,7 +71,7 @@ def finding(apart: Apart, warning: str = "") -> str:
 def estimate_texts(apart: Apart, verb: str) -> Iterator[str]:
     """The leading term's estimates, from the fullest wording to the briefest."""
     table = apart.of_label(apart.lead).drop_nulls("estimate").sort("estimate", maintain_order=True)
-    subject, interval = apart.kind.subject.format(apart.lead), level_name(apart.request.level)
+    subject, interval = apart.kind.subject_of(apart.lead), level_name(apart.request.level)
     lead = f"By {apart.unit}, {subject}"
     if table.is_empty():
         yield f"No level has an estimate of {subject}."
@@ -87,7 +87,7 @@ def estimate_texts(apart: Apart, verb: str) -> Iterator[str]:
         yield f"{lead} {verb} " + listing(f"{_value(row)} for {row['level']}" for row in rows) + "."
     if table.height > 1:
         low, high = table.row(0, named=True), table.row(-1, named=True)
-        runs, middle = "runs" if verb == "is" else "ran", brief(table["estimate"].median(), 3)  # type: ignore[arg-type]
+        runs, middle = "runs" if verb == "is" else "ran", number(table["estimate"].median(), 3)  # type: ignore[arg-type]
         over = f"Over {table.height:,} levels of {apart.unit}, {subject} {runs} from"
         yield (
             f"{over} {_value(low)} (for {low['level']}) to {_value(high)} (for {high['level']}), "
@@ -100,7 +100,7 @@ def difference_text(apart: Apart, label: str, verb: str) -> str:
     if (p := apart.p_same(label)) is None:
         return ""
     evidence = "evidence" if p < 1 - apart.request.level else "no clear evidence"
-    subject, differs = apart.kind.subject.format(label), "differs" if verb == "is" else "differed"
+    subject, differs = apart.kind.subject_of(label), "differs" if verb == "is" else "differed"
     return f"There {verb} {evidence} that {subject} {differs} by {apart.unit} ({p_equals(p)})."
 
 
@@ -218,7 +218,7 @@ def _list(apart: Apart, most: int) -> Table:
     shown = table if table.height <= most else table.head(_FIRST_FEW)
     rest = f"These are the first {shown.height} of {table.height:,} levels. " * (shown is not table)
     rows = [[row["level"], *_cells(apart, row)] for row in shown.to_dicts()]
-    subject = apart.kind.subject.format(apart.lead)
+    subject = apart.kind.subject_of(apart.lead)
     caption = sentence(subject) if subject != apart.lead else subject
     footnote = rest + _THE_REST
     return Table(header, rows, "l" + "r" * len(header[1:]), caption, footnote=footnote)

@@ -17,6 +17,8 @@ from slopewise.analyses.within.screen import within_document, within_finding
 from slopewise.analyses.within.sensitivity import WithinChecks, check_within
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
+from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention
 from slopewise.notes import Note
 from slopewise.results import asking, output
 from slopewise.results.labelled import by_row, by_term, by_terms
@@ -31,8 +33,22 @@ _NO_LEVERAGE = 1e-20
 
 def run(request: WithinRequest, table: Table | None = None) -> "WithinFit":
     model = estimate_within(request, table)
-    asked_anova = anova(model, request.anova) if request.anova else None
-    return WithinFit(WithinAnswers.of(model), asked_anova)
+    return WithinFit(
+        WithinAnswers.of(model), _anova(model, request.anova) if request.anova else None
+    )
+
+
+def _anova(model: WithinModel, kind: int) -> list[AnovaRow]:
+    layout, flat = model.fit.design.layout, set(model.fit.absorption.flat.tolist())
+    terms = [set(term) for term in layout.terms.terms]
+    for name, term, span in zip(layout.term_names, terms, layout.spans, strict=True):
+        if kind == 3 and flat.issuperset(span) and any(term < other for other in terms):
+            raise SlopewiseError(
+                f"Type 3 sums of squares need the effect of {name}, which the intercepts absorb. "
+                f"{Mention('anova', 2)} tests its interaction.",
+                "anova",
+            )
+    return anova(model, kind)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,7 +112,7 @@ class WithinFit:
 
     def anova(self, kind: int | None = None) -> pl.DataFrame:
         asked = self.request.with_questions(anova=kind).anova if kind else self.request.anova
-        return pl.DataFrame(plain(anova(self.estimator, asked or 2)), infer_schema_length=None)
+        return pl.DataFrame(plain(_anova(self.estimator, asked or 2)), infer_schema_length=None)
 
     @property
     def params(self) -> Any:

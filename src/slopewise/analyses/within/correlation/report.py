@@ -29,7 +29,7 @@ def finding(found: WithinCorrelated, verb: str = "is") -> str:
         (pair,) = pairs
         details = [f"{level_name(request.level)} {_limits(pair)}"] * (pair["conf_low"] is not None)
         if pair["p_value"] is not None:
-            details.append(p_equals(pair["p_value"]) + _against(found))
+            details.append(p_equals(pair["p_value"]) + _against(found, "against"))
         brackets = f" ({'; '.join(details)})" if details else ""
         return (
             f"{lead}, the correlation of {pair['x']} with {pair['y']} {verb} "
@@ -39,7 +39,7 @@ def finding(found: WithinCorrelated, verb: str = "is") -> str:
     clear = [pair for pair in clear if pair["p_holm"] is not None]
     clear.sort(key=lambda pair: -abs(pair["estimate"]))
     text = (
-        f"{lead}, there {verb} evidence of a correlation{_against(found)} for {len(clear):,} of "
+        f"{lead}, there {verb} evidence of a correlation{_against(found, 'other than')} for {len(clear):,} of "
         f"{counted(len(pairs), 'pair')}, after Holm's adjustment"
     )
     named = (f"{one['x']} with {one['y']} (r = {fixed(one['estimate'], 2)})" for one in clear)
@@ -131,5 +131,5 @@ def decimals_for(pair: Mapping[str, Any]) -> int:
     return max(2, -math.floor(math.log10(max(reach, 1e-9))))
 
 
-def _against(found: WithinCorrelated) -> str:
-    return f" other than {brief(found.request.rho)}" if found.request.rho else ""
+def _against(found: WithinCorrelated, words: str) -> str:
+    return f" {words} {brief(found.request.rho)}" if found.request.rho else ""
