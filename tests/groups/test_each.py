@@ -79,12 +79,25 @@ def test_curves_share_a_parameter_as_in_nls(visits, in_r):
     assert fits.inverse(50)["level"].to_list() == ["a", "b", "c"]
 
 
-@pytest.mark.parametrize("options", [{}, {"rho": 0.3}, {"method": "kendall"}, {"adjust": "dose"}])
+@pytest.mark.parametrize(
+    "options", [{}, {"rho": 0.3}, {"method": "kendall"}, {"adjust": "dose"}, {"counts": "visit"}]
+)
 def test_correlations_are_those_by_group(visits, options):
     gappy = visits.with_columns(w=pl.when(pl.col("dose") != 1).then("w"))
     each, by = (sw.corr(gappy, "x", "y", "w", **{k: "arm"}, **options) for k in ("each", "by"))
     assert_frame_equal(each.pairs, by.pairs.rename({"group": "level"}).select(each.pairs.columns))
     assert each.same["p_value"].to_list() == pytest.approx(by.differences["p_value"].to_list())
+
+
+def test_in_a_survey_each_level_is_a_domain(visits):
+    design = {"sampling_weights": "w", "cluster": "site"}
+    each = sw.corr(visits, "x", "y", each="arm", **design)
+    alone = sw.corr(visits, "x", "y", where='arm == "b"', **design)
+    assert each.pairs["conf_low"][1] == pytest.approx(alone.pairs["conf_low"][0])
+    assert each.same.is_empty()
+    fits = sw.lm("y ~ x", visits, each="dose", strata="arm", **design)
+    domain = sw.lm("y ~ x", visits, where="dose == 1", strata="arm", **design)
+    assert_frame_equal(fits.coefficients.filter(level="1").drop("level"), domain.coefficients)
 
 
 def test_pieces_give_the_whole(streamed):

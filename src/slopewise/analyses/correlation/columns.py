@@ -190,13 +190,17 @@ def name_of(node: Node) -> str:
     return node.name if isinstance(node, Name) else spell(node)
 
 
-def bind_columns(request: CorrRequest, table: Table | None = None) -> Columns:
+def bind_columns(
+    request: CorrRequest, table: Table | None = None, grouping: str | None = None
+) -> Columns:
+    """`grouping` stands in for --by."""
+    grouping = grouping or request.by
     adjustment = _adjustment(request.adjust) if request.adjust is not None else None
     covariates = adjustment.variables if adjustment else ()
     design = (request.counts, request.sampling_weights, request.strata, request.cluster)
-    typed = [*request.columns, *filter(None, (request.by, *design))]
+    typed = [*request.columns, *filter(None, (grouping, *design))]
     table = table or table_for(request, [*columns_in(typed), *names_in(*covariates)])
-    by = named_column(request.by, request, table) if request.by else None
+    by = named_column(grouping, request, table) if grouping else None
     weighting = weighting_of(request, table)
     labels = tuple(filter(None, (request.cluster, request.strata)))
     needed = (*covariates, *([by] if by else []), *([weighting.node] if weighting else []))

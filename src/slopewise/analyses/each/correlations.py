@@ -1,6 +1,7 @@
 """Correlations for each level."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ import polars as pl
 
 from slopewise.analyses.correlation import fisher
 from slopewise.analyses.correlation.coefficients import FEWEST_ROWS, NEITHER, pearson
+from slopewise.analyses.correlation.columns import with_scales_as_numbers
 from slopewise.analyses.correlation.request import CorrRequest
 from slopewise.analyses.each.apart import (
     PLACE,
@@ -25,6 +27,7 @@ from slopewise.analyses.each.request import EachCorrRequest
 from slopewise.analyses.within.correlation.pairs import GroupedColumns, gap_notes
 from slopewise.design.accounting import require_some_rows, row_notes
 from slopewise.document.blocks import Figure
+from slopewise.notes import listing
 from slopewise.numerics.arrays import Indexes
 from slopewise.numerics.distributions import normal_quantile
 from slopewise.prose.labels import label
@@ -36,15 +39,20 @@ _NUMBERS = ("estimate", "statistic", "p_value", "conf_low", "conf_high")
 
 
 def correlate_each(request: EachCorrRequest, table: Table | None) -> Apart:
-    grouped = GroupedColumns.of(request, "each", table)
+    usual = request.as_kind(CorrRequest)
+    if request.method != "pearson":
+        usual, table = with_scales_as_numbers(usual, table)
+    grouped = GroupedColumns.of(replace(request, as_number=usual.as_number), "each", table)
     columns = grouped.columns
-    tally, sums = columns.summed()
+    tally, sums = (columns.unweighted() if request.sampling_weights else columns).summed()
     require_some_rows(tally)
+    columns.require_no_codes(tally)
     has_gaps = (sums.n.diagonal() < tally.n).tolist()
-    usual = request.as_kind(CorrRequest, columns=request.columns or tuple(columns.names))
+    usual = replace(usual, columns=request.columns or tuple(columns.names))
     levels = Levels.of(grouped.groups, usual, columns.table)
     tables, together = [], np.zeros(0, np.intp)
-    if request.method == "pearson" and not request.adjust and len(columns.nodes) < MOST_COLUMNS:
+    is_plain = request.method == "pearson" and not (request.adjust or request.design_options)
+    if is_plain and len(columns.nodes) < MOST_COLUMNS:
         batch, together = _batch(request, grouped, levels, has_gaps)
         tables.append(batch)
     alone = levels.results(np.setdiff1d(np.arange(len(levels)), together).tolist())
@@ -109,6 +117,12 @@ def _batch(
 
 def _compare(apart: Apart) -> Sameness:
     """Each interval gives back the standard error of its Fisher's z."""
+    assert isinstance(apart.request, CorrRequest)
+    if apart.request.design_options:
+        return Sameness.absent(
+            "Parts of one sample's design need not be independent, so their correlations are not "
+            "compared. A model such as 'y ~ x * group' tests whether their slopes differ."
+        )
     count, level = len(apart.places), apart.request.level
     r, high = (apart.estimates[k].to_numpy().reshape(count, -1) for k in ("estimate", "conf_high"))
     with np.errstate(all="ignore"):
@@ -141,6 +155,12 @@ def _methods(apart: Apart) -> Iterator[str]:
         f"{_NAMES[request.method]} was computed for each level of {apart.unit} separately"
         f"{adjusted}, on each pair's complete rows, with intervals by Fisher's z."
     )
+    if request.counts:
+        yield f"Each row of the data stood for the number of observations in {request.counts}."
+    if request.design_options:
+        roles = {"sampling_weights": "weights", "strata": "strata", "cluster": "clusters"}
+        design = (f"{roles[name]} {getattr(request, name)}" for name in request.design_options)
+        yield f"Each level was a domain of a design with {listing(design)}; errors were linearised."
     if request.where:
         yield f"The analysis was restricted to observations with {request.where}."
 

@@ -74,6 +74,13 @@ class Levels:
     def are_few(self) -> bool:
         return len(self) <= MOST_IN_FULL
 
+    @property
+    def are_domains(self) -> bool:
+        """Whether each is a part of a survey, whose errors need the design of all the rows."""
+        return bool(
+            getattr(self.usual, "strata", None) or getattr(self.usual, "design_options", ())
+        )
+
     def condition(self, place: int) -> Node:
         kind, label = self.groups.mask.selection.kinds[self.column], self.labels[place]
         value: Node = Quoted(label)
@@ -112,7 +119,7 @@ class Levels:
         """
         selection = self.groups.mask.selection
         parts = [*selection.derived.values(), *([selection.where] if selection.where else [])]
-        needs_all = any(learned for _, learned in parts) or getattr(self.usual, "strata", None)
+        needs_all = any(learned for _, learned in parts) or self.are_domains
         if not places or needs_all or (self.groups.source.streamed and self.are_few):
             return [self.table] * len(places)
         own = self.groups.rows_of(self.numbers[list(places)], _ONE_BY_ONE)

@@ -9,7 +9,7 @@ from slopewise.analyses.curve.r_code import nls_arguments
 from slopewise.analyses.each.apart import Apart
 from slopewise.analyses.each.levels import MOST_IN_FULL
 from slopewise.analyses.each.sharing import MOST_COMPARED
-from slopewise.analyses.linear.report.r_code import fit_script, r_lm
+from slopewise.analyses.linear.report.r_code import r_lm
 from slopewise.analyses.linear.request import FitRequest
 from slopewise.analyses.linear.robust import FEW_CLUSTERS
 from slopewise.analyses.within.correlation.r_code import r_terms, r_variables
@@ -38,11 +38,8 @@ t(same)"""
 
 
 def lines_script(apart: Apart, sample: Sample) -> str:
-    if getattr(apart.request, "strata", None):  # each is a domain, and starts from all the rows
-        domains = apart.levels.fitted(apart.places[:MOST_IN_FULL]).values()
-        return "\n\n".join(
-            [*_cut(apart, len(domains)), *(fit_script(d.estimator) for d in domains)]
-        )
+    if apart.levels.are_domains:
+        return _one_by_one(apart)
     (first,) = apart.levels.fitted(apart.places[:1]).values()
     fit, column = replace(first.estimator.fit, tally=sample.tally), r_name(apart.levels.column)
     lines = list(_rows(apart, sample))
@@ -55,6 +52,12 @@ def lines_script(apart: Apart, sample: Sample) -> str:
         "}))\neach",
     ]
     return r_script(lines)
+
+
+def _one_by_one(apart: Apart) -> str:
+    """Each level's own script, which starts from all the rows."""
+    results = apart.levels.fitted(apart.places[:MOST_IN_FULL]).values()
+    return "\n\n".join([*_cut(apart, len(results)), *(one.sections().r_code for one in results)])
 
 
 def _cut(apart: Apart, count: int) -> Iterator[str]:
@@ -110,6 +113,8 @@ def curves_script(apart: Apart, sample: Sample) -> str:
 def correlations_script(apart: Apart, columns: Columns) -> str:
     request = apart.request
     assert isinstance(request, CorrRequest)
+    if request.counts or request.design_options:
+        return _one_by_one(apart)
     lines = [
         *r_variables(request, columns),
         f"terms <- {r_terms(columns)}",

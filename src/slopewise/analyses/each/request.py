@@ -53,7 +53,7 @@ class EachCorrRequest(CorrRequest):
     lacks = _TYPED | {"by"}
     refused = {  # noqa: RUF012
         "within": f"pools the levels into one correlation, and {_EACH} keeps them apart. For one "
-        f"group's repeated-measures correlation, choose it with {Mention('where')}."
+        f"group's repeated-measures correlation, choose it with {Mention('where')}.",
     }
 
     each: str | None = _each_option(CORRELATION, "Separate correlations")

@@ -65,7 +65,7 @@ class WithinRequest(FitRequest):
     refused = {  # noqa: RUF012
         "penalty": f"makes a model for predicting new people, and {_WITHIN} absorbs the "
         f"intercepts that a prediction needs. Use {Mention('cluster')} with the penalty, to keep "
-        "each person's rows in one fold."
+        "each person's rows in one fold.",
     }
 
     within: str | None = _within_option(

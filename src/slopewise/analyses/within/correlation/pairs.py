@@ -38,7 +38,7 @@ class GroupedColumns:
     @staticmethod
     def of(request: CorrRequest, option: str, table: Table | None) -> "GroupedColumns":
         """`option` is the request's field that names the groups."""
-        columns = bind_columns(request.as_kind(CorrRequest, by=getattr(request, option)), table)
+        columns = bind_columns(request, table, getattr(request, option))
         if not isinstance(columns.by, Name):
             message = f"{Mention(option)} takes a column. Make one with {Mention('derive')}."
             raise SlopewiseError(message, option)

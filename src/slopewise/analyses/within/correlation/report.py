@@ -38,8 +38,9 @@ def finding(found: WithinCorrelated, verb: str = "is") -> str:
     clear = [pair for pair in pairs if (pair["p_holm"] or 0) < 1 - request.level]
     clear = [pair for pair in clear if pair["p_holm"] is not None]
     clear.sort(key=lambda pair: -abs(pair["estimate"]))
+    other = _against(found, "other than")
     text = (
-        f"{lead}, there {verb} evidence of a correlation{_against(found, 'other than')} for {len(clear):,} of "
+        f"{lead}, there {verb} evidence of a correlation{other} for {len(clear):,} of "
         f"{counted(len(pairs), 'pair')}, after Holm's adjustment"
     )
     named = (f"{one['x']} with {one['y']} (r = {fixed(one['estimate'], 2)})" for one in clear)
