@@ -14,6 +14,7 @@ MODULES = (
     "curves",
     "effect",
     "groups",
+    "imputation",
     "agreement",
     "reports",
     "teaching",

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from slopewise.analyses.effect.result import Effects as Effects
     from slopewise.analyses.effect.result import effect as effect
     from slopewise.analyses.imputation.comparison import PooledComparison as PooledComparison
+    from slopewise.analyses.imputation.effects import PooledEffects as PooledEffects
     from slopewise.analyses.imputation.result import PooledFit as PooledFit
     from slopewise.analyses.linear.result import CheckedFit as CheckedFit
     from slopewise.analyses.linear.result import Fit as Fit

@@ -23,7 +23,7 @@ FOLDERS = {
     "effect": ("effect",),
     "correlation": ("corr",),
     "curve": ("curve",),
-    "imputation": ("fit", "compare"),
+    "imputation": ("fit", "compare", "effect"),
     "each": ("fit", "corr", "curve"),
     "within": ("fit", "corr"),
     "penalised": ("fit",),

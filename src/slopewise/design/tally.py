@@ -58,7 +58,7 @@ class Tally:
     `gaps` says how many were lost to each column; one may be lost to several.
     `extents` has the range of each numeric variable, and of each column that one reads.
     `specimen` is one usable row, to stand for the rest where their values make no difference.
-    The rows are `imputed` if they had gaps that were filled.
+    A pooled fit's sample has the rows once for each of its `imputations`.
     """
 
     n: int
@@ -73,7 +73,7 @@ class Tally:
     weightless: int = 0
     unchosen: int = 0
     specimen: pl.DataFrame | None = None
-    imputed: bool = False
+    imputations: int = 0
 
     @staticmethod
     def of(

@@ -4,14 +4,16 @@ import math
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from itertools import product
 
+from slopewise.design.tally import Tally
 from slopewise.document.numbers import p_equals, percent
 from slopewise.effects.answers import Answers
 from slopewise.effects.associations import Association, Exposure
 from slopewise.effects.estimates import exists
 from slopewise.effects.model import MeanModel
 from slopewise.formula.syntax import Node
-from slopewise.mentions import as_flag, worded
+from slopewise.mentions import Mention, as_flag, worded
 from slopewise.notes import listing
 from slopewise.prose.labels import label
 from slopewise.prose.meaning import (
@@ -25,14 +27,38 @@ from slopewise.prose.meaning import (
 )
 from slopewise.prose.tables import sentence
 from slopewise.prose.wording import Wording
+from slopewise.request.base import Request
 
 _LINES, _COLUMNS = 4, 80
+# With any of these options, --impute would be refused.
+_NOT_IMPUTED = {
+    *("cluster", "sampling_weights", "strata", "counts", "order", "within", "each"),
+    *("validate", "effect_sizes"),
+}
 
 
 def finding_text(answers: Answers[MeanModel], warning: str = "") -> str:
     """The fullest wording that leaves room for the `warning` that follows it."""
-    wordings = list(_wordings(answers))
-    return next((text for text in wordings if fits(text, warning)), wordings[-1])
+    wordings, bases = list(_wordings(answers)), basis_of(answers.request, answers.model.fit.tally)
+    every = (f"{text} {basis}".strip() for text, basis in product(wordings, bases))
+    return next((text for text in every if fits(text, warning)), wordings[-1])
+
+
+def basis_of(request: Request, tally: Tally) -> list[str]:
+    """What a Finding says of the gaps, from the fullest wording to the briefest."""
+    if tally.imputations:
+        return [f"This pools {tally.imputations:,} imputations.", ""]
+    if 10 * tally.n >= 9 * (total := tally.n + tally.dropped):
+        return [""]
+    share = max(100 * tally.n // total, 1)
+    if _NOT_IMPUTED & request.chosen().keys():
+        return [f"Only {share}% of the rows are complete.", f"{share}% of rows are complete."]
+    # A rule of thumb: as many imputations as the percentage of rows that have gaps.
+    offer = Mention("impute", max(20, math.ceil((100 - share) / 10) * 10))
+    return [
+        f"Only {share}% of the rows are complete: to use them all, add {offer}.",
+        f"{share}% of rows are complete: try {offer}.",
+    ]
 
 
 def fits(text: str, warning: str) -> bool:

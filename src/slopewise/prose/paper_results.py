@@ -46,7 +46,7 @@ def sample_sentence(fit: Sampled) -> str:
         lost.append(f"{tally.dropped_rows:,} had missing values{which}")
     if not lost:
         complete = "" if fit.sample is None else ", with no missing values"
-        complete = ", with any missing values imputed" if tally.imputed else complete
+        complete = ", with any missing values imputed" if tally.imputations else complete
         return f"The analysis included {counted(fit.n, 'observation')}{complete}."
     total = tally.rows + excluded + tally.unchosen + tally.weightless + tally.dropped_rows
     if fit.request.counts:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from slopewise.analyses.effect.estimating import Estimated
 from slopewise.analyses.effect.plan import Plan
-from slopewise.analyses.effect.shapes import unweighted_census
+from slopewise.analyses.effect.shapes import people, unweighted_census
 from slopewise.design.census import MOST_GROUPS, Census, Numbers, take_census
 from slopewise.design.rows import Mask
 from slopewise.effects.grids import has_two_values
@@ -15,7 +15,10 @@ from slopewise.formula.syntax import Call, Node
 
 
 class Arm(NamedTuple):
-    """The mean and SD are of those analysed, unweighted, on the scale of the outcome as typed."""
+    """The mean and SD are of those analysed, unweighted, on the scale of the outcome as typed.
+
+    In a pooled model, those whose outcome is `missing` are analysed too.
+    """
 
     arm: str
     randomised: int
@@ -57,8 +60,11 @@ def arms_of(plan: Plan, found: Estimated) -> list[Arm]:
     used = unweighted_census(found.model, [as_number], by)
     outcomes = dict(zip(used.groups, used.columns[0].groups, strict=True))
     arms = []
-    for name, count in randomised_census(plan, found, []).groups.items():
+    everyone = randomised_census(plan, found, [as_number] if plan.fitter else [])
+    for at, (name, count) in enumerate(everyone.groups.items()):
         outcome = outcomes.get(name, Numbers())
         assert isinstance(outcome, Numbers)
-        arms.append(Arm(str(name), count, outcome.n, count - outcome.n, outcome.mean, outcome.sd))
+        analysed = people(found.model, outcome.n)
+        seen = everyone.columns[0].groups[at].n if plan.fitter else analysed
+        arms.append(Arm(str(name), count, analysed, count - seen, outcome.mean, outcome.sd))
     return arms

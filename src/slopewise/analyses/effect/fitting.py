@@ -64,7 +64,8 @@ class Models:
         return self.plan.request.as_kind(FitRequest, formula=formula, exposure=exposure, per=())
 
     def of(self, terms: Iterable[Term], exposure: str | None = None) -> MeanModel:
-        return fit_model(self.request(terms, exposure), self.table, self.shared)
+        request, fitter = self.request(terms, exposure), self.plan.fitter
+        return fitter(self.pair, request) if fitter else fit_model(request, self.table, self.shared)
 
     def last(self, exposure: Node, named: str | None = None) -> MeanModel:
         """The last model, with the exposure in this form."""

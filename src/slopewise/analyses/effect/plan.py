@@ -1,13 +1,14 @@
 """A request read against its table: which outcome meets which exposure, in which models."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import translate
 from functools import cached_property
 from typing import TypeAlias
 
 from slopewise.analyses.effect.request import EffectRequest
+from slopewise.analyses.linear.request import FitRequest
 from slopewise.design.naming import Naming
 from slopewise.design.selection import (
     Selection,
@@ -16,6 +17,7 @@ from slopewise.design.selection import (
     select,
     table_for,
 )
+from slopewise.effects.model import MeanModel
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.formula.kinds import kind_of
 from slopewise.formula.parser import parse_expression
@@ -64,7 +66,10 @@ class Pair:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """`source` has every column that any of the models reads."""
+    """`source` has every column that any of the models reads.
+
+    A `fitter` makes models of another kind than least squares on the complete rows.
+    """
 
     request: EffectRequest
     table: Table
@@ -76,6 +81,7 @@ class Plan:
     baselines: Sequence[Node]
     steps: tuple[tuple[Term, ...], ...]
     subgroups: Sequence[Node]
+    fitter: Callable[[Pair, FitRequest], MeanModel] | None = None
 
     @property
     def size(self) -> int:
@@ -159,9 +165,11 @@ def plan_of(request: EffectRequest, table: Table | None = None) -> Plan:
     _require_distinct(outcomes, exposures, baselines, adjusters)
     labels = set(request.label_columns) - set(names_in(*named))
     every = [*named, *matched, *more, *map(Name, request.label_columns)]
-    selected = select(request, table, every, labels)
+    source, selection, naming = select(request, table, every, labels)
     subgroups = list(dict.fromkeys(subgroups))
-    plan = Plan(request, table, *selected, outcomes, exposures, baselines, steps, subgroups)
+    plan = Plan(
+        request, table, source, selection, naming, outcomes, exposures, baselines, steps, subgroups
+    )
     for exposure in exposures:
         _require_plain(plan, exposure)
     return plan

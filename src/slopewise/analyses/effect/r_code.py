@@ -76,7 +76,7 @@ cbind(p, holm = p.adjust(p, "holm"), fdr = p.adjust(p, "BH"))"""
 def effect_script(study: Study) -> str | None:
     """There is none for models that R's lm does not fit."""
     plan, first = study.plan, study.pairs[0]
-    if not isinstance(first.model, Estimator):
+    if plan.fitter or not isinstance(first.model, Estimator):
         return None
     named = [*plan.outcomes, *plan.exposures, *plan.baselines, *plan.adjusters, *plan.subgroups]
     mask, sample = mask_needing(plan, first.model, named), first.model.fit.rows_for("R code")

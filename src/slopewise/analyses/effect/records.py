@@ -18,7 +18,7 @@ _MODEL = {"outcome": pl.String, "exposure": pl.String, "model": pl.Int64, "subgr
 ESTIMATES = pl.Schema(
     _MODEL
     | {"level": pl.String, "contrast": pl.String, "n": pl.Int64}
-    | dict.fromkeys((*ESTIMATE_COLUMNS, "p_dunnett"), pl.Float64)
+    | dict.fromkeys((*ESTIMATE_COLUMNS, "fraction_missing", "p_dunnett"), pl.Float64)
 )
 TESTS = pl.Schema(
     _MODEL
@@ -86,8 +86,8 @@ def is_main(plan: Plan) -> pl.Expr:
 
 def with_multiplicity(plan: Plan, estimates: pl.DataFrame) -> pl.DataFrame:
     """Each adjusted p-value is a column only where there is something to adjust for."""
-    if not estimates["p_dunnett"].count():
-        estimates = estimates.drop("p_dunnett")
+    optional = ("fraction_missing", "p_dunnett")
+    estimates = estimates.drop(name for name in optional if not estimates[name].count())
     if plan.size == 1:
         return estimates
     family = estimates.select(is_main(plan)).to_series().to_numpy()

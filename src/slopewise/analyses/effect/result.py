@@ -41,11 +41,12 @@ def run(request: EffectRequest, table: Table | None = None) -> "Effects":
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Effects:
-    """`checked` is empty until `check()` is called."""
+    """`checked` is empty until `check()` is called. A `caution` closes the Finding."""
 
     study: Study
     voices: Sequence[Voice]
     checked: Checked = field(default_factory=dict)
+    caution: str = ""
 
     __repr__ = output.as_text
     _repr_html_ = output.as_html
@@ -133,7 +134,7 @@ class Effects:
 
     @cached_property
     def _pages(self) -> Pages:
-        return Pages(self.study, self.voices, self.checked)
+        return Pages(self.study, self.voices, self.checked, self.caution)
 
     @cached_property
     def _with_checks(self) -> "Effects":

@@ -56,7 +56,7 @@ def screen(plan: Plan) -> Iterator[Screened]:
     request, of_outcomes = plan.request, plan.has_more_outcomes
     if request.groups or request.curve or request.subgroup:
         return
-    if request.strata or request.se in ("HAC", "CR2"):
+    if plan.fitter or request.strata or request.se in ("HAC", "CR2"):
         return
     if request.baseline and (of_outcomes or request.randomised):
         return

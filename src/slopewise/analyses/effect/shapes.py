@@ -82,6 +82,11 @@ def unweighted_census(model: MeanModel, nodes: Sequence[Node], by: Node | None) 
     return take_census(model.fit.rows_for("A table of groups").source, mask, nodes, by)
 
 
+def people(model: MeanModel, rows: int) -> int:
+    """A pooled fit's sample has each person once in every imputation."""
+    return round(rows / (model.fit.tally.imputations or 1))
+
+
 def grouped(models: Models, sample: Sample, count: int) -> Grouped:
     exposure = models.pair.exposure
     *cuts, highest = quantiles_of(sample, exposure, [k / count for k in range(1, count + 1)])
@@ -109,7 +114,7 @@ def grouped(models: Models, sample: Sample, count: int) -> Grouped:
 def _groups(model: MeanModel, exposure: Node, factor: Node) -> list[Group]:
     census = unweighted_census(model, [exposure], factor)
     return [
-        Group(str(name), found.n, found.low, found.high, found.quartiles[1])
+        Group(str(name), people(model, found.n), found.low, found.high, found.quartiles[1])
         for name, found in zip(census.groups, census.columns[0].groups, strict=True)
         if isinstance(found, Numbers)
     ]

@@ -1,7 +1,11 @@
 """Missing values: multiple imputation, and models pooled over the imputations."""
 
 from slopewise.analyses.analysis import Analysis
-from slopewise.analyses.imputation.request import PooledCompareRequest, PooledRequest
+from slopewise.analyses.imputation.request import (
+    PooledCompareRequest,
+    PooledEffectRequest,
+    PooledRequest,
+)
 from slopewise.mentions import Mention
 
 _POOLING = ("impute", "imputations")
@@ -29,6 +33,15 @@ ANALYSES = (
         runner="slopewise.analyses.imputation.comparison:run",
         exports=("PooledComparison",),
         outputs=dict.fromkeys(("json", "report")),
+        chosen_by=_POOLING,
+    ),
+    Analysis(
+        name="pooled_effect",
+        title="Effect of an exposure, with multiple imputation",
+        request=PooledEffectRequest,
+        runner="slopewise.analyses.imputation.effects:run",
+        exports=("PooledEffects",),
+        outputs=dict.fromkeys(("rows", "no_checks", "json", "report")),
         chosen_by=_POOLING,
     ),
 )

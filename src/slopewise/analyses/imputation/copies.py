@@ -57,9 +57,11 @@ def products_of(terms: Terms) -> list[Product]:
 
 
 def auxiliary_products(request: PoolingRequest, outcome: Node, table: Table) -> list[Product]:
-    formulas = (f"{spell(outcome)} ~ {text}" for text in request.auxiliary)
+    """One of several outcomes may be auxiliary to the others. It informs its own gaps already."""
+    formulas = (f"I({spell(outcome)}) ~ {text}" for text in request.auxiliary)
     every = (terms_of(replace(request, formula=formula), table) for formula in formulas)
-    return [product for terms in every for product in products_of(terms)]
+    products = (product for terms in every for product in products_of(terms))
+    return [one for one in products if not set(names_in(outcome)) <= set(names_in(*one))]
 
 
 def impute(

@@ -41,11 +41,12 @@ def fit_pooled(
         bind(one, table, terms, [*needed, *helping])
         for one, terms in zip(requests, every, strict=True)
     ]
+    first = bindings[0]
     if request.imputations:
-        copies = unstack(bindings[0], table, request.imputations)
+        copies = unstack(first.source, first.mask.selection, table, request.imputations)
     else:
-        arms = arms or _randomised(request, bindings[0])
-        copies = impute(request, bindings[0], products, auxiliary, arms)
+        arms = arms or _randomised(request, first)
+        copies = impute(request, first, products, auxiliary, arms)
     return [
         PooledModel.over(one, _for_copies(binding, len(helping), copies), copies, table)
         for one, binding in zip(requests, bindings, strict=True)

@@ -10,6 +10,8 @@ from slopewise.analyses.imputation.pooling import StackedFit, fit_pieces, pool
 from slopewise.analyses.imputation.predictor import PooledPredictor
 from slopewise.analyses.imputation.rubin import PooledCovariance
 from slopewise.analyses.imputation.wording.methods import pooling_note, pooling_sentences
+from slopewise.analyses.linear.checks.assessment import assess
+from slopewise.analyses.linear.checks.checking import Checks
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.request import FitRequest
 from slopewise.design.binding import Binding
@@ -68,6 +70,11 @@ class PooledModel(Estimator):
     @cached_property
     def first_copy(self) -> Estimator:
         return self._fitted_to(self.copies.pieces[0]())
+
+    @cached_property
+    def checks(self) -> Checks:
+        """Of the first copy. A refit for each problem would need imputations of its own."""
+        return Checks(self.first_copy, assess(self.first_copy), [], [], ())
 
     @cached_property
     def predictor(self) -> PooledPredictor:

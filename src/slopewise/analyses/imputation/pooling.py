@@ -175,7 +175,9 @@ def _of_one_copy(stacked: Tally, first: Tally, count: int, unchosen: int) -> Tal
         variable: replace(found, counts=_shared_out(found.counts, count, first.n))
         for variable, found in stacked.levels.items()
     }
-    return replace(first, extents=stacked.extents, levels=levels, unchosen=unchosen, imputed=True)
+    return replace(
+        first, extents=stacked.extents, levels=levels, unchosen=unchosen, imputations=count
+    )
 
 
 def _shared_out(counts: Counter[str], copies: int, total: int) -> Counter[str]:

@@ -9,8 +9,7 @@ import numpy as np
 from slopewise.analyses.imputation.model import PooledModel
 from slopewise.analyses.imputation.request import MOST_COPIES
 from slopewise.effects.answers import Answers
-from slopewise.effects.estimates import Estimates, exists
-from slopewise.numerics.arrays import Floats
+from slopewise.effects.estimates import Estimate, Estimates, exists
 from slopewise.numerics.distributions import normal_quantile
 from slopewise.prose.labels import label
 
@@ -41,12 +40,11 @@ class Doubt(NamedTuple):
     better: int | None
 
 
-def monte_carlo_errors(model: PooledModel) -> Floats:
-    """Of each coefficient: √(B/M)."""
-    roots, count = model.fit.least_squares.root[model.fit.design.shown], len(model.copies)
-    shares = model.covariance.shares(roots)
-    errors: Floats = model.coefficients.std_error * np.sqrt(shares / (count + 1))
-    return errors
+def monte_carlo_error(pooled: Estimate, count: int) -> float:
+    """√(B/M). The fraction of missing information is λ, with 2/(df + 3) of the rest added."""
+    added = 2 / (pooled.df + 3)
+    share = max(pooled.fraction_missing - added, 0) / (1 - added)
+    return pooled.std_error * math.sqrt(share / (count + 1))
 
 
 def doubt_of(claims: Iterable[Claim], count: int, level: float) -> Doubt | None:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 import polars as pl
 
 from slopewise.analyses.imputation.model import PooledModel
-from slopewise.analyses.imputation.precision import Doubt, monte_carlo_errors
+from slopewise.analyses.imputation.precision import Doubt, monte_carlo_error
+from slopewise.analyses.linear import records as linear_records
+from slopewise.analyses.linear.checks.checking import Checks
 from slopewise.formula.syntax import spell
 from slopewise.results.plain import estimate_frame
 from slopewise.results.records import Record
@@ -13,9 +15,10 @@ from slopewise.results.records import Record
 
 def coefficients(model: PooledModel) -> pl.DataFrame:
     estimates = model.coefficients
+    errors = [monte_carlo_error(one, len(model.copies)) for one in estimates.rows()]
     return estimate_frame("term", model.terms, estimates).with_columns(
         pl.Series("df", estimates.df + 0 * estimates.std_error, nan_to_null=True),
-        pl.Series("monte_carlo_error", monte_carlo_errors(model), nan_to_null=True),
+        pl.Series("monte_carlo_error", errors, nan_to_null=True),
     )
 
 
@@ -38,6 +41,11 @@ def imputation(model: PooledModel, doubt: Doubt | None) -> Record:
         "in_doubt": doubt.names if doubt else [],
         "suggested_m": doubt and doubt.better,
     }
+
+
+def verdicts(checks: Checks) -> Record:
+    checked = linear_records.checks(checks)
+    return {key: checked[key] for key in ("verdicts", "reasons")}
 
 
 def stacked_copies(model: PooledModel) -> Iterator[pl.DataFrame]:

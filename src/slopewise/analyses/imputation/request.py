@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from slopewise.analyses.compare.request import CompareRequest
+from slopewise.analyses.effect.request import EffectRequest
 from slopewise.analyses.linear.request import FitRequest
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
@@ -116,4 +117,9 @@ class PooledRequest(PoolingRequest, FitRequest):
 
 @dataclass(frozen=True, kw_only=True)
 class PooledCompareRequest(PoolingRequest, CompareRequest):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class PooledEffectRequest(PoolingRequest, EffectRequest):
     pass

@@ -15,7 +15,6 @@ from slopewise.analyses.imputation.predictor import PooledPredictor, pooled_to_j
 from slopewise.analyses.imputation.request import PooledRequest
 from slopewise.analyses.imputation.wording.screen import finding_parts, pooled_document
 from slopewise.analyses.linear import records as linear_records
-from slopewise.analyses.linear.checks.assessment import assess
 from slopewise.analyses.linear.checks.checking import Checks
 from slopewise.design.typed import opened
 from slopewise.document.blocks import Document
@@ -95,7 +94,7 @@ class PooledFit:
 
     @property
     def verdicts(self) -> dict[str, str]:
-        return {name: one.verdict for name, one in self._checks.assessment.judgements.items()}
+        return dict(records.verdicts(self.estimator.checks)["verdicts"])
 
     def anova(self, kind: int | None = None) -> pl.DataFrame:
         """Each term's pooled test."""
@@ -111,7 +110,7 @@ class PooledFit:
         return records.stacked_copies(self.estimator)
 
     def check(self) -> "PooledFit":
-        return replace(self, checks=self._checks)
+        return replace(self, checks=self.estimator.checks)
 
     def asking(self, **questions: Any) -> Answers[PooledModel]:
         return answer(self.estimator.asking(self.request.with_questions(**questions)))
@@ -154,12 +153,5 @@ class PooledFit:
             "anova": self.answers.tests,
             **answers_record(self.answers.general),
         }
-        if self.checks:
-            checked = linear_records.checks(self.checks)
-            record |= {key: checked[key] for key in ("verdicts", "reasons")}
+        record |= records.verdicts(self.checks) if self.checks else {}
         return dict(plain(record | {"finding": self.finding, "notes": self.notes}))
-
-    @cached_property
-    def _checks(self) -> Checks:
-        copy = self.estimator.first_copy
-        return self.checks or Checks(copy, assess(copy), [], [], ())

@@ -6,10 +6,11 @@ import numpy as np
 import polars as pl
 
 from slopewise.analyses.imputation.copies import Copies, joined
-from slopewise.design.binding import Binding
+from slopewise.design.selection import Selection
 from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import Name
 from slopewise.mentions import Mention
+from slopewise.numerics.arrays import Flags, Indexes
 from slopewise.tables.holding import Need, require_room
 from slopewise.tables.scan import each_block
 from slopewise.tables.source import Block, Source, Table
@@ -20,8 +21,7 @@ _MOST_COPIES = 10_000
 _HELD = Need("Pooling", "Keep fewer imputations in the file.", "imputations")
 
 
-def unstack(binding: Binding, table: Table, column: str) -> Copies:
-    source, selection = binding.source, binding.mask.selection
+def unstack(source: Source, selection: Selection, table: Table, column: str) -> Copies:
     block = _whole(source)
     numbers = selection.scope(block, {}).categories(Name(column))
     if (unknown := numbers.missing()).any():
@@ -39,12 +39,12 @@ def unstack(binding: Binding, table: Table, column: str) -> Copies:
     height = len(next(iter(rows.values())))
     shares_rows = first is not None and len(first) != height
     if first is not None and shares_rows:
-        shared = first[_whole_in_stata(table)[first]]
+        shared = first[_whole_in_stata(table)[first]] if table.find(_STATA_MARK) else first[:0]
         if len(shared) + height != len(first):
             raise _unequal(column, {"0": len(first), next(iter(rows)): height})
         rows = {label: np.append(shared, at) for label, at in rows.items()}
 
-    def copy(at: np.ndarray) -> Block:
+    def copy(at: Indexes) -> Block:
         return selection.chosen(Block(block.frame[at], block.row_numbers()[at]))
 
     pieces = [partial(copy, at) for at in rows.values()]
@@ -66,10 +66,9 @@ def _is_original(label: str) -> bool:
     return label in ("0", "0.0") or label.casefold().startswith("original")
 
 
-def _whole_in_stata(table: Table) -> np.ndarray:
-    names = [_STATA_MARK] if table.find(_STATA_MARK) else table.names[:1]
-    marks = _whole(table.select(names, names)).frame.to_series().cast(pl.String)
-    return (marks.is_in(["0", "0.0"]).fill_null(False) & (names == [_STATA_MARK])).to_numpy()
+def _whole_in_stata(table: Table) -> Flags:
+    marks = _whole(table.select([_STATA_MARK])).frame.to_series()
+    return (marks.cast(pl.Float64, strict=False) == 0).fill_null(False).to_numpy()
 
 
 def _require_copies(column: str, sizes: dict[str, int]) -> None:

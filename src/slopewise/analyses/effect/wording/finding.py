@@ -15,7 +15,7 @@ from slopewise.analyses.linear.wording.checks import check_headline
 from slopewise.document.numbers import brief, p_equals
 from slopewise.effects.estimates import exists
 from slopewise.notes import listing
-from slopewise.prose.finding import fits
+from slopewise.prose.finding import basis_of, fits
 from slopewise.prose.tables import sentence
 
 _MOST_QUOTED = 3
@@ -30,17 +30,20 @@ class Finding(NamedTuple):
         return f"{self.text} {self.warning}".strip()
 
 
-def finding_of(study: Study, voices: Sequence[Voice], checked: Checked) -> Finding:
+def finding_of(study: Study, voices: Sequence[Voice], checked: Checked, caution: str) -> Finding:
     """What is said of the adjusters gives way first, then the warning's details, then the rest."""
     if study.plan.is_wide:
         answers = _of_thousands(study, voices[0])
     else:
         answers = _of_several(study, voices) if voices[1:] else _of_one(study, voices[0])
-    warnings, adjusted = list(_warnings(voices, checked)), list(_adjusted(voices))
+    warnings = [caution] if caution else list(_warnings(voices, checked))
+    adjusted = list(_adjusted(voices))
+    tally = min((voice.found.model.fit.tally for voice in voices), key=lambda tally: tally.n)
+    bases = [""] if study.plan.is_wide else basis_of(study.plan.request, tally)
     wordings = (
-        Finding(answer.replace(_ADJUSTED, clause), warning)
+        Finding(f"{answer.replace(_ADJUSTED, clause)} {basis}".strip(), warning)
         for answer in answers
-        for warning, clause in product(warnings, adjusted)
+        for warning, clause, basis in product(warnings, adjusted, bases)
     )
     last_resort = Finding("The estimates are in the table below.", warnings[-1])
     return next((finding for finding in wordings if fits(*finding)), last_resort)

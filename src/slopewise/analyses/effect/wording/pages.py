@@ -29,10 +29,11 @@ class Pages:
     study: Study
     voices: Sequence[Voice]
     checked: Checked
+    caution: str = ""
 
     @cached_property
     def finding(self) -> Finding:
-        return finding_of(self.study, self.voices, self.checked)
+        return finding_of(self.study, self.voices, self.checked, self.caution)
 
     @property
     def title(self) -> str:

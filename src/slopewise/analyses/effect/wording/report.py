@@ -89,6 +89,8 @@ def _table_one(pages: Pages) -> Table | None:
             remarks.append(f"Q1 to Q{len(grouped.groups)} are {names}, from the lowest.")
         if by:
             nodes = [node for node in nodes if names_in(node) != names_in(found.pair.exposure)]
+        if model.fit.tally.imputations:  # everyone was analysed, and this tells what was observed
+            needed = [by] if by else []
         census = take_census(plan.source, mask_needing(plan, model, needed), nodes, by)
         caption = f"Characteristics of the {'sample analysed' if is_alone else 'sample'}"
     remarks += [note.text for note in census.notes]

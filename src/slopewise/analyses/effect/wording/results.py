@@ -65,7 +65,10 @@ def _sample(voices: Sequence[Voice]) -> Iterator[str]:
 def _arms(voice: Voice) -> Iterator[str]:
     if not (arms := [arm for arm in voice.arms if arm.analysed]):
         return
-    if any(arm.missing for arm in voice.arms):
+    if voice.found.model.fit.tally.imputations and any(arm.missing for arm in arms):
+        shares = in_full(f"{arm.missing:,} assigned to {voice.arm(arm.arm)}" for arm in arms)
+        yield f"Values of {voice.outcome} were imputed for {shares}."
+    elif any(arm.missing for arm in voice.arms):
         shares = in_full(
             f"{arm.analysed:,} of the {arm.randomised:,} assigned to {voice.arm(arm.arm)}"
             for arm in voice.arms

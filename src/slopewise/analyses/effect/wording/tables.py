@@ -98,7 +98,9 @@ def outcome_table(study: Study, voices: Sequence[Voice]) -> Table:
     first = voices[0]
     notes = [_adjusted_note(voices)] if adjustments(voices) else []
     if any(arm.missing for voice in voices for arm in voice.arms):
-        notes.append("Missing counts those who lack the outcome or anything else in its model.")
+        lacking = "or anything else in its model"
+        lacking = "and had it imputed" if first.found.model.fit.tally.imputations else lacking
+        notes.append(f"Missing counts those who lack the outcome {lacking}.")
     if any(voice.is_ratio for voice in voices):
         notes.append("Ratios compare geometric means.")
     if study.plan.request.residual_weights:

@@ -16,9 +16,10 @@ ASSUMPTION = (
 )
 MODELS = {
     "normal": "linear regression",
-    "ordered": "ordered logistic regression, taking observed values",
+    "ordered": "ordered logistic regression",
     "nominal": "logistic regression",
 }
+CHECKED = "The model's assumptions were assessed from the first imputed data set's residuals."
 _RULES = (
     "The model was fitted to each imputed data set, and the results were pooled by Rubin's rules, "
     "with Barnard and Rubin's degrees of freedom. Several coefficients were tested together by "
@@ -76,6 +77,10 @@ def _drawing_sentences(copies: Copies, drawn: Drawn, naming: Naming) -> Iterator
         )
         if names := listing(imputed, most=MOST_LISTED):
             yield f"We imputed {names} by {model}."
+    if "ordered" in drawn.forms.values():
+        yield "The ordered models were of adjacent categories, and chose among observed values."
+    if set(drawn.forms.values()) - {"normal"}:
+        yield "Logistic models were drawn by the Bayesian bootstrap, with weak normal priors."
     chain = ""
     if drawn.spacing > 1:
         chain = (

@@ -7,6 +7,7 @@ from slopewise.analyses.imputation.answers import PooledAnswers
 from slopewise.analyses.imputation.figures import pooled_gallery
 from slopewise.analyses.imputation.r_code import pooled_script
 from slopewise.analyses.imputation.wording import screen
+from slopewise.analyses.imputation.wording.methods import CHECKED
 from slopewise.analyses.linear.checks.checking import Checks
 from slopewise.analyses.linear.wording.meaning import error_text, fit_text
 from slopewise.document.blocks import Block, Bullets, Heading, Paragraph
@@ -40,13 +41,13 @@ def pooled_report(found: PooledAnswers, checks: Checks | None) -> Report:
         Heading("The model", 2),
         *equation_blocks(model.fit.design, model.coefficients.estimate.tolist()),
         replace(coefficient_table(model), caption="Coefficients"),
-        screen.imputation_table(model),
+        screen.imputation_table(model, screen.coefficient_lines(model)),
         *screen.precision_blocks(found.doubt, found.request, len(model.copies)),
         Bullets([text for text in (fit_text(model), error_text(model, model.sigma_df)) if text]),
         *screen.asked_blocks(found),
     ]
     if checks:
-        body += [Heading("Checks of the model"), *screen.check_blocks(found, checks)]
+        body += [Heading("Checks of the model"), *screen.check_blocks(found.request, checks)]
         body += [gallery.figure("checks")] if "checks" in gallery.pictures else []
     return Report(
         f"{report_title(answers)}, with multiple imputation",
@@ -70,7 +71,7 @@ def _methods(found: PooledAnswers, checks: Checks | None, with_crude: bool) -> I
     if found.model.complete and found.model.gaps and found.model.gaps.counts:
         yield "For comparison, the model was also fitted to the complete observations."
     if checks:
-        yield "The model's assumptions were assessed from the first imputed data set's residuals."
+        yield CHECKED
     yield closing_sentence(found.request.level)
 
 

@@ -1,12 +1,12 @@
 """A pooled fit as people read it: the gaps, then the four modelling steps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from slopewise.analyses.imputation.answers import PooledAnswers, TermTest
 from slopewise.analyses.imputation.gaps import Gaps
 from slopewise.analyses.imputation.model import PooledModel
-from slopewise.analyses.imputation.precision import Doubt, monte_carlo_errors
+from slopewise.analyses.imputation.precision import Doubt, monte_carlo_error
 from slopewise.analyses.imputation.request import PoolingRequest
 from slopewise.analyses.imputation.wording.methods import MODELS
 from slopewise.analyses.linear.checks.checking import Checks
@@ -24,16 +24,19 @@ from slopewise.document.blocks import (
     Text,
 )
 from slopewise.document.numbers import brief, fixed, number, p_value, percent
-from slopewise.effects.estimates import exists
+from slopewise.effects.estimates import Estimate, exists
 from slopewise.mentions import Mention
 from slopewise.notes import counted, listing
-from slopewise.prose.finding import finding_text, fits
+from slopewise.prose.finding import finding_text
 from slopewise.prose.intervals import matched
 from slopewise.prose.labels import column_labels, term_label
 from slopewise.prose.model import coefficient_table, equation_blocks, meaning_blocks
 from slopewise.prose.phrases import finding_paragraph, model_title
 from slopewise.prose.questions import comparing_blocks, predicting_blocks
 from slopewise.prose.tables import notes_section
+
+# An estimate's name, with its value when pooled and from the complete rows.
+Line = tuple[str, Estimate, Estimate | None]
 
 _MOST_PATTERNS = 8
 _MOST_COLUMNS = 30
@@ -49,13 +52,13 @@ def pooled_document(found: PooledAnswers, checks: Checks | None) -> Document:
         Heading("1. The model for the mean"),
         *equation_blocks(model.fit.design, model.coefficients.estimate.tolist()),
         coefficient_table(model),
-        imputation_table(model),
+        imputation_table(model, coefficient_lines(model)),
         *precision_blocks(found.doubt, found.request, len(model.copies)),
         Heading("2. The error"),
         Paragraph(error_text(model, model.sigma_df)),
         Heading("3. The fit", key="checks"),
         *([Paragraph(text)] if (text := fit_text(model)) else []),
-        *(check_blocks(found, checks) if checks else ()),
+        *(check_blocks(found.request, checks) if checks else ()),
         Heading("4. Estimates and predictions"),
         *meaning_blocks(answers, finding),
         *asked_blocks(found),
@@ -67,14 +70,16 @@ def pooled_document(found: PooledAnswers, checks: Checks | None) -> Document:
 
 def finding_parts(found: PooledAnswers, checks: Checks | None) -> tuple[str, str]:
     """The Finding, and the warning that follows it."""
-    warning = "Another seed could change this: see below." if found.doubt else ""
-    if found.doubt and not found.request.impute:
-        warning = "More imputations could change this."
-    if checks and (problems := checks.assessment.problems):
-        warning = f"Check {listing(problems, most=2).replace('_', ' ')}: see below. {warning}"
-    basis = f"This pools {len(found.model.copies):,} imputations."
-    text = finding_text(found.general, f"{basis} {warning}")
-    return (f"{text} {basis}" if fits(text, f"{basis} {warning}") else text), warning.strip()
+    warning = warning_text(found.doubt, [checks] if checks else [])
+    return finding_text(found.general, warning), warning
+
+
+def warning_text(doubt: Doubt | None, checks: Sequence[Checks]) -> str:
+    problems = dict.fromkeys(name for one in checks for name in one.assessment.problems)
+    names = listing(problems, most=2).replace("_", " ")
+    reasons = [f"the checks question {names}"] if problems else []
+    reasons += ["more imputations could change a conclusion"] if doubt else []
+    return f"But {', and '.join(reasons)}: see below." if reasons else ""
 
 
 def gap_blocks(model: PooledModel) -> Iterator[Block]:
@@ -96,7 +101,7 @@ def gap_blocks(model: PooledModel) -> Iterator[Block]:
         "missing at random, given those observed. The data cannot test that."
     )
     forms = copies.drawn.forms if copies.drawn else {}
-    models = {name: [MODELS[form].partition(",")[0]] for name, form in forms.items()}
+    models = {name: [MODELS[form]] for name, form in forms.items()}
     rows: list[list[Text]] = [
         [naming.label(name), f"{count:,}", percent(count / gaps.rows), *models.get(name, ())]
         for name, count in gaps.counts.items()
@@ -118,21 +123,19 @@ def _patterns(gaps: Gaps, naming: Naming) -> Table:
     return Table(["Missing together", "Rows"], rows, "lr")
 
 
-def imputation_table(model: PooledModel) -> Table:
-    """What the gaps did to each coefficient."""
-    complete, rows = model.complete_coefficients, []
-    names, errors = column_labels(model.fit.design), monte_carlo_errors(model)
-    for term, name, pooled, error in zip(
-        model.terms, names, model.coefficients.rows(), errors, strict=True
-    ):
-        shown = [pooled, complete.get(term)] if model.complete else [pooled]
-        cells = [
-            cell
-            for one in shown
-            for cell in (matched(one.estimate, one.std_error, error=one.std_error) if one else "––")
-        ]
+def coefficient_lines(model: PooledModel) -> list[Line]:
+    complete = map(model.complete_coefficients.get, model.terms)
+    names = column_labels(model.fit.design)
+    return list(zip(names, model.coefficients.rows(), complete, strict=True))
+
+
+def imputation_table(model: PooledModel, lines: Iterable[Line]) -> Table:
+    """What the gaps did to each estimate."""
+    rows: list[list[Text]] = []
+    for name, pooled, complete in lines:
+        cells = [*_cells(pooled), *(_cells(complete) if model.complete else ())]
         share = percent(pooled.fraction_missing) if exists(pooled.fraction_missing) else "–"
-        rows.append([name, *cells, share, number(error, 2)])
+        rows.append([name, *cells, share, number(monte_carlo_error(pooled, len(model.copies)), 2)])
     header = ["Term", *["Estimate", "SE"] * (2 if model.complete else 1), "FMI", "MC error"]
     spanners = [Spanner(f"Pooled, n = {model.fit.n:,}", 1, 2)]
     remark = ""
@@ -151,6 +154,10 @@ def imputation_table(model: PooledModel) -> Table:
     )
 
 
+def _cells(one: Estimate | None) -> Sequence[str]:
+    return matched(one.estimate, one.std_error, error=one.std_error) if one else ("–", "–")
+
+
 def precision_blocks(doubt: Doubt | None, request: PoolingRequest, count: int) -> Iterator[Block]:
     if doubt is None:
         return
@@ -167,7 +174,7 @@ def precision_blocks(doubt: Doubt | None, request: PoolingRequest, count: int) -
         yield Paragraph(f"{text} Make {doubt.better:,}, in the program that made these.")
 
 
-def check_blocks(found: PooledAnswers, checks: Checks) -> Iterator[Block]:
+def check_blocks(request: PoolingRequest, checks: Checks) -> Iterator[Block]:
     yield Paragraph(
         "These checks are of the first completed copy. Imputed values follow the model, so they "
         "can make a problem look smaller than it is."
@@ -175,7 +182,7 @@ def check_blocks(found: PooledAnswers, checks: Checks) -> Iterator[Block]:
     yield verdict_table(checks)
     if "equal_variance" in checks.assessment.problems and not checks.estimator.errors_note:
         yield Paragraph("Robust standard errors allow for unequal variance:")
-        yield Action.of(replace(found.request, se="HC3"))
+        yield Action.of(replace(request, se="HC3"))
 
 
 def asked_blocks(found: PooledAnswers) -> Iterator[Block]:

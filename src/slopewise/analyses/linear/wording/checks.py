@@ -22,8 +22,9 @@ from slopewise.document.blocks import Action, Block, Paragraph, Table, Text
 from slopewise.document.numbers import brief, p_equals
 from slopewise.effects.answers import Answers, answer
 from slopewise.effects.estimates import exists
+from slopewise.mentions import as_flag, worded
 from slopewise.notes import counted, listing, rows_named
-from slopewise.prose.finding import finding_text
+from slopewise.prose.finding import basis_of, finding_text
 from slopewise.prose.meaning import effects_text
 from slopewise.prose.wording import Wording
 
@@ -39,7 +40,8 @@ def checked_finding(answers: Answers[Estimator], checks: Checks | None) -> tuple
     if found and isinstance(found[0].remedy.cause, v.Limited) and (refit := found[0].remedy.refit):
         preface, answers = f"{preface} With robust errors:", answer(refit)
         found = [one for one in found[1:] if one.matters]
-    warning = _warning(checks, found, _ROOM - len(preface))
+    basis = worded(basis_of(answers.request, answers.model.fit.tally)[-1], as_flag)
+    warning = _warning(checks, found, _ROOM - len(preface) - len(basis))
     text = finding_text(answers, f"{preface} {warning}".strip())
     return f"{preface} {text}".strip(), warning
 
