@@ -42,6 +42,20 @@ class ComparedModels:
     models: Sequence[Compared]
     notes: tuple[Note, ...]
 
+    @property
+    def r_squared_changes(self) -> list[float]:
+        """Each model's R² less that of the one before, if both are shares of the same total.
+
+        An offset, or the lack of an intercept, makes another total.
+        """
+        changes = [math.nan]
+        for before, after in pairwise(model.fit for model in self.models):
+            same = math.isclose(
+                *(fit.model_squares + fit.rss for fit in (before, after)), rel_tol=1e-7
+            )
+            changes.append(after.r_squared - before.r_squared if same else math.nan)
+        return changes
+
 
 def compare_models(request: CompareRequest, table: Table | None = None) -> ComparedModels:
     """As in R's anova(), each classical F divides by the largest model's residual variance."""

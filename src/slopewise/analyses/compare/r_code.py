@@ -17,6 +17,7 @@ def comparison_script(comparison: ComparedModels, first: Estimator) -> str:
         return r_script([*r_design(fits[0], survey), *_survey_models(names, fits)])
     lines = [f"{name} <- {r_lm(fit)}" for name, fit in zip(names, fits, strict=True)]
     lines.append(f"AIC({', '.join(names)})")
+    lines.append(f"sapply(list({', '.join(names)}), function(model) summary(model)$r.squared)")
     covariance = first.covariance
     if any(model.test for model in comparison.models):
         if covariance.meat is not None:

@@ -12,7 +12,9 @@ from slopewise.analyses.compare.screen import (
 )
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.document.blocks import Block, Heading, Table
+from slopewise.document.numbers import fixed
 from slopewise.effects.estimates import FTest, exists
+from slopewise.notes import listing
 from slopewise.prose.intervals import estimate_text
 from slopewise.prose.labels import column_labels, titled
 from slopewise.prose.methods import closing_sentence, data_sentences
@@ -46,9 +48,21 @@ def comparison_report(comparison: ComparedModels) -> Report:
         coefficients_table(estimators),
     ]
     tests = test_sentences([model.test for model in comparison.models])
-    results = [sample_sentence(fit), *tests, finding]
+    results = [sample_sentence(fit), *_r_squared_sentence(comparison), *tests, finding]
     script = comparison_script(comparison, estimators[0])
     return Report(f"Comparison of models of {outcome}", body, methods, results, script)
+
+
+def _r_squared_sentence(comparison: ComparedModels) -> Iterator[str]:
+    each = zip(comparison.models, comparison.r_squared_changes, strict=True)
+    parts = [
+        f"{fixed(model.fit.r_squared, 3)} for model {number}"
+        + (f" (a change of {fixed(change, 3)})" if exists(change) else "")
+        for number, (model, change) in enumerate(each, 1)
+        if exists(model.fit.r_squared)
+    ]
+    if parts:
+        yield f"R² was {listing(parts, most=len(parts))}."
 
 
 def test_sentences(tests: Sequence[FTest | None]) -> Iterator[str]:

@@ -75,14 +75,17 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """What `slopewise compare --json` prints."""
-        of_fits = ("df_residual", "rss", "adj_r_squared", "aic", "bic")
+        of_fits = ("df_residual", "rss", "r_squared", "adj_r_squared", "aic", "bic")
         models = [
             {
                 "formula": fit.request.formula,
                 **{name: getattr(fit, name) for name in of_fits},
+                "r_squared_change": change,
                 **{name: test and getattr(test, name) for name in ("df", "statistic", "p_value")},
             }
-            for fit, test in self.compared.models
+            for (fit, test), change in zip(
+                self.compared.models, self.compared.r_squared_changes, strict=True
+            )
         ]
         tally = self.compared.models[0].fit.tally
         record = {"n": tally.n, "n_dropped": tally.dropped, "models": models, "notes": self.notes}

@@ -32,11 +32,15 @@ def formula_table(request: CompareRequest) -> Table:
 
 
 def fit_table(result: ComparedModels) -> Table:
+    fits, changes = [model.fit for model in result.models], result.r_squared_changes
+    unlike = " An offset, or no intercept, makes R² a share of another total, so it has no change."
     rows = [
         [
             str(index),
             f"{fit.df_residual:,}",
             number(fit.rss),
+            fixed(fit.r_squared, 3),
+            fixed(changes[index - 1], 3) if index > 1 else "",
             fixed(fit.adj_r_squared, 3),
             fixed(fit.aic, 1),
         ]
@@ -44,12 +48,13 @@ def fit_table(result: ComparedModels) -> Table:
         for index, (fit, test) in enumerate(result.models, start=1)
     ]
     return Table(
-        ["Model", "Residual df", "RSS", "Adjusted R²", "AIC", "df", "F", "p"],
+        ["Model", "Resid. df", "RSS", "R²", "ΔR²", "Adj. R²", "AIC", "df", "F", "p"],
         rows,
-        "lrrrrrrr",
+        "lrrrrrrrrr",
         footnote=(
-            f"Every model uses the same {result.models[0].fit.n:,} rows. Each F test is against "
-            f"the model above.{_robust_tests(result)}"
+            f"Every model uses the same {fits[0].n:,} rows. ΔR² is the change in R² "
+            f"from the model above. Each F test is against that model.{_robust_tests(result)}"
+            + (unlike if any(map(math.isnan, changes[1:])) and exists(fits[0].r_squared) else "")
         ),
     )
 

@@ -10,6 +10,7 @@ from slopewise.analyses.linear.fit import LinearFit
 from slopewise.analyses.linear.wording.departures import detail_text
 from slopewise.analyses.linear.wording.remedies import sensitivity_text
 from slopewise.document.blocks import plain_text
+from slopewise.numerics.arrays import Floats
 from slopewise.results.plain import estimate_frame, plain
 from slopewise.results.records import Record, answers_record, model_record
 
@@ -27,13 +28,18 @@ def fit(found: FitAnswers) -> Record:
     if found.validation:
         record["validation"] = found.validation.table
     if sizes := found.effect_sizes:
-        pairs = zip(estimator.terms, sizes.standardised, strict=True)
         record["effect_sizes"] = {
-            "standardised": [{"term": term, "estimate": value} for term, value in pairs],
+            "standardised": _by_term(estimator, sizes.standardised),
+            "semi_partial": _by_term(estimator, sizes.semi_partial),
             "press": sizes.press,
             "predicted_r_squared": sizes.predicted_r_squared,
         }
     return dict(plain(record | {"notes": found.notes}))
+
+
+def _by_term(estimator: Estimator, values: Floats) -> list[Record]:
+    pairs = zip(estimator.terms, values, strict=True)
+    return [{"term": term, "estimate": value} for term, value in pairs]
 
 
 def model(estimator: Estimator) -> Record:

@@ -34,7 +34,8 @@ class FitRequest(MeanRequest):
 
     effect_sizes: bool = option(
         "Effect sizes", QUESTIONS, None,
-        "Standardised coefficients, partial eta squared and predicted R squared.", question=True,
+        "Standardised coefficients, semi-partial correlations, partial eta squared and predicted "
+        "R squared.", question=True,
     )  # fmt: skip
     validate: bool = validate_option()
     folds: int | str | None = folds_option(QUESTIONS)

@@ -60,16 +60,19 @@ def effect_size_blocks(
     }
     columns = range(design.layout.width)[design.shown]
     rows = [
-        [name, fixed(beta, 3), fixed(shares[column], 3) if column in shares else ""]
-        for column, name, beta in zip(columns, names, sizes.standardised, strict=True)
+        [name, fixed(beta, 3), fixed(part, 3), fixed(shares[column], 3) if column in shares else ""]
+        for column, name, beta, part in zip(
+            columns, names, sizes.standardised, sizes.semi_partial, strict=True
+        )
         if column
     ]
     yield Heading("Effect sizes", 2)
     yield Table(
-        ["Term", "Standardised", "Partial η²"],
+        ["Term", "Standardised", "Semi-partial r", "Partial η²"],
         rows,
-        "lrr",
+        "lrrr",
         footnote="A standardised coefficient is in SDs of the outcome per SD of its column. "
+        "The square of a semi-partial correlation is what R² would lose without that column. "
         "Partial η² is the whole term's share of the variation that the other terms leave.",
     )
     if exists(sizes.press):
