@@ -1,5 +1,7 @@
 """Of thousands of estimates, the table of those with the least p-values."""
 
+import math
+
 from slopewise.analyses.effect.study import Study
 from slopewise.analyses.effect.wording.tables import adjustments, p_notes
 from slopewise.analyses.effect.wording.voice import Voice, in_full
@@ -35,7 +37,7 @@ def leading_table(study: Study, voice: Voice, most: int) -> Table:
         [
             *(plan.naming.label(line[key] or "slope") for key in names),
             f"{line['n']:,}",
-            estimate_text(Estimate._make([*(line[key] for key in ESTIMATE_COLUMNS), 0])),
+            estimate_text(Estimate(**{key: line[key] for key in ESTIMATE_COLUMNS}, df=math.nan)),
             *(_small(line[key]) for key in _TESTS),
         ]
         for line in main.sort(main["p_value"], -main["statistic"].abs()).head(most).to_dicts()
