@@ -60,6 +60,7 @@ def test_a_code_apart_from_the_rest_is_found(values, codes):
         [-1, 2, 3, 5, 8, 9, 12, 15, 16, 20],
         [1, 2, 3, 4, 9],
         [1, 3, 9] * 5,
+        [10**power for power in range(7)] * 3,
         [0] * 60 + [1] * 20 + [2] * 6 + [3, 9],
         [92, 95, 99] * 9,
         [-1, 0, 0.3, 0.7, 1, 2] * 3,

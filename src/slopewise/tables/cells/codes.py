@@ -26,7 +26,9 @@ _DECIMAL = [
     for places in range(4)
     if size + places > 1 or figure == "9"
 ]
-_SIZES = {*_WHOLE, *_DECIMAL, *np.array(_DECIMAL, np.float32).tolist()}
+# In single precision, a longer one would be a round number such as 100000.
+_SINGLE = np.array([code for code in _DECIMAL if len(str(code)) <= 8], np.float32).tolist()
+_SIZES = {*_WHOLE, *_DECIMAL, *_SINGLE}
 _CODES = frozenset({*_SIZES, *(-size for size in _SIZES), *range(-9, 0), 7, 8, 9})
 # 7 and 8 are codes only in the company of a greater one.
 _OUTERMOST = _CODES - {7, 8}
