@@ -20,8 +20,9 @@ class Output:
         "Derivation", OUTPUT, None, "With the steps, derive the normal equations."
     )
     style: str | None = option(
-        "Layout", OUTPUT, "r|sas", "Print as R or SAS.", choices={"r": "R", "sas": "SAS"}
-    )
+        "Layout", OUTPUT, "r|sas|spss", "Print as R, SAS or SPSS does.",
+        choices={"r": "R", "sas": "SAS", "spss": "SPSS"},
+    )  # fmt: skip
     explain: bool = option("Explain", OUTPUT, None, "With --style, explain each number.")
     answers: bool = option("Answers", OUTPUT, None, "Show the key in place of the problem.")
     report: str | None = option(

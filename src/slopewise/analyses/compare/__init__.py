@@ -7,6 +7,7 @@ _HELP = """Compare linear models of one outcome, on the rows that they can all u
 
 \b
 slopewise compare example:birthwt "bwt ~ age" "bwt ~ age + smoke + race"
+slopewise compare example:birthwt "bwt ~ age" "bwt ~ age + lwt" --steps
 """
 
 ANALYSES = (
@@ -16,7 +17,7 @@ ANALYSES = (
         request=CompareRequest,
         runner="slopewise.analyses.compare.result:run",
         exports=("compare", "Comparison"),
-        outputs=dict.fromkeys(("json", "report")),
+        outputs=dict.fromkeys(("json", "report", "steps", "style", "explain")),
         help=_HELP,
     ),
 )

@@ -17,6 +17,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.notes import Note
 from slopewise.results import output
+from slopewise.results.output import Page
 from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.tables.source import Table
@@ -90,6 +91,24 @@ class Comparison:
         tally = self.compared.models[0].fit.tally
         record = {"n": tally.n, "n_dropped": tally.dropped, "models": models, "notes": self.notes}
         return dict(plain(record | {"finding": self.finding}))
+
+    @property
+    def has_steps(self) -> bool:
+        from slopewise.analyses.compare.steps import obstacle
+
+        return obstacle(self.compared) is None
+
+    def steps(self, *, derivation: bool = False) -> Page:
+        """The partial F test, worked. It has no derivation."""
+        from slopewise.analyses.compare.steps import steps_document
+
+        return Page(steps_document(self.compared))
+
+    def summary(self, style: str = "r", *, explain: bool = False) -> Page:
+        """In the layout of "r", "sas" or "spss". `explain` says what each number is."""
+        from slopewise.analyses.compare.styles import styled_comparison
+
+        return Page(styled_comparison(self.compared, style, explain))
 
     def document(self) -> Document:
         return comparison_document(self.compared)

@@ -34,6 +34,7 @@ ANALYSES = (
         exports=("PooledComparison",),
         outputs=dict.fromkeys(("json", "report")),
         chosen_by=_POOLING,
+        no_other_outputs=_NO_ONE_TABLE,
     ),
     Analysis(
         name="pooled_effect",

@@ -160,7 +160,7 @@ class Fit:
         return Page(steps_document(self.answers, derivation))
 
     def summary(self, style: str = "r", *, explain: bool = False) -> Page:
-        """In the layout of R's summary(lm()), or of "sas". `explain` says what each number is."""
+        """In the layout of "r", "sas" or "spss". `explain` says what each number is."""
         from slopewise.analyses.linear.styles.page import styled_document
 
         return Page(styled_document(self.estimator, style, explain))

@@ -21,7 +21,7 @@ from slopewise.analyses.linear.steps.solution import moments
 from slopewise.analyses.linear.steps.t_tests import (
     T_STAR,
     critical_line,
-    p_line,
+    f_tail,
     t_interval,
     t_tail,
 )
@@ -114,8 +114,8 @@ def anova_blocks(sheet: Sheet, working: Working) -> Iterator[Block]:
     ]
     tested = [f.text(), p_value(overall.p_value)] if working.classical else []
     if tested:
-        tail = maths("P(F({}, {}) > {})", fit.df_model, fit.df_residual, f.text(2))
-        lines += [line(f, "{msr} / {mse}", msr=msr, mse=mse), p_line(tail, overall.p_value)]
+        tail = f_tail(f, fit.df_model, fit.df_residual, overall.p_value)
+        lines += [line(f, "{msr} / {mse}", msr=msr, mse=mse), tail]
     about = "its mean" if fit.centred else "zero, since the model has no intercept,"
     yield Heading("The analysis of variance", 2)
     yield Paragraph(

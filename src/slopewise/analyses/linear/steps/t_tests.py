@@ -40,6 +40,10 @@ def t_tail(found: Inferred) -> Maths:
     )
 
 
+def f_tail(f: Quantity, df: int, df_residual: int, p: float) -> Maths:
+    return p_line(maths("P(F({}, {}) > {})", df, df_residual, f.text(2)), p)
+
+
 def p_line(tail: Maths, p: float) -> Maths:
     if p < 1e-4:
         return maths("p = {} < 0.0001", tail)
