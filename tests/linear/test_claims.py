@@ -239,3 +239,40 @@ def test_a_prediction_that_the_sums_rule_out_is_flagged(tmp_path):
 )
 def test_every_output_names_the_excluded_rows(analyse):
     assert "left out rows 3 and 17." in " ".join(str(analyse(exclude=[17, 3])).split())
+
+
+def test_a_predictor_that_moderates_another_is_not_said_to_lack_evidence():
+    x, error = np.random.default_rng(5).normal(size=(2, 200))
+    h = np.tile(["no", "yes"], 100)
+    fits = (
+        sw.lm("y ~ x * h", {"y": x * (1 + gap * (h == "yes")) + error, "x": x, "h": h})
+        for gap in np.linspace(-0.6, 0.8, 57)
+    )
+    tests = ((fit, fit.to_dict()["effects"][1]) for fit in fits)
+    fit = next(fit for fit, h in tests if h["p_interaction"] < 0.05 < h["p_value"])
+    assert "differs by h" in fit.finding
+    assert "no clear evidence" not in fit.finding
+
+
+def test_a_bend_is_not_blamed_on_the_skew_that_it_makes():
+    days = np.arange(0.0, 250, 4)
+    weight = 80 + 100 * 2 ** (-days / 140) + np.random.default_rng(0).normal(0, 0.5, len(days))
+    checked = sw.lm("weight ~ days", {"weight": weight, "days": days}).check()
+    assert "But the trend with days is curved" in checked.finding
+
+
+def test_a_two_valued_outcome_with_a_bend_gets_both_remedies():
+    rng = np.random.default_rng(1)
+    for x in rng.lognormal(0.6, 1, (6, 200)):
+        y = (rng.random(200) < x / (x + 2.5)).astype(int)
+        remedies = sw.lm("y ~ x", {"x": x, "y": y}).check().to_dict()["remedies"]
+        assert remedies[0]["kind"] == "robust"
+        assert len({one["kind"] for one in remedies}) == len(remedies)
+
+
+def test_a_correlations_finding_keeps_its_warning_within_four_lines():
+    x, error, other = np.random.default_rng(2).normal(size=(3, 300))
+    data = {"abdominal_girth": x, "fasting_glucose": x + x * x + error, "other": other}
+    finding = sw.corr(data).finding
+    assert finding.endswith("But the relation is curved, which r misses.")
+    assert len(textwrap.wrap(f"Finding: {finding}", 80)) <= 4

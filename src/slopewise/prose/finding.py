@@ -126,7 +126,8 @@ def _gist(words: Wording, found: Association) -> str:
     if turns := turns_phrase(words, found):
         parts.append(f", with {turns}")
     elif found.form != "factor" and (direction := _direction(found)):
-        parts.append(f": it {direction} as {name} rises")
+        overall = "on the whole " if found.bend else ""
+        parts.append(f": {overall}it {direction} as {name} rises")
     if found.interaction and exists(p := found.interaction.p_value):
         differs = f"this differs by {moderators(words, found)} ({p_equals(p)})"
         is_clear = p < 1 - words.level
@@ -150,7 +151,14 @@ def _of_several(words: Wording, found: Sequence[Association], overall: float) ->
     alpha = 1 - words.level
     tested = [(words.name(one.predictor.node), one.test.p_value) for one in found]
     clear = [name for name, p in tested if p < alpha]
-    unclear = [name for name, p in tested if p >= alpha]
+    moderating = {
+        words.name(node)
+        for one in found
+        if one.interaction and one.interaction.p_value < alpha
+        for node in (one.moderator, *one.averaged_over)
+        if node
+    }
+    unclear = [name for name, p in tested if p >= alpha and name not in moderating]
     untested = [name for name, p in tested if not exists(p)]
     gaps = [f"There is no test of {listing(untested, most=3)}: see the notes."] if untested else []
     if not clear:

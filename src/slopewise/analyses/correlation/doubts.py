@@ -60,6 +60,10 @@ def doubts(correlated: Correlated) -> Iterator[DecidingRow | Curved]:
     pairs, request = correlated.pairs, correlated.request
     if request.method != "pearson" or request.adjust or not correlated.parts:
         return
+    if (
+        request.counts or request.design_options
+    ):  # its tests take each row as one of a simple sample
+        return
     strongest = sorted(correlated.moments, key=lambda one: -abs(pairs.estimate[one.at]))
     in_groups = len(correlated.nodes) == 2 and len(correlated.parts) <= _MOST_GROUPS
     for moments in correlated.moments if in_groups else strongest[:1]:

@@ -12,7 +12,7 @@ from slopewise.analyses import registry
 from slopewise.analyses.correlation.correlating import Correlated, correlate
 from slopewise.analyses.correlation.request import CorrRequest
 from slopewise.analyses.correlation.screen import correlation_document
-from slopewise.analyses.correlation.wording import finding, warning
+from slopewise.analyses.correlation.wording import headline
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.notes import Note
@@ -102,7 +102,7 @@ class Correlations:
 
     @cached_property
     def finding(self) -> str:
-        return f"{finding(self.correlated)} {warning(self.correlated)}".strip()
+        return " ".join(headline(self.correlated)).strip()
 
     @property
     def gallery(self) -> Gallery:

@@ -53,7 +53,7 @@ def title(correlated: Correlated) -> str:
 
 
 def finding_block(correlated: Correlated) -> Paragraph:
-    return finding_paragraph(wording.finding(correlated), wording.warning(correlated))
+    return finding_paragraph(*wording.headline(correlated))
 
 
 def remark_blocks(correlated: Correlated, hints: bool = False) -> list[Block]:

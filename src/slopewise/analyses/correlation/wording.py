@@ -11,6 +11,7 @@ from slopewise.document.numbers import ABSENT, brief, fixed, p_equals, percent
 from slopewise.mentions import Mention
 from slopewise.notes import counted, listing
 from slopewise.numerics.arrays import Indexes
+from slopewise.prose.finding import fits
 from slopewise.prose.labels import label
 from slopewise.prose.tables import level_name, sentence
 
@@ -86,8 +87,21 @@ def figures(correlated: Correlated, at: int, *, holm: bool = False, with_n: bool
     return f"{estimate} ({'; '.join(details)})" if details else estimate
 
 
-def finding(correlated: Correlated, most: int = 1, with_n: bool = False) -> str:
+def headline(correlated: Correlated) -> tuple[str, str]:
+    """The Finding and any warning, less whatever detail would take them past four lines."""
+    sentences, doubt = _sentences(correlated, 1, with_n=False), warning(correlated)
+    fullest, least = " ".join(sentences), " ".join(sentences[: 1 + (len(correlated.nodes) > 2)])
+    gist = doubt and doubt.rpartition(": ")[0] + "."
+    wordings = [(fullest, doubt), (least, doubt), (least, gist)]
+    return next((one for one in wordings if fits(*one)), wordings[-1])
+
+
+def finding(correlated: Correlated, most: int, with_n: bool) -> str:
     """The answer in a few sentences. Of many pairs, it spells out the `most` strongest."""
+    return " ".join(_sentences(correlated, most, with_n))
+
+
+def _sentences(correlated: Correlated, most: int, with_n: bool) -> list[str]:
     if len(correlated.pairs.n) == 1:
         sentences = [_one_pair(correlated, with_n)]
     elif len(correlated.nodes) == 2:
@@ -95,7 +109,7 @@ def finding(correlated: Correlated, most: int = 1, with_n: bool = False) -> str:
     else:
         sentences = list(_many_pairs(correlated, most, with_n))
     lead = f"Adjusted for {held}, " if (held := adjustments(correlated)) else ""
-    return " ".join(map(sentence, [lead + sentences[0], *sentences[1:]]))
+    return list(map(sentence, [lead + sentences[0], *sentences[1:]]))
 
 
 def warning(correlated: Correlated) -> str:

@@ -112,6 +112,8 @@ def _leading(estimator: Estimator, assessment: Assessment, waiting: Sequence[str
     best = _best_logarithm(estimator)
     rows = set(stray_rows(assessment) if "outliers" in problems else ())
     logged = best if best and best.left and _is_better_scale(best.left, assessment) else None
+    if logged and logged.left and problems <= set(logged.left.problems):
+        logged = None  # it mends only what an earlier remedy has answered
     # Rows that hide one another can do so on the log scale too, so it must earn its say on them.
     if best and best.left and (logged or not isinstance(detail, Masked)):
         rows &= set(_far_rows(best.left))
@@ -125,6 +127,8 @@ def _leading(estimator: Estimator, assessment: Assessment, waiting: Sequence[str
 def _is_better_scale(left: Assessment, before: Assessment) -> bool:
     """It must bring no new problem, and ease the skew or the bend if there was one."""
     had, has = set(before.problems) & _OF_SCALE, set(left.problems) & _OF_SCALE
+    if "linearity" in has and _skewness(before) < 1:
+        return False  # the bend remains, and was itself enough to make so slight a skew
     of_form = had & {"linearity", "normality"}
     is_eased = bool(of_form - has) or abs(_skewness(left)) < abs(_skewness(before)) / 2
     return has < had and (is_eased or not of_form)

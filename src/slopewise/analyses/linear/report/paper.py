@@ -1,7 +1,8 @@
 """Methods and Results paragraphs, in the past tense and ready to paste into a paper."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
 
 from slopewise.analyses.linear.checks.checking import Checks
 from slopewise.analyses.linear.checks.departures import Limited
@@ -29,6 +30,7 @@ from slopewise.prose.labels import column_labels, label, unit
 from slopewise.prose.meaning import effects_text, is_short
 from slopewise.prose.methods import closing_sentence, fitting_sentences
 from slopewise.prose.paper_results import association_sentences, estimate_phrase, finding_sentences
+from slopewise.prose.tables import sentence
 from slopewise.prose.wording import Wording, with_unit
 
 _MOST_CHANGES = 4
@@ -88,7 +90,7 @@ def check_sentences(checks: Checks) -> Iterator[str]:
             f"the estimates here are differences in {measure}."
         )
     yield from _verdicts(checks)
-    for change, found, refit in refits(checks):
+    for change, found, refit in _with_their_errors(list(refits(checks))):
         yield f"In a sensitivity analysis {change}, {_consequence(found)}."
         changes = list(_changes(main, found, Wording(refit.fit.design, refit.request.level)))
         yield from changes[:_MOST_CHANGES]
@@ -103,6 +105,18 @@ def check_sentences(checks: Checks) -> Iterator[str]:
         )
     if any(note.code == "dropped_rows_differ" for note in checks.notes):
         yield "Observations left out for missing values differed from those analysed."
+
+
+def _with_their_errors(
+    steps: Sequence[tuple[str, Sensitivity, Estimator]],
+) -> list[tuple[str, Sensitivity, Estimator]]:
+    """A reshaped model that then got robust errors is reported once, with those errors."""
+    told: list[tuple[str, Sensitivity, Estimator]] = []
+    for change, found, refit in steps:
+        if told and found.remedy.kind == "robust" and told[-1][1].reshapes:
+            change = f"{told.pop()[0]} and {change.removeprefix('with ').removesuffix(' as well')}"
+        told.append((change, found, refit))
+    return told
 
 
 def _verdicts(checks: Checks) -> Iterator[str]:
@@ -130,17 +144,19 @@ def _changes(main: Estimator, found: Sensitivity, words: Wording) -> Iterator[st
     in_full = remedy.kind == "cluster" or isinstance(remedy.cause, Limited)
     shifts = [shift for shift in found.shifts if not in_full and _is_notable(found, shift)]
     covered = {shift.term for shift in shifts}
+    leads = chain(["In that model, "], repeat(""))
     for retest in most_telling(found):
         if in_full or (retest.overturned and covered.isdisjoint(retest.before.predictor.terms)):
-            told = list(association_sentences(words, [retest.after], "In that model, "))
+            told = list(association_sentences(words, [retest.after], next(leads)))
             if retest.overturned:
                 told.append(f"In the main model, {retest_before(words, retest)}.")
+                leads = chain(["In the sensitivity analysis, "], repeat(""))
             yield " ".join(told) or f"There was then no test of {words.name(retest.node)}."
     if found.reshapes and not found.overturns and not in_full:
         reformed = [one for one in found.retests if one.reformed]
         for one in [one for one in reformed if one.node in remedy.subjects] or reformed:
             if is_short(one.after):
-                yield f"In that model, {effects_text(words, one.after, 'was')}"
+                yield sentence(next(leads) + effects_text(words, one.after, "was"))
     yield from (_shifted(words, labels[shift.place], shift) for shift in shifts)
 
 
@@ -160,7 +176,7 @@ def _consequence(found: Sensitivity) -> str:
     if found.overturns:
         return "the conclusions changed"
     if found.reshapes:
-        return "no test changed in significance, but the form of the association changed"
+        return "no test changed in significance, but the estimates took another form"
     if found.resizes:
         return "no test changed in significance, but the size of the estimates changed"
     if not found.is_comparable:

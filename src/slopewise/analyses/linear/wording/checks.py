@@ -25,7 +25,7 @@ from slopewise.effects.estimates import exists
 from slopewise.mentions import as_flag, worded
 from slopewise.notes import counted, listing, rows_named
 from slopewise.prose.finding import basis_of, finding_text
-from slopewise.prose.meaning import effects_text
+from slopewise.prose.meaning import effects_text, moderators
 from slopewise.prose.wording import Wording
 
 # Characters. The rest of the Finding's four lines are the main result's.
@@ -38,7 +38,7 @@ def checked_finding(answers: Answers[Estimator], checks: Checks | None) -> tuple
         return finding_text(answers), ""
     preface, found = _preface(checks), checks.sensitivities
     if found and isinstance(found[0].remedy.cause, v.Limited) and (refit := found[0].remedy.refit):
-        preface, answers = f"{preface} With robust errors:", answer(refit)
+        preface, answers = f"{preface} This uses robust errors.", answer(refit)
         found = [one for one in found[1:] if one.matters]
     basis = worded(basis_of(answers.request, answers.model.fit.tally)[-1], as_flag)
     warning = _warning(checks, found, _ROOM - len(preface) - len(basis))
@@ -175,7 +175,8 @@ def _outcomes(found: Sensitivity, refit: Estimator) -> Iterator[str]:
         after, name = retest.after, words.name(retest.node)
         if retest.change == "interaction" and after.interaction:
             p = after.interaction.p_value
-            yield f"there is {words.evidence(p)} of an interaction with {name} ({p_equals(p)})"
+            both = f"{name} and {moderators(words, after)}"
+            yield f"there is {words.evidence(p)} that {both} interact ({p_equals(p)})"
             return
         kind = found.remedy.kind
         is_the_answer = kind == "cluster" or (kind == "log" and len(found.retests) == 1)
@@ -200,8 +201,8 @@ def _outcomes(found: Sensitivity, refit: Estimator) -> Iterator[str]:
                 yield f"{test}, but intervals are up to {brief(found.widening, 2)} times as wide"
             yield test
     if not found.overturns and found.matters:
-        change = "read differently" if found.reshapes else "move"
-        yield f"no test changes sides, but the estimates {change}"
+        change = "form" if found.reshapes else "size"
+        yield f"no test changes in significance, but the estimates change in {change}"
 
 
 def _compares_alike(retest: Retest) -> bool:

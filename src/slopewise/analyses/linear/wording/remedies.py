@@ -107,13 +107,13 @@ def _answer(found: Sensitivity) -> str:
     if found.overturns:
         return "The conclusion changes."
     if found.reshapes:
-        return "No test changes sides, but the estimates read differently."
+        return "No test changes in significance, but the estimates take another form."
     if found.resizes:
-        return "No test changes sides, but the size changes."
+        return "No test changes in significance, but the estimates change in size."
     if not found.is_comparable:
         return "The two fits have no estimate in common."
     if found.widening >= MUCH_WIDER:
-        return "No test changes sides, but the estimates are less precise than they seemed."
+        return "No test changes in significance, but the estimates are less precise."
     return "The conclusion holds."
 
 
@@ -128,7 +128,9 @@ def _moves(main: Estimator, found: Sensitivity, refit: Estimator) -> Iterator[st
         if (one.overturned or one.reformed or not found.shifts)
         and shown.isdisjoint(one.before.predictor.terms)
     ]
-    for retest in retests[: max(1, min(2, sum(one.overturned for one in retests)))]:
+    # An interaction's test belongs to both of its predictors, and is told once.
+    told = min(2, sum(one.overturned and one.change != "interaction" for one in retests))
+    for retest in retests[: max(1, told)]:
         yield association_text(words, retest.after)
         if retest.overturned:
             yield f"In the main model, {retest_before(words, retest)}."
