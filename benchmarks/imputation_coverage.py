@@ -1,4 +1,4 @@
-"""python -m benchmarks.imputation_coverage [SAMPLES] prints the manual's table of bias and coverage.
+"""python -m benchmarks.imputation_coverage [SAMPLES] gives the manual's bias and coverage.
 
 About 30% of x is missing, more often where the outcome is high. It needs R with mice.
 """

@@ -55,8 +55,8 @@ class Column:
         whole, logged = bool((observed % 1 == 0).all()), logged and observed.min() > 0
         low, high = _bounds(observed)
         low = max(low, 1) if whole and logged else low
-        column = replace(column, logged=logged, bounds=(low, high), whole=whole)
-        return replace(column, form="normal" if column._looks_normal() else "ordered")
+        column = replace(column, logged=logged, form="normal", bounds=(low, high), whole=whole)
+        return column if column._looks_normal() else replace(column, form="ordered")
 
     @cached_property
     def gaps(self) -> Indexes:
