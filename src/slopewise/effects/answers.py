@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from slopewise.effects.associations import (
     Association,
     Exposure,
+    association,
     associations,
     exposure,
     require_known,
@@ -17,6 +18,7 @@ from slopewise.effects.inverse import Inverse, invert
 from slopewise.effects.means import Means, Slopes, adjusted_means, simple_slopes
 from slopewise.effects.model import MeanModel
 from slopewise.effects.prediction import Predicted, predicted
+from slopewise.effects.sides import sided_place, sided_predictor
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.notes import Note, distinct
@@ -77,6 +79,8 @@ def answer(model: Asked) -> Answers[Asked]:
         raise SlopewiseError(message, "exposure")
     if request.per or request.expect:
         require_known(model)
+    if request.alternative:
+        _require_one_direction(model)
     means, slopes, balanced = request.means, request.slopes, request.balanced
     return Answers(
         model,
@@ -89,3 +93,30 @@ def answer(model: Asked) -> Answers[Asked]:
         else None,
         inverse=invert(model.predictor, request.inverse) if request.inverse else None,
     )
+
+
+def _require_one_direction(model: MeanModel) -> None:
+    """A one-sided test needs one estimate, whose sign says which way the mean goes."""
+    fit, request = model.fit, model.request
+    every, hypothesis = predictors_of(fit), Mention("test", "HYPOTHESIS")
+    predictor, place = sided_predictor(fit, request), sided_place(fit, request)
+    if len(request.test) == 1:
+        return
+    if predictor and place is not None:
+        found, row = association(model, predictor, every), model.coefficients[place]
+        if found.side and not found.effects[0].estimate.estimate * row.estimate < 0:
+            return
+    if request.test:
+        reason = "a joint test of several hypotheses has none. Test one at a time."
+    elif len(every) != 1 and not request.exposure:
+        reason = (
+            f"this model has {len(every):,} predictors. Name the one with "
+            f"{Mention('exposure', 'TERM')}, or state a hypothesis with {hypothesis}."
+        )
+    else:
+        reason = (
+            "a curve, an interaction, a reversed scale or a factor of several levels has no one "
+            f"slope. Name the coefficient or difference with {hypothesis}."
+        )
+    message = f"{Mention('alternative')} gives the direction of one estimate, and {reason}"
+    raise SlopewiseError(message, "alternative")

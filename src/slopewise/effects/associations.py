@@ -32,9 +32,11 @@ from slopewise.effects.grids import (
 )
 from slopewise.effects.model import Fitted, MeanModel
 from slopewise.effects.shapes import Shape, shape_of
+from slopewise.effects.sides import sided_predictor
 from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import Node, names_in
 from slopewise.mentions import Mention
+from slopewise.request.model import side_of
 
 MOST_PREDICTORS = 30
 
@@ -55,7 +57,8 @@ class Association:
 
     Effects are split by `moderator`, and averaged over the sample's values of `averaged_over`.
     Groups that are `apart` share no values of the moderator, and so are not compared. `fixed` has
-    the offsets and related variables that stay as they are.
+    the offsets and related variables that stay as they are. With a `side`, the test and the effect
+    are one-sided, for that sign.
     """
 
     predictor: Covariate
@@ -72,6 +75,7 @@ class Association:
     apart: tuple[tuple[Any, Any], ...] = ()
     fixed: tuple[Node, ...] = ()
     randomised: bool = False
+    side: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,11 +107,14 @@ def association(model: MeanModel, predictor: Covariate, every: Sequence[Covariat
     pairs = pairs_of(fit, predictor, form, shape, step)
     cases = cases_of(fit, node, form, pairs, moderator, givens)
     compared = {(start, end) for start, end, _ in cases}
+    is_sided = len(cases) == 1 and predictor == sided_predictor(fit, request)
+    side = side_of(request.alternative) if is_sided else 0
+    effects = list(_effects(model, predictor, cases, moderator, side))
     return Association(
         predictor,
         form,
-        list(_effects(model, predictor, cases, moderator)),
-        tests.association,
+        effects,
+        _sided(tests.association, effects, side),
         per_sd=step is None and own_sd(fit, predictor) is not None,
         moderator=moderator,
         averaged_over=tuple(partner for partner in partners if partner != moderator),
@@ -118,6 +125,7 @@ def association(model: MeanModel, predictor: Covariate, every: Sequence[Covariat
         apart=() if shape else tuple(pair for pair in pairs if pair not in compared),
         fixed=tuple(predictor.tied(fit.design)),
         randomised=request.randomised and predictor == _exposure_of(model, every),
+        side=side,
     )
 
 
@@ -138,15 +146,17 @@ def crude(model: MeanModel, adjusted: Association) -> Association:
     if adjusted.shape and adjusted.moderator:
         pairs = list(pairwise(adjusted.shape.stops))
     cases = [(start, end, None) for start, end in dict.fromkeys(pairs)]
+    effects = list(_effects(alone, predictor, cases, None, adjusted.side))
     return Association(
         predictor,
         adjusted.form,
-        list(_effects(alone, predictor, cases, None)),
-        alone.overall,
+        effects,
+        _sided(alone.overall, effects, adjusted.side),
         per_sd=adjusted.per_sd,
         expected=adjusted.expected,
         fixed=model.fit.design.terms.offsets,
         randomised=adjusted.randomised,
+        side=adjusted.side,
     )
 
 
@@ -170,7 +180,7 @@ def _option_for(fit: Fitted, node: Node, pairs: Sequence[tuple[str, Any]]) -> An
 
 
 def _effects(
-    model: MeanModel, predictor: Covariate, cases: Sequence[Case], moderator: Node | None
+    model: MeanModel, predictor: Covariate, cases: Sequence[Case], moderator: Node | None, side: int
 ) -> Iterator[Effect]:
     if not cases:
         return
@@ -180,8 +190,14 @@ def _effects(
         settings[moderator] = np.repeat([given for *_, given in cases], 2).tolist()
     rows = compared_rows(model.fit, settings, node, predictor.held(model.fit))
     rows[-1] = 0  # offsets are held too
-    estimates = model.estimates(rows[:, 1::2] - rows[:, ::2]).rows()
+    estimates = (
+        model.estimates(rows[:, 1::2] - rows[:, ::2]).sided(side, model.request.level).rows()
+    )
     yield from (Effect(*case, estimate) for case, estimate in zip(cases, estimates, strict=True))
+
+
+def _sided(test: FTest, effects: Sequence[Effect], side: int) -> FTest:
+    return test._replace(p_value=effects[0].estimate.p_value) if side else test
 
 
 def _own_terms(design: Design, predictor: Covariate) -> tuple[tuple[int, ...], ...]:

@@ -18,6 +18,7 @@ from slopewise.formula.syntax import Call, Name, Node, Sum, names_in, spell
 from slopewise.mentions import Mention
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.twofold import Twofold
+from slopewise.request.model import side_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,13 +48,22 @@ def hypothesis(model: MeanModel, equations: Sequence[str]) -> Hypothesis:
         if not exists(value):
             message = f"'{text}' cannot be tested: the data cannot tell its terms from others."
             raise SlopewiseError(message, "test")
-    return Hypothesis(equations, differences, model.test(rows))
+    test = model.test(rows)
+    if side := side_of(model.request.alternative):
+        differences = differences.sided(side, model.request.level)
+        test = test._replace(p_value=differences[0].p_value)
+    return Hypothesis(equations, differences, test)
+
+
+def equation_weights(design: Design, equation: str) -> Floats:
+    """Its weight on each of the model's columns, and last what their sum should equal."""
+    return _equation(equation, _columns_by_name(design), design.layout.width)
 
 
 def columns_tested(design: Design, equation: str) -> set[str]:
     """The data's columns behind the coefficients that an equation names."""
     layout = design.layout
-    weights = _equation(equation, _columns_by_name(design), layout.width)
+    weights = equation_weights(design, equation)
     terms = {layout.columns[column].term for column in 1 + np.flatnonzero(weights[1:-1])}
     return {name for term in terms for one in layout.variables_of(term) for name in one.columns}
 

@@ -13,6 +13,12 @@ def t_two_sided(statistic: Any, df: Any) -> Floats:
     return p
 
 
+def one_sided(two_sided: Any, agrees: Any) -> Floats:
+    """A symmetric, continuous test's p for a direction that the estimate `agrees` with, or not."""
+    p: Floats = np.where(agrees, two_sided / 2, 1 - two_sided / 2)
+    return p
+
+
 def t_critical(level: float, df: Any) -> Floats:
     """The multiplier of a standard error that gives a two-sided interval at `level`."""
     critical: Floats = -special.stdtrit(df, (1 - level) / 2)

@@ -52,16 +52,21 @@ class Order:
         return (np.cumsum(sizes) - (sizes - 1) / 2)[places], bool(sizes.max(initial=0) > 1)
 
 
-def spearman_two_sided(rho: Floats, n: Floats) -> Floats:
-    """For ranks without ties: counted up to `MOST_COUNTED` pairs, and by a series beyond."""
+def spearman_p(rho: Floats, n: Floats, side: int) -> Floats:
+    """For ranks without ties: counted up to `MOST_COUNTED` pairs, and by a series beyond.
+
+    It is one-sided for the sign `side`, or two-sided if that is 0.
+    """
     expected = (n**3 - n) / 6
-    far = np.rint(expected * (1 + abs(rho)))  # Σd², reflected into the upper tail
+    far = np.rint(
+        expected * (1 + (side * rho if side else abs(rho)))
+    )  # Σd², reflected into the upper tail
     z = ((far - 1) / expected - 1) * np.sqrt(n - 1)
     correction = z / n * polyval2d(z**2, 1 / n, _EDGEWORTH) * np.exp(-(z**2) / 2)
     tail = np.array(list(map(normal_upper, z))) + correction
     for at in np.flatnonzero(n <= MOST_COUNTED):
         tail[at] = _spearman_shares(int(n[at]))[int(far[at]) :].sum()
-    p: Floats = (2 * tail).clip(0, 1)
+    p: Floats = (tail if side else 2 * tail).clip(0, 1)
     return p
 
 

@@ -78,5 +78,5 @@ def effect_text(words: Wording, effect: Effect | None, among: Iterable[Associati
         return estimate._replace(estimate=value, conf_low=low, conf_high=high)
 
     others = (shown(other.estimate) for found in among for other in found.effects)
-    widths = [other.conf_high - other.conf_low for other in others if other.std_error > 0]
+    widths = [other.width for other in others if other.std_error > 0]
     return estimate_text(shown(effect.estimate), median_high(widths) if widths else None)

@@ -45,6 +45,8 @@ def estimates_table(answers: Answers[MeanModel]) -> Table | None:
         notes.append("The p beside a predictor's name tests all its terms together.")
     if len(rows) > 1:
         notes.append("No p-value is adjusted for multiple comparisons.")
+    if any(found[-1].side for found in sides):
+        notes.append("Intervals and p-values are one-sided.")
     footnote = " ".join([*notes, model.errors_note or ""]).strip() or None
     align = "l" + "r" * len(header)
     caption = sentence(effect_measure(words))

@@ -18,11 +18,11 @@ from slopewise.notes import listing
 from slopewise.prose.labels import label
 from slopewise.prose.meaning import (
     association_text,
+    claim_for,
     effects_text,
     intercept_text,
     is_short,
     moderators,
-    noun_for,
     turns_phrase,
 )
 from slopewise.prose.tables import sentence
@@ -102,7 +102,7 @@ def _of_exposure(words: Wording, exposure: Exposure) -> Iterator[str]:
     if is_short(found) and found.test.df == 1:
         text, crude = effects_text(words, found), exposure.crude.effects[0].estimate
         if found.test.p_value >= 1 - words.level:
-            text += f" That is no clear evidence of an {noun_for(found)}."
+            text += f" That is no clear evidence of {claim_for(found)}."
         before = words.signed(crude) if found.randomised else words.amount(crude)
         yield f"{leads[0]}{text} Before adjustment it is {before}."
         yield from (lead + text for lead in leads)
@@ -115,6 +115,11 @@ def _gist(words: Wording, found: Association) -> str:
     name, p = words.name(found.predictor.node), found.test.p_value
     if not exists(p):
         return f"there is no test of {name}: see below."
+    if found.side:
+        claim = (
+            f"{claim_for(found)} of {name} {'on' if found.randomised else 'with'} {words.outcome}"
+        )
+        return f"there is {words.evidence(p)} of {claim} (one-sided {p_equals(p)})."
     link = (
         f"{name} affects {words.outcome}"
         if found.randomised

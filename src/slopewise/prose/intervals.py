@@ -10,7 +10,8 @@ def matched(*values: float, error: float) -> list[str]:
     """Numbers to the same decimal place: that of the third figure of their error."""
     if not 1e-5 < error < 1e10:
         return [number(value) if error else brief(value, 7) for value in values]
-    return [fixed(value, max(0, 2 - math.floor(math.log10(error)))) for value in values]
+    decimals = max(0, 2 - math.floor(math.log10(error)))
+    return [number(value) if math.isinf(value) else fixed(value, decimals) for value in values]
 
 
 def interval(estimate: Estimate) -> str:
@@ -61,7 +62,7 @@ def estimate_text(estimate: Estimate, width: float | None = None) -> str:
 
 def rounded_ends(estimate: Estimate, width: float | None = None) -> list[str]:
     """The estimate and its limits, to two figures of half the interval's width, or half `width`."""
-    own = estimate.conf_high - estimate.conf_low
+    own = estimate.width
     ends = estimate.estimate, estimate.conf_low, estimate.conf_high
     return matched(*ends, error=5 * min(width or own, 5 * own))
 

@@ -30,10 +30,10 @@ def association_text(words: Wording, found: Association) -> str:
     if is_short(found):
         parts.append(sentence(effects_text(words, found)))
     if test.p_value >= 1 - words.level and test.df == 1 and is_short(found):
-        parts.append(f"That is no clear evidence of an {noun_for(found)}.")
+        parts.append(f"That is no clear evidence of {claim_for(found)}.")
     elif exists(test.p_value) and (not is_short(found) or test.df > 1):
         whole = f"the curve in {name}" if found.form == "curve" else name
-        evidence = f"{words.evidence(test.p_value)} of an {noun_for(found)}"
+        evidence = f"{words.evidence(test.p_value)} of {claim_for(found)}"
         parts.append(f"For {whole} as a whole, there is {evidence} ({p_equals(test.p_value)}).")
     if found.bend and exists(p := found.bend.p_value):
         parts.append(f"There is {words.evidence(p)} that it is not straight ({p_equals(p)}).")
@@ -174,9 +174,10 @@ def is_short(found: Association) -> bool:
     return 0 < len(found.effects) <= MOST_IN_A_SENTENCE
 
 
-def noun_for(found: Association) -> str:
-    """Only randomisation shows a cause."""
-    return "effect" if found.randomised else "association"
+def claim_for(found: Association) -> str:
+    """'an association', 'a positive effect'. Only randomisation shows a cause."""
+    kind = {0: "an", 1: "a positive", -1: "a negative"}[found.side]
+    return f"{kind} {'effect' if found.randomised else 'association'}"
 
 
 def turns_phrase(words: Wording, found: Association) -> str:

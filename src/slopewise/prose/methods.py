@@ -28,8 +28,14 @@ _WEIGHTS = {
 }
 
 
-def closing_sentence(level: float) -> str:
+def closing_sentence(level: float, alternative: str = "") -> str:
+    """`alternative` is what a one-sided test looked for."""
     intervals = f"{level_percent(level)} confidence intervals (CI)"
+    if alternative:
+        return (
+            f"The test that {alternative} was one-sided, as was its interval. Other tests were "
+            f"two-sided, with {intervals}. {SOFTWARE}"
+        )
     return f"Tests were two-sided, with {intervals}. {SOFTWARE}"
 
 

@@ -29,6 +29,7 @@ from slopewise.prose.meaning import (
     intercept_text,
 )
 from slopewise.prose.predictions import at_example
+from slopewise.prose.sides import sides_note
 from slopewise.prose.tables import estimate_table
 from slopewise.prose.wording import Wording
 
@@ -64,9 +65,8 @@ def _digits_needed(design: Design) -> int:
 
 def coefficient_table(model: MeanModel) -> Table:
     names, level = column_labels(model.fit.design), model.request.level
-    return estimate_table(
-        "Term", names, model.coefficients.rows(), level, footnote=model.errors_note
-    )
+    footnote = f"{sides_note(model)} {model.errors_note or ''}".strip() or None
+    return estimate_table("Term", names, model.coefficients.rows(), level, footnote=footnote)
 
 
 def meaning_blocks(answers: Answers[MeanModel], finding: str = "") -> Iterator[Block]:

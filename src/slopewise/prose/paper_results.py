@@ -109,7 +109,8 @@ def estimate_phrase(words: Wording, row: Estimate, units: str = "", tested: bool
         return with_unit(brief(row.estimate), units)
     value, low, high = rounded_ends(row)
     test = f"; {p_equals(row.p_value)}" if tested else ""
-    return f"{with_unit(value, units)} ({level_name(words.level)} {low} to {high}{test})"
+    kind = "one-sided " if row.side else ""
+    return f"{with_unit(value, units)} ({kind}{level_name(words.level)} {low} to {high}{test})"
 
 
 def finding_sentences(answers: Answers[MeanModel]) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from slopewise.document.blocks import Block, Heading, Paragraph, Table
-from slopewise.document.numbers import brief, number
+from slopewise.document.numbers import brief, fixed, number, p_equals
 from slopewise.effects.answers import Answers
 from slopewise.effects.estimates import exists
 from slopewise.effects.hypotheses import Hypothesis
@@ -16,6 +16,7 @@ from slopewise.formula.logarithms import logarithm
 from slopewise.prose.inverse import inverse_blocks
 from slopewise.prose.labels import label, titled
 from slopewise.prose.predictions import prediction_blocks
+from slopewise.prose.sides import hypothesis_claim
 from slopewise.prose.tables import estimate_table, f_phrase, level_name
 
 
@@ -72,7 +73,15 @@ def hypothesis_blocks(model: MeanModel, asked: Hypothesis) -> Iterator[Block]:
     yield estimate_table("Left side minus right", asked.equations, asked.differences.rows(), level)
     if exists(test.p_value):
         evidence = "evidence" if test.p_value < 1 - level else "no clear evidence"
-        yield Paragraph(f"There is {evidence} against {subject}: {f_phrase(test)}.")
+        claim = f"against {subject}: {f_phrase(test)}"
+        if alternative := model.request.alternative:
+            row = asked.differences[0]
+            t = f"t({brief(row.df, 3)}) = {fixed(row.statistic, 2)}"
+            claim = (
+                f"that {hypothesis_claim(asked.equations[0], alternative)}: "
+                f"{t}, one-sided {p_equals(test.p_value)}"
+            )
+        yield Paragraph(f"There is {evidence} {claim}.")
     else:
         yield Paragraph(f"These standard errors cannot test {subject}.")
 

@@ -81,6 +81,10 @@ class Wording:
             return ""
         sign = "%" if self._units == "%" else ""
         _, low, high = (end + sign for end in self._signed(estimate))
+        if estimate.side:
+            return self._one_sided(
+                estimate, f"{low} or more" if estimate.side > 0 else f"{high} or less"
+            )
         return f" ({level_name(self.level)} {low} to {high}; {p_equals(estimate.p_value)})"
 
     def uncertainty(self, estimate: Estimate) -> str:
@@ -89,11 +93,20 @@ class Wording:
             return ""
         sign = "%" if self._units == "%" else ""
         _, low, high = (size + sign for size in self._rounded(estimate))
+        if estimate.side:
+            bound, size = (
+                (estimate.conf_low, low) if estimate.side > 0 else (estimate.conf_high, high)
+            )
+            limit = "at least" if bound * estimate.side > 0 else "at most"
+            return self._one_sided(estimate, f"{limit} {size} {'higher' if bound > 0 else 'lower'}")
         if estimate.conf_low < 0 < estimate.conf_high:
             span = f"{low} lower to {high} higher"
         else:
             span = f"{low} to {high}" if estimate.estimate > 0 else f"{high} to {low}"
         return f" ({level_name(self.level)} {span}; {p_equals(estimate.p_value)})"
+
+    def _one_sided(self, estimate: Estimate, span: str) -> str:
+        return f" (one-sided {level_name(self.level)} {span}; {p_equals(estimate.p_value)})"
 
     @property
     def _units(self) -> str:
@@ -115,6 +128,10 @@ class Wording:
     def _rounded(self, estimate: Estimate) -> list[str]:
         """The sizes of an estimate and its limits, to about two figures of the interval's width."""
         values = [estimate.estimate, estimate.conf_low, estimate.conf_high]
+        if estimate.side:  # the open end is not shown, but the width decides the rounding
+            values[2 if estimate.side > 0 else 1] = (
+                estimate.estimate + estimate.side * estimate.width / 2
+            )
         if log := logarithm(self.design.terms.outcome):
             values = [100 * math.expm1(min(value * math.log(log.base), 700)) for value in values]
         elif self.is_probability:

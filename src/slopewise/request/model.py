@@ -27,6 +27,10 @@ NO_OBSERVED_POWER = (
     "plausible."
 )
 
+TWO_SIDED_BOUND = (
+    f"With {Mention('level', 0.9)}, each limit of an interval is a one-sided 95% bound."
+)
+
 WeightKind: TypeAlias = Literal["weights", "counts", "sampling_weights"]
 WEIGHT_KINDS: tuple[WeightKind, ...] = ("weights", "counts", "sampling_weights")
 
@@ -107,6 +111,16 @@ def at_option(group: str = QUESTIONS) -> Any:
         "Predict", group, "NAME=VALUE,...", "Predict at these values: age=30,smoke=yes.",
         pairs(str), default=(), combine=",".join, question=True,
     )  # fmt: skip
+
+
+def alternative_option(group: str, help: str, question: bool = False) -> Any:
+    choices = {None: "Two-sided", "less": "One-sided: less", "greater": "One-sided: greater"}
+    return option("Alternative", group, "less|greater", help, choices=choices, question=question)
+
+
+def side_of(alternative: str | None) -> int:
+    """The sign that a one-sided test looks for, or 0 for a two-sided test."""
+    return {None: 0, "less": -1, "greater": 1}[alternative]
 
 
 def inverse_option() -> Any:
@@ -265,3 +279,6 @@ class MeanRequest(ErrorsRequest):
         repeats=True, question=True,
         hint="Such as: age - 2 * lwt = 0. Put ; between several for a joint test.",
     )  # fmt: skip
+    alternative: str | None = alternative_option(
+        QUESTIONS, "A one-sided test of the hypothesis, the exposure or the only predictor.", True
+    )

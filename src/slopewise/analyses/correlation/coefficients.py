@@ -4,14 +4,14 @@ Arrays have an entry for each pair of variables, in the order 1–2, 1–3, …,
 """
 
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from slopewise.numerics.arrays import Flags, Floats, Indexes
-from slopewise.numerics.distributions import normal_upper, t_two_sided
+from slopewise.numerics.distributions import normal_upper, one_sided, t_two_sided
 from slopewise.numerics.pairwise import Pairwise
-from slopewise.numerics.ranks import Order, kendall_z, spearman_two_sided, tie_sizes
+from slopewise.numerics.ranks import Order, kendall_z, spearman_p, tie_sizes
 
 FEWEST_ROWS = 3
 NEITHER = -1
@@ -38,6 +38,11 @@ class Measured(NamedTuple):
     constant: Indexes
     tied: Flags
 
+    def sided(self, side: int) -> "Measured":
+        """With one-sided p-values for the sign `side`, if the test is continuous."""
+        p = one_sided(self.p_value, side * self.estimate > 0) if side else self.p_value
+        return self._replace(p_value=p)
+
 
 def pairs_of(sums: Pairwise) -> tuple[Floats, Floats, Indexes]:
     """Each pair's n, its r if it has one, and its constant variable."""
@@ -63,13 +68,13 @@ def on_ranks(found: Measured) -> Measured:
     return found._replace(z_error=found.z_error * np.sqrt(1 + found.estimate**2 / 2))
 
 
-def spearman(values: Floats, sums: Pairwise) -> Measured:
+def spearman(values: Floats, sums: Pairwise, side: int) -> Measured:
     """Pearson's r of the ranks, ties averaged. The statistic is S = (n³ − n)(1 − ρ)/6."""
     n, r, constant = pairs_of(sums)
     rho, tied = _rank_correlations(values, ~np.isnan(r))
-    found = on_ranks(pearson(n, rho, constant))
+    found = on_ranks(pearson(n, rho, constant)).sided(side)
     small = ~np.isnan(r) & (n <= MOST_FOR_SPEARMAN_SERIES)
-    found.p_value[small & ~tied] = spearman_two_sided(rho[small & ~tied], n[small & ~tied])
+    found.p_value[small & ~tied] = spearman_p(rho[small & ~tied], n[small & ~tied], side)
     return found._replace(statistic=(n**3 - n) * (1 - found.estimate) / 6, tied=small & tied)
 
 
@@ -96,7 +101,7 @@ def _rank_correlations(values: Floats, wanted: Flags) -> tuple[Floats, Flags]:
     return np.where(wanted, rho[x, y], np.nan), tied[x, y]
 
 
-def kendall(values: Floats, sums: Pairwise) -> Measured:
+def kendall(values: Floats, sums: Pairwise, side: int) -> Measured:
     """Tau-b. Its z has Fieller, Hartley and Pearson's standard error, √(0.437 / (n − 4)).
 
     The statistic is always the normal deviate; R shows a count of pairs when p is exact.
@@ -106,6 +111,7 @@ def kendall(values: Floats, sums: Pairwise) -> Measured:
     n, r, constant = pairs_of(sums)
     tau, z, p = (np.full(len(n), np.nan) for _ in range(3))
     known, tied = ~np.isnan(values), np.zeros(len(n), bool)
+    alternative: Any = {0: "two-sided", 1: "greater", -1: "less"}[side]
     for at, (i, j) in enumerate(combinations(range(len(values)), 2)):
         if np.isnan(r[at]):
             continue
@@ -115,9 +121,10 @@ def kendall(values: Floats, sums: Pairwise) -> Measured:
         small = n[at] <= MOST_FOR_EXACT_KENDALL
         tied[at] = small and len(x_ties) + len(y_ties) > 0
         exact = small and not tied[at]
-        test = kendalltau(x, y, method="exact" if exact else "asymptotic")
+        test = kendalltau(x, y, method="exact" if exact else "asymptotic", alternative=alternative)
         tau[at], z[at] = test.statistic, kendall_z(test.statistic, n[at], x_ties, y_ties)
-        p[at] = test.pvalue if exact else 2 * normal_upper(abs(z[at]))
+        normal = normal_upper(side * z[at]) if side else 2 * normal_upper(abs(z[at]))
+        p[at] = test.pvalue if exact else normal
     z_error = np.sqrt(0.437 / _positive(n - 4))
     return Measured(n, n - 2, _snapped(tau), z, p, z_error, constant, tied)
 

@@ -158,7 +158,7 @@ def _from_r(request: CorrRequest, r: Sequence[float], n: Sequence[int]) -> Corre
     if min(n) < FEWEST_ROWS:
         message = f"Too few rows: n is {min(n)}, and a correlation needs {FEWEST_ROWS} or more."
         raise SlopewiseError(message, "n" if request.n else "sums")
-    found = pearson(np.array(n, float), np.array(r), np.full(len(r), NEITHER))
+    found = pearson(np.array(n, float), np.array(r), np.full(len(r), NEITHER)).sided(request.side)
     groups = [f"group {k + 1}" for k in range(len(r))] if len(r) > 1 else []
     return _tested(request, _XY, Naming().told(request, ("x", "y")), groups, found, ())
 
@@ -220,20 +220,28 @@ def _measure(request: CorrRequest, columns: Columns) -> tuple[Tally, Pairwise, M
         tally, sums = (columns.unweighted() if request.sampling_weights else columns).summed()
         if request.adjust:
             ranked = request.method == "spearman"
-            return tally, sums, partial_correlations(columns, sums, tally.n, ranked)
+            return (
+                tally,
+                sums,
+                partial_correlations(columns, sums, tally.n, ranked).sided(request.side),
+            )
         n, r, constant = pairs_of(sums)
         if not columns.survey:
-            return tally, sums, pearson(n, r, constant)
+            return tally, sums, pearson(n, r, constant).sided(request.side)
         weighted = columns.summed()[1] if request.sampling_weights else sums
         pairs, nodes = np.triu_indices(len(sums.n), 1), columns.nodes
         errors = standard_errors(
             columns, weighted, lambda rows: np.array([rows.scope.numbers(node) for node in nodes])
         )
         found = pearson(n, np.where(np.isnan(r), np.nan, weighted.r[pairs]), constant)
-        return tally, sums, by_design(found, errors[pairs], columns.survey)
+        return tally, sums, by_design(found, errors[pairs], columns.survey).sided(request.side)
     tally, values = columns.held()
     sums = Pairwise.of(values)
-    return tally, sums, (spearman if request.method == "spearman" else kendall)(values, sums)
+    return (
+        tally,
+        sums,
+        (spearman if request.method == "spearman" else kendall)(values, sums, request.side),
+    )
 
 
 def _tested(
@@ -250,8 +258,8 @@ def _tested(
     statistic, p = found.statistic, found.p_value
     df = found.df if request.design_options else math.inf
     if request.rho:
-        statistic, p = fisher.against(request.rho, r, found.z_error, df)
-    limits = fisher.interval(r, found.z_error, request.level, df)
+        statistic, p = fisher.against(request.rho, r, found.z_error, df, request.side)
+    limits = fisher.interval(r, found.z_error, request.level, df, request.side)
     tied = found.tied & (not request.rho)
     pairs = Pairs(group, x, y, found.n, found.df, r, statistic, p, *limits, fisher.holm(p), tied)
     differences = None

@@ -11,7 +11,7 @@ import numpy as np
 from slopewise.analyses.correlation.columns import Columns, Reader
 from slopewise.analyses.correlation.correlating import Correlated, Moments
 from slopewise.numerics.arrays import Floats
-from slopewise.numerics.distributions import f_upper, t_two_sided
+from slopewise.numerics.distributions import f_upper, one_sided, t_two_sided
 from slopewise.numerics.orthonormal import orthonormalise
 from slopewise.tables.scan import scan
 from slopewise.tables.source import Block
@@ -72,7 +72,7 @@ def doubts(correlated: Correlated) -> Iterator[DecidingRow | Curved]:
         if n >= _FEWEST_ROWS and abs(r) < 1:
             part, sides = correlated.parts[pairs.group[at]], (int(pairs.x[at]), int(pairs.y[at]))
             look = _looked(replace(part, nodes=tuple(part.nodes[k] for k in sides)), moments, n, r)
-            found = _deciding_row(look, at, n, r, 1 - request.level) or _curve(
+            found = _deciding_row(look, at, n, r, 1 - request.level, request.side) or _curve(
                 look, at, sides, n, r
             )
             yield from [found] if found else ()
@@ -100,19 +100,22 @@ def _look(read: Reader, moments: Moments, n: float, r: float, block: Block) -> _
     return _Look(pulls[at], int(numbers[complete][at]), without[at].clip(-1, 1), distance, products)
 
 
-def _deciding_row(look: _Look, at: int, n: float, r: float, alpha: float) -> DecidingRow | None:
+def _deciding_row(
+    look: _Look, at: int, n: float, r: float, alpha: float, side: int
+) -> DecidingRow | None:
     """It must lie apart from the rest, by Wilks's (1963) test: in few rows, any one moves r."""
     if n * max(1 - look.distance, 0) ** ((n - 3) / 2) >= 0.02:
         return None
-    p, p_without = _p_value(r, n), _p_value(look.r, n - 1)
+    p, p_without = _p_value(r, n, side), _p_value(look.r, n - 1, side)
     tips = (p < alpha) != (p_without < alpha) and look.pull >= 0.05
     return (
         DecidingRow(at, look.row, float(look.r), p_without) if look.pull >= 0.15 or tips else None
     )
 
 
-def _p_value(r: float, n: float) -> float:
-    return float(t_two_sided(r * math.sqrt((n - 2) / max(1 - r * r, 1e-300)), n - 2))
+def _p_value(r: float, n: float, side: int) -> float:
+    p = t_two_sided(r * math.sqrt((n - 2) / max(1 - r * r, 1e-300)), n - 2)
+    return float(one_sided(p, side * r > 0) if side else p)
 
 
 def _curve(look: _Look, at: int, sides: tuple[int, int], n: float, r: float) -> Curved | None:

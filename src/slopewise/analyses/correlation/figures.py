@@ -27,7 +27,7 @@ from slopewise.numerics.arrays import Floats
 from slopewise.prose.figures.layers import MOST_DOTS, cloud
 from slopewise.prose.labels import titled
 from slopewise.prose.phrases import capitalised
-from slopewise.prose.tables import level_name, sentence
+from slopewise.prose.tables import sentence
 
 _MOST_VALUES = 4_000_000
 _MOST_VARIABLES = 6
@@ -144,9 +144,13 @@ def _intervals(correlated: Correlated) -> Figure:
         names.append(": ".join(words))
     r, low, high = pairs.estimate[shown], pairs.conf_low[shown], pairs.conf_high[shown]
     layers: list[Layer] = [Rule(x=request.rho), Intervals(range(len(r)), r, low, high, True)]
-    axis = Axis(f"{wording.SYMBOLS[request.method]} ({level_name(request.level)})", limits=(-1, 1))
+    axis = Axis(
+        f"{wording.SYMBOLS[request.method]} ({wording.interval_name(correlated)})", limits=(-1, 1)
+    )
     which = f"The {len(shown)} strongest " if len(shown) < len(pairs.n) else ""
-    caption = sentence(f"{which}{wording.kind(correlated)}, with the {level_name(request.level)}.")
+    caption = sentence(
+        f"{which}{wording.kind(correlated)}, with the {wording.interval_name(correlated)}."
+    )
     return Figure(Plot([Panel(layers, axis, Axis(categories=names))]), caption)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from slopewise.numerics.arrays import Floats
-from slopewise.numerics.distributions import t_critical, t_two_sided
+from slopewise.numerics.distributions import one_sided, t_critical, t_two_sided
 
 
 class Differences(NamedTuple):
@@ -27,19 +27,21 @@ class Differences(NamedTuple):
 
 
 def interval(
-    r: Floats, z_error: Floats, level: float, df: Floats | float = math.inf
+    r: Floats, z_error: Floats, level: float, df: Floats | float = math.inf, side: int = 0
 ) -> tuple[Floats, Floats]:
-    """`df` is for an error that is estimated, as a survey's is."""
-    z, reach = _fisher(r), t_critical(level, df) * z_error
-    return np.tanh(z - reach), np.tanh(z + reach)
+    """`df` is for an error that is estimated, as a survey's is. A `side` runs on to 1 or −1."""
+    z, reach = _fisher(r), t_critical(2 * level - 1 if side else level, df) * z_error
+    low, high = np.tanh(z - reach), np.tanh(z + reach)
+    return 0 * low - 1 if side < 0 else low, 0 * high + 1 if side > 0 else high
 
 
 def against(
-    rho: float, r: Floats, z_error: Floats, df: Floats | float = math.inf
+    rho: float, r: Floats, z_error: Floats, df: Floats | float = math.inf, side: int = 0
 ) -> tuple[Floats, Floats]:
     """The statistic and p for the hypothesis that the correlation is `rho`, as in `interval`."""
     z = (_fisher(r) - np.arctanh(rho)) / z_error
-    return z, t_two_sided(z, df)
+    p = t_two_sided(z, df)
+    return z, one_sided(p, side * z > 0) if side else p
 
 
 def differences(r: Floats, z_error: Floats, level: float) -> Differences:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from slopewise.analyses.correlation.columns import Columns, name_of
 from slopewise.analyses.correlation.correlating import Correlated
+from slopewise.analyses.correlation.request import CorrRequest
 from slopewise.formula.kinds import Kinds, kind_of
 from slopewise.formula.syntax import Name
 from slopewise.formula.terms import Terms
@@ -23,7 +24,7 @@ each_pair <- function(chosen) do.call(rbind, lapply(pairs, function(pair) {
   x <- x[rows]; y <- y[rows]; n <- length(rows); df <- r <- p <- NA
   if (n >= 3 && any(x != x[1]) && any(y != y[1])) {"""
 _PAIR_FOUND = "  }}\n  data.frame(x = pair[1], y = pair[2], n, df, r, p{})\n}}))"
-_T_TEST = "2 * pt(-abs(r) * sqrt(df / (1 - r^2)), df)"
+_T = "r * sqrt(df / (1 - r^2))"
 
 
 def correlation_script(correlated: Correlated) -> str:
@@ -35,8 +36,19 @@ def correlation_script(correlated: Correlated) -> str:
         return r_script(
             [*_variables(correlated, columns), *_pairs(correlated), *_fisher(correlated)]
         )
-    test = f"test <- cor.test(variables[[1]], variables[[2]], conf.level = {request.level!r})"
+    options = f"conf.level = {request.level!r}{_alternative(request)}"
+    test = f"test <- cor.test(variables[[1]], variables[[2]], {options})"
     return r_script([*_variables(correlated, columns), test, "test"])
+
+
+def _alternative(request: CorrRequest) -> str:
+    return f", alternative = {r_string(request.alternative)}" if request.alternative else ""
+
+
+def _tail(request: CorrRequest, statistic: str, family: str = "t", df: str = ", df") -> str:
+    if request.side:
+        return f"p{family}({statistic}{df}{', lower.tail = FALSE' if request.side > 0 else ''})"
+    return f"2 * p{family}(-abs({statistic}){df})"
 
 
 def _from_r(correlated: Correlated) -> Iterator[str]:
@@ -47,7 +59,7 @@ def _from_r(correlated: Correlated) -> Iterator[str]:
     yield from (f"{name} <- {value}" for name, value in given.items())
     if "r" not in given:
         yield "r <- (xy - x * y / n) / sqrt((xx - x^2 / n) * (yy - y^2 / n))"
-    yield f"df <- n - 2\nresults <- data.frame(n, df, r, p = {_T_TEST})"
+    yield f"df <- n - 2\nresults <- data.frame(n, df, r, p = {_tail(request, _T)})"
 
 
 def _variables(correlated: Correlated, columns: Columns) -> Iterator[str]:
@@ -80,15 +92,16 @@ def _pairs(correlated: Correlated) -> Iterator[str]:
     request, columns = correlated.request, correlated.columns
     yield _EACH_PAIR.replace("df <- r", "se <- df <- r") if request.design_options else _EACH_PAIR
     if columns and columns.survey:
-        yield from _by_design(columns)
+        yield from _by_design(request, columns)
     elif columns and columns.adjustment:
         ranked = request.method == "spearman"
         yield f"    model <- {_model(columns.adjustment, columns.mask.selection.kinds, ranked)}"
         yield "    fit <- lm(model, data = terms[rows, , drop = FALSE])"
         yield "    r <- cor(resid(fit))[1, 2]; df <- fit$df.residual - 1"
-        yield f"    p <- {_T_TEST}"
+        yield f"    p <- {_tail(request, _T)}"
     else:
-        yield f"    test <- suppressWarnings(cor.test(x, y, method = {r_string(request.method)}))"
+        options = f"method = {r_string(request.method)}{_alternative(request)}"
+        yield f"    test <- suppressWarnings(cor.test(x, y, {options}))"
         yield "    r <- unname(test$estimate); df <- n - 2; p <- test$p.value"
     yield _PAIR_FOUND.format(", se" if request.design_options else "")
     complete = ["complete.cases(terms)"] if request.adjust else []
@@ -99,7 +112,7 @@ def _pairs(correlated: Correlated) -> Iterator[str]:
     yield f"  cbind(group = level, each_pair({' & '.join([*complete, 'group == level'])}))))"
 
 
-def _by_design(columns: Columns) -> Iterator[str]:
+def _by_design(request: CorrRequest, columns: Columns) -> Iterator[str]:
     """The delta method on the weighted means of the residuals' squares and product."""
     yield "    part <- design[rows, ]; w <- weights(part); df <- degrees"
     if terms := columns.adjustment:
@@ -114,7 +127,7 @@ def _by_design(columns: Columns) -> Iterator[str]:
         "    z <- survey::svycontrast(m, quote(log((sqrt(xx * yy) + xy) / (sqrt(xx * yy) - xy)) / "
         "2))"
     )
-    yield "    r <- tanh(z[[1]]); se <- survey::SE(z)[[1]]; p <- 2 * pt(-abs(z[[1]]) / se, df)"
+    yield f"    r <- tanh(z[[1]]); se <- survey::SE(z)[[1]]; p <- {_tail(request, 'z[[1]] / se')}"
 
 
 def _model(terms: Terms, kinds: Kinds, ranked: bool) -> str:
@@ -132,10 +145,13 @@ def _fisher(correlated: Correlated) -> Iterator[str]:
     if request.design_options:
         error, family, df = "se", "t", ", degrees"
     yield f"z <- atanh(results$r); se <- with(results, {error})"
-    yield f"reach <- q{family}((1 + {request.level!r}) / 2{df}) * se"
-    yield "results$low <- tanh(z - reach); results$high <- tanh(z + reach)"
+    share = repr(request.level) if request.side else f"(1 + {request.level!r}) / 2"
+    low = "-1" if request.side < 0 else "tanh(z - reach)"
+    high = "1" if request.side > 0 else "tanh(z + reach)"
+    yield f"reach <- q{family}({share}{df}) * se"
+    yield f"results$low <- {low}; results$high <- {high}"
     if request.rho:
-        yield f"results$p <- 2 * p{family}(-abs(z - atanh({request.rho!r})) / se{df})"
+        yield f"results$p <- {_tail(request, f'(z - atanh({request.rho!r})) / se', family, df)}"
     if len(correlated.pairs.n) > 1:
         yield 'results$p_holm <- p.adjust(results$p, "holm")'
     yield "results"

@@ -69,11 +69,16 @@ def _methods(correlated: Correlated) -> Iterator[str]:
             yield survey_sentence(columns.survey, correlated.naming)
     if any(note.code in ("rows_missing", "pairwise_missing") for note in correlated.notes):
         yield "Each correlation used the observations that were complete for it; none were imputed."
+    kind = "one-sided " if request.side else ""
     yield (
-        f"The {level_percent(request.level)} confidence intervals (CI) used "
+        f"The {kind}{level_percent(request.level)} confidence intervals (CI) used "
         f"Fisher's z transformation{_ERRORS[request.method]}."
     )
-    yield f"Two-sided p-values came from {_test(correlated)}."
+    sides = "Two-sided p-values"
+    if request.side:
+        claim = f"the correlation {wording.against(correlated)}"
+        sides = f"One-sided p-values, for the alternative that {claim},"
+    yield f"{sides} came from {_test(correlated)}."
     if len(correlated.groups) == 2:
         yield "The groups were compared on Fisher's z scale, with Zou's interval for a difference."
     elif correlated.groups:

@@ -9,10 +9,12 @@ from slopewise.mentions import Mention
 from slopewise.request.base import DATA, Request
 from slopewise.request.model import (
     TYPED,
+    alternative_option,
     cluster_option,
     counts_option,
     level_option,
     sampling_weights_option,
+    side_of,
     strata_option,
     sums_option,
     x_option,
@@ -61,6 +63,7 @@ class CorrRequest(Request):
         "Test against", CORRELATION, "0.5", "Test against this correlation, in place of 0.",
         _null_value, default=0,
     )  # fmt: skip
+    alternative: str | None = alternative_option(CORRELATION, "Make the tests one-sided.")
     level: float = level_option(CORRELATION)
 
     counts: str | None = counts_option()
@@ -105,6 +108,12 @@ class CorrRequest(Request):
                 f"correlation of ranks, use {Mention('method', 'spearman')}.",
                 "method",
             )
+        if self.alternative and (self.by or len(self.r or ()) > 1):
+            raise SlopewiseError(
+                f"{Mention('alternative')} gives the direction of a correlation, and with groups "
+                "the test is whether they differ, in any direction. Test one group at a time.",
+                "alternative",
+            )
         if self.sums is not None or self.r:
             self._require_no_rows()
         if self.design_options:
@@ -114,6 +123,10 @@ class CorrRequest(Request):
     def design_options(self) -> list[str]:
         """Those given that call for errors from a sample's design."""
         return [name for name in ("sampling_weights", "strata", "cluster") if getattr(self, name)]
+
+    @property
+    def side(self) -> int:
+        return side_of(self.alternative)
 
     @property
     def typed(self) -> bool:

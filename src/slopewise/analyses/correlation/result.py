@@ -121,6 +121,8 @@ class Correlations:
     def to_dict(self) -> dict[str, Any]:
         """What `slopewise corr --json` prints."""
         record = {"method": self.request.method, "pairs": self.pairs.to_dicts()}
+        if alternative := self.request.alternative:
+            record["alternative"] = alternative
         if self.differences is not None:
             record["differences"] = self.differences.to_dicts()
         line = self.correlated.line

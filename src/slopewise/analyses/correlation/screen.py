@@ -111,6 +111,11 @@ def _pairs_table(correlated: Correlated, most: int) -> Table:
     if len(pairs.n) > 1:
         numbers["Holm p"] = list(map(p_value, pairs.p_holm[shown]))
     against = f"Tests are against a correlation of {brief(request.rho)}." if request.rho else ""
+    if request.side:
+        against = (
+            "Tests and intervals are one-sided, for the alternative that the correlation "
+            f"{wording.against(correlated)}."
+        )
     design = ""
     if correlated.columns and (survey := correlated.columns.survey):
         weighted = "r is weighted, and n is not. " if request.sampling_weights else ""
@@ -186,7 +191,7 @@ def line_blocks(correlated: Correlated) -> Iterator[Block]:
         ]
     )
     share = "over 99%" if 0.99 < r * r < 1 else "under 1%" if 0 < r * r < 0.01 else percent(r * r)
-    same = correlated.statistic == "t" and abs(r) < 1
+    same = correlated.statistic == "t" and abs(r) < 1 and not correlated.request.side
     yield Paragraph(
         f"The line accounts for {share} of the variation in {y}."
         + (" The test of its slope has the same t and p as the test of r." if same else "")

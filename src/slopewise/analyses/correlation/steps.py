@@ -16,7 +16,7 @@ def obstacle(correlated: Correlated) -> str | None:
     request = correlated.request
     beyond = [
         Mention(name)
-        for name in ("adjust", "by", "rho", "r", *request.design_options)
+        for name in ("adjust", "by", "rho", "alternative", "r", *request.design_options)
         if getattr(request, name)
     ]
     if request.method != "pearson":

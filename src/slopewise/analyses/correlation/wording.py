@@ -33,6 +33,19 @@ def limits(low: float, high: float, decimals: int = 3) -> str:
     return f"{coefficient(low, decimals)} to {coefficient(high, decimals)}"
 
 
+def interval_name(correlated: Correlated) -> str:
+    return (
+        f"{'one-sided ' if correlated.request.side else ''}{level_name(correlated.request.level)}"
+    )
+
+
+def against(correlated: Correlated) -> str:
+    """'is above 0', 'differs from 0.5'"""
+    request = correlated.request
+    verb = {0: "differs from", 1: "is above", -1: "is below"}[request.side]
+    return f"{verb} {brief(request.rho)}"
+
+
 def kind(correlated: Correlated) -> str:
     """'partial Spearman correlation'"""
     request = correlated.request
@@ -78,7 +91,7 @@ def figures(correlated: Correlated, at: int, *, holm: bool = False, with_n: bool
         return "no correlation can be worked out"
     details = []
     if not math.isnan(low := pairs.conf_low[at]):
-        details.append(f"{level_name(request.level)} {limits(low, pairs.conf_high[at], 2)}")
+        details.append(f"{interval_name(correlated)} {limits(low, pairs.conf_high[at], 2)}")
     if not math.isnan(p := (pairs.p_holm if holm else pairs.p_value)[at]):
         against = f" against {brief(request.rho)}" if request.rho and correlated.groups else ""
         details.append(("Holm-adjusted " if holm else "") + p_equals(p) + against)
@@ -142,10 +155,10 @@ def _one_pair(correlated: Correlated, with_n: bool) -> str:
     numbers = figures(correlated, 0, with_n=with_n)
     if math.isnan(p):
         return f"for {x} and {y}, {numbers}."
-    if request.rho:
+    if request.rho or (request.side and p >= 1 - request.level):
         return (
-            f"there is {_evidence(correlated, p)} that the correlation of {x} and {y} differs from "
-            f"{brief(request.rho)}: {numbers}."
+            f"there is {_evidence(correlated, p)} that the correlation of {x} and {y} "
+            f"{against(correlated)}: {numbers}."
         )
     if p >= 1 - request.level:
         return f"there is no clear evidence that {x} and {y} are correlated: {numbers}."
@@ -170,6 +183,7 @@ def _many_pairs(correlated: Correlated, most: int, with_n: bool) -> Iterator[str
     tests, clear = int((pairs.p_holm >= 0).sum()), int((pairs.p_holm < alpha).sum())
     if tests:
         claim = f"differing from {brief(request.rho)}" if request.rho else "an association"
+        claim = f"a value that {against(correlated)}" if request.side else claim
         yield (
             f"there is {'evidence' if clear else 'no clear evidence'} of {claim} for "
             f"{f'{clear:,}' if clear else 'any'} of the {counted(tests, 'correlation')} tested, "

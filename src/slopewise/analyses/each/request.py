@@ -27,9 +27,18 @@ def _require_a_table(request: Request) -> None:
         raise SlopewiseError(message, name)
 
 
+def _require_two_sides(alternative: str | None) -> None:
+    if alternative:
+        raise SlopewiseError(
+            f"{Mention('alternative')} gives the direction of one estimate, and {_EACH} asks "
+            f"whether several differ, in any direction. Choose one level with {Mention('where')}.",
+            "alternative",
+        )
+
+
 @dataclass(frozen=True, kw_only=True)
 class EachFitRequest(FitRequest):
-    lacks = _TYPED
+    lacks = _TYPED | {"alternative"}
     refused = {  # noqa: RUF012
         "penalty": f"would shrink each level's coefficients by a different amount, so with {_EACH} "
         f"they could not be compared. Fit one level at a time with {Mention('where')}.",
@@ -42,6 +51,7 @@ class EachFitRequest(FitRequest):
     def __post_init__(self) -> None:
         super().__post_init__()
         _require_a_table(self)
+        _require_two_sides(self.alternative)
 
     @property
     def label_columns(self) -> tuple[str, ...]:
@@ -50,7 +60,7 @@ class EachFitRequest(FitRequest):
 
 @dataclass(frozen=True, kw_only=True)
 class EachCorrRequest(CorrRequest):
-    lacks = _TYPED | {"by"}
+    lacks = _TYPED | {"by", "alternative"}
     refused = {  # noqa: RUF012
         "within": f"pools the levels into one correlation, and {_EACH} keeps them apart. For one "
         f"group's repeated-measures correlation, choose it with {Mention('where')}.",
@@ -60,6 +70,7 @@ class EachCorrRequest(CorrRequest):
 
     def __post_init__(self) -> None:
         _require_a_table(self)
+        _require_two_sides(self.alternative)
         super().__post_init__()
         if self.by:
             raise SlopewiseError(f"{Mention('by')} and {_EACH} both make groups. Give one.", "by")

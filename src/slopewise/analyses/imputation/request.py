@@ -8,7 +8,7 @@ from slopewise.analyses.effect.request import EffectRequest
 from slopewise.analyses.linear.request import FitRequest
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
-from slopewise.request.model import ErrorsRequest
+from slopewise.request.model import TWO_SIDED_BOUND, ErrorsRequest
 from slopewise.request.options import each, number, option, seed_number, text
 
 MISSING = "Missing values"
@@ -42,6 +42,8 @@ _NOT_IMPUTED = {
     "order": _SERIES,
 }
 _NOT_POOLED = {
+    "alternative": f"Pooled tests are all two-sided. {TWO_SIDED_BOUND}",
+    "lack_of_fit": "Imputed values are drawn from the model, so they would hide its lack of fit.",
     **dict.fromkeys(("validate", "folds"), _LEAK),
     **dict.fromkeys(("x", "y", "sums"), _NO_ROWS),
     "effect_sizes": (

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from slopewise.analyses.linear.anova import AnovaRow, anova
 from slopewise.analyses.linear.effect_sizes import EffectSizes, effect_sizes
 from slopewise.analyses.linear.estimator import Estimator
+from slopewise.analyses.linear.lack_of_fit import LackOfFit, lack_of_fit
 from slopewise.effects.answers import Answers, answer
 from slopewise.notes import Note, distinct
 
@@ -22,6 +23,7 @@ class FitAnswers:
     asked_anova: list[AnovaRow] | None = None
     effect_sizes: EffectSizes | None = None
     validation: "Validation | None" = None
+    lack_of_fit: LackOfFit | None = None
 
     @staticmethod
     def of(estimator: Estimator) -> "FitAnswers":
@@ -31,6 +33,7 @@ class FitAnswers:
             anova(estimator, request.anova) if request.anova else None,
             effect_sizes(estimator) if request.effect_sizes else None,
             _validation(estimator) if request.validate else None,
+            lack_of_fit(estimator) if request.lack_of_fit else None,
         )
 
     @property

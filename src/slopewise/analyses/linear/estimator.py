@@ -15,12 +15,14 @@ from slopewise.analyses.linear.request import FitRequest
 from slopewise.analyses.linear.robust import covariance_of, require_consistent
 from slopewise.analyses.linear.wording.errors import errors_note, errors_sentences
 from slopewise.effects.estimates import Estimates, FTest
+from slopewise.effects.sides import sided_place
 from slopewise.errors import SlopewiseError
 from slopewise.notes import Note
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.matrix import Matrix
 from slopewise.numerics.solve import Solution
 from slopewise.numerics.twofold import Numbers, rounded
+from slopewise.request.model import side_of
 from slopewise.tables.source import Table
 
 
@@ -52,7 +54,11 @@ class Estimator:
         values = np.where(
             least_squares.solution.kept[shown], least_squares.coefficients[shown], np.nan
         )
-        return self.covariance.estimates(values, least_squares.root[shown], self.request.level)
+        request, place = self.request, sided_place(self.fit, self.request)
+        found = self.covariance.estimates(values, least_squares.root[shown], request.level)
+        if place is None:
+            return found
+        return found.sided(side_of(request.alternative), request.level, only=place)
 
     @property
     def variances(self) -> Floats:

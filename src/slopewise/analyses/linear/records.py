@@ -25,6 +25,10 @@ def fit(found: FitAnswers) -> Record:
         "anova": found.anova,
         **answers_record(found.general),
     }
+    if found.lack_of_fit:
+        record["lack_of_fit"] = found.lack_of_fit
+    if alternative := estimator.request.alternative:
+        record["alternative"] = alternative
     if found.validation:
         record["validation"] = found.validation.table
     if sizes := found.effect_sizes:

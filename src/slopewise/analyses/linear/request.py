@@ -37,6 +37,10 @@ class FitRequest(MeanRequest):
         "Standardised coefficients, semi-partial correlations, partial eta squared and predicted "
         "R squared.", question=True,
     )  # fmt: skip
+    lack_of_fit: bool = option(
+        "Lack of fit", QUESTIONS, None, "Test the model's form against the spread of replicates.",
+        question=True, needs_rows=True,
+    )  # fmt: skip
     validate: bool = validate_option()
     folds: int | str | None = folds_option(QUESTIONS)
 

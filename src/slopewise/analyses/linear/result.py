@@ -14,6 +14,7 @@ from slopewise.analyses.linear.answers import FitAnswers
 from slopewise.analyses.linear.checks.checking import Checks, check
 from slopewise.analyses.linear.checks.influence import row_tables
 from slopewise.analyses.linear.estimator import Estimator, estimate
+from slopewise.analyses.linear.lack_of_fit import lack_of_fit
 from slopewise.analyses.linear.predictor import LinearPredictor, linear_to_json
 from slopewise.analyses.linear.request import FitRequest
 from slopewise.analyses.linear.wording.checks import checked_finding
@@ -26,6 +27,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.notes import Note, distinct
 from slopewise.prose.finding import finding_text
+from slopewise.request.model import TWO_SIDED_BOUND
 from slopewise.results import asking, output, saving
 from slopewise.results.labelled import by_row, by_term, by_terms
 from slopewise.results.output import Page
@@ -80,7 +82,6 @@ class Fit:
     slopes = asking.slopes
     inverse = asking.inverse
     test = asking.test
-    has_steps = True
 
     @staticmethod
     def of(estimator: Estimator) -> "Fit":
@@ -120,6 +121,10 @@ class Fit:
         """Cross-validated RMSE, R² and calibration slope, if `validate=True` was given."""
         return self.answers.validation.table if self.answers.validation else None
 
+    @property
+    def has_steps(self) -> bool:
+        return not self.request.alternative
+
     def anova(self, kind: int | None = None) -> pl.DataFrame:
         asked = self.request.with_questions(anova=kind).anova if kind else None
         rows = anova(self.estimator, asked) if asked else self.answers.anova
@@ -145,6 +150,10 @@ class Fit:
         """One for every row of the data, missing where the row was not used."""
         return by_row(self.estimator.fit.table, row_tables(self.estimator.fit, 0), "residual")
 
+    def lack_of_fit(self) -> dict[str, Any]:
+        """The F test of the model's form, against the pure error among replicates."""
+        return dict(plain(self.answers.lack_of_fit or lack_of_fit(self.estimator)))
+
     def rows(self) -> pl.DataFrame:
         """Each used row's fitted value, residual and influence."""
         return pl.concat(self.row_tables())
@@ -157,12 +166,14 @@ class Fit:
         """The worked solution. `derivation` adds that of the normal equations."""
         from slopewise.analyses.linear.steps.regression import steps_document
 
+        self._require_two_sides("steps")
         return Page(steps_document(self.answers, derivation))
 
     def summary(self, style: str = "r", *, explain: bool = False) -> Page:
         """In the layout of "r", "sas" or "spss". `explain` says what each number is."""
         from slopewise.analyses.linear.styles.page import styled_document
 
+        self._require_two_sides("style")
         return Page(styled_document(self.estimator, style, explain))
 
     def to_dict(self) -> dict[str, Any]:
@@ -204,6 +215,15 @@ class Fit:
         from slopewise.analyses.linear.lesson import can_play, game_of
 
         return game_of(self.estimator) if can_play(self.estimator.fit) else None
+
+    def _require_two_sides(self, page: str) -> None:
+        if self.request.alternative:
+            raise SlopewiseError(
+                f"{Mention(page)} shows two-sided tests, so leave out {Mention('alternative')}. "
+                "A one-sided p is half the two-sided one if the estimate goes that way, and "
+                f"otherwise 1 minus that half. {TWO_SIDED_BOUND}",
+                "alternative",
+            )
 
     @cached_property
     def _checked(self) -> "CheckedFit":

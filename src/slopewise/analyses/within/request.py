@@ -8,7 +8,7 @@ from slopewise.analyses.linear.request import FitRequest
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.request.base import Request
-from slopewise.request.model import MODEL
+from slopewise.request.model import MODEL, TWO_SIDED_BOUND
 from slopewise.request.options import option
 
 _WITHIN = Mention("within")
@@ -21,7 +21,13 @@ _NO_ORDER = (
     f"{Mention('cluster')} allows for any dependence among a person's rows."
 )
 _NO_ROWS = f"gives no column of people for {_WITHIN}. Give the data as a file."
+_TWO_SIDED = f"does not go with {_WITHIN}, whose tests are all two-sided. {TWO_SIDED_BOUND}"
 _FIT_REASONS = {
+    "alternative": _TWO_SIDED,
+    "lack_of_fit": (
+        f"takes rows with the same predictors as replicates, and with {_WITHIN} they differ by "
+        "person. With few levels, put factor(COLUMN) in the formula instead."
+    ),
     **dict.fromkeys(("at", "inverse", "validate", "folds"), _NO_INTERCEPT),
     **dict.fromkeys(("x", "y", "sums"), _NO_ROWS),
     "order": _NO_ORDER,
@@ -36,6 +42,7 @@ _FIT_REASONS = {
     ),
 }
 _CORR_REASONS = {
+    "alternative": _TWO_SIDED,
     **dict.fromkeys(
         ("counts", "sampling_weights", "strata", "cluster"),
         f"has no place in the repeated-measures correlation. Fit 'y ~ x' with {_WITHIN}, whose "

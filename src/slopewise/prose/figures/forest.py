@@ -66,7 +66,8 @@ def forest_figure(answers: Answers[MeanModel]) -> Figure:
             for name, row in islice(every, fit.design.terms.intercept, None)
         ]
         left_out = 0
-    caption = f"{sentence(effect_measure(words))}, with its {level_name(words.level)}"
+    sided = "one-sided " if any(one.side for one in shown) else ""
+    caption = f"{sentence(effect_measure(words))}, with its {sided}{level_name(words.level)}"
     caption += ", allowing for the other predictors." if total > 1 else "."
     if len(rows) > MOST_ROWS:
         caption += f" These are the first {MOST_ROWS} of {len(rows):,}."
@@ -81,13 +82,22 @@ def _panel(words: Wording, rows: Sequence[_Row]) -> Panel:
     marks = [
         (e.estimate, e.conf_low, e.conf_high) if e else (0, np.nan, np.nan) for _, e, _ in rows
     ]
+    limits = None
+    if np.isinf(marks).any():  # a one-sided interval runs off the edge
+        known = np.append(np.extract(np.isfinite(marks), marks), 0)
+        edges = known.min() - np.ptp(known) / 2, known.max() + np.ptp(known) / 2
+        marks, limits = np.clip(marks, *edges).tolist(), tuple(unlogged(words, edges))
     estimate, low, high = unlogged(words, marks).T
     return Panel(
         [
             Rule(x=float(unlogged(words, 0))),
             Intervals(range(len(rows)), estimate, low, high, horizontal=True),
         ],
-        Axis(sentence(effect_measure(words)), bool(logarithm(words.design.terms.outcome))),
+        Axis(
+            sentence(effect_measure(words)),
+            bool(logarithm(words.design.terms.outcome)),
+            limits=limits,
+        ),
         Axis(categories=[row.name for row in rows]),
         notes=[row.text for row in rows],
     )

@@ -32,6 +32,7 @@ from slopewise.design.sample import THINNED_ROWS
 from slopewise.effects.grids import predictor_named
 from slopewise.effects.hypotheses import columns_tested
 from slopewise.effects.means import moderator_in
+from slopewise.effects.sides import sided_predictor
 from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import Call, Node, Number, names_in
 
@@ -271,7 +272,12 @@ def _refitted(
         changes |= _questions_without(estimator, set(names_in(*subjects)))
     elif "formula" in changes:  # these name coefficients or values, which now mean something else
         changes |= {"test": (), "inverse": ()}
-    request, table = replace(fit.request, **changes), fit.table
+    sided = sided_predictor(fit, fit.request)
+    reshaped = kind in ("curve", "interaction") and sided and sided.node in subjects
+    if reshaped or changes.get("test", fit.request.test) != fit.request.test:
+        changes["alternative"] = None  # the estimate that had a direction is gone
+    # The refit may have errors, or so many terms, that the test of lack of fit would be refused.
+    request, table = replace(fit.request, **changes, lack_of_fit=False), fit.table
     if kind == "exclude" and table is not None:
         table = Without(table, request.exclude[len(fit.request.exclude) :])
     try:

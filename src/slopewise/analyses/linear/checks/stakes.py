@@ -11,7 +11,9 @@ from slopewise.analyses.linear.covariance import Covariance
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.effects.associations import MOST_PREDICTORS
 from slopewise.effects.covariates import Covariate, exposure_among, predictors_of
-from slopewise.numerics.distributions import f_upper, t_two_sided
+from slopewise.effects.sides import sided_column
+from slopewise.numerics.distributions import f_upper, one_sided, t_two_sided
+from slopewise.request.model import side_of
 
 
 class Fragility(NamedTuple):
@@ -106,6 +108,10 @@ def fragilities(survey: Survey, covariance: Covariance) -> list[Fragility]:
             error = np.linalg.norm(least_squares.root[column]) * survey.gauge.sigma
             p = float(t_two_sided(least_squares.coefficients[column] / error, fit.df_residual))
             without = float(t_two_sided(statistic, fit.df_residual - 1))
+            if column == sided_column(fit, fit.request):
+                side = side_of(fit.request.alternative)
+                p = float(one_sided(p, side * least_squares.coefficients[column] > 0))
+                without = float(one_sided(without, side * statistic > 0))
             if crosses(p, without, alpha):
                 is_claim = len(layout.spans[term]) == 1 and fit.design.terms.intercept
                 found[row, column] = Fragility(row, column, p, without, is_claim)

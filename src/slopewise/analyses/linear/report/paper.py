@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
 
+from slopewise.analyses.linear.answers import FitAnswers
 from slopewise.analyses.linear.checks.checking import Checks
 from slopewise.analyses.linear.checks.departures import Limited
 from slopewise.analyses.linear.checks.sensitivity import Sensitivity, Shift
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit
+from slopewise.analyses.linear.wording import lack_of_fit
 from slopewise.analyses.linear.wording.departures import (
     USUAL_MODELS,
     check_name,
@@ -24,35 +26,38 @@ from slopewise.analyses.linear.wording.remedies import (
     retest_before,
 )
 from slopewise.document.numbers import brief, fixed, p_equals, percent
-from slopewise.effects.answers import Answers
 from slopewise.notes import counted, listing
 from slopewise.prose.labels import column_labels, label, unit
 from slopewise.prose.meaning import effects_text, is_short
 from slopewise.prose.methods import closing_sentence, fitting_sentences
 from slopewise.prose.paper_results import association_sentences, estimate_phrase, finding_sentences
+from slopewise.prose.sides import alternative_claim
 from slopewise.prose.tables import sentence
 from slopewise.prose.wording import Wording, with_unit
 
 _MOST_CHANGES = 4
 
 
-def method_sentences(
-    answers: Answers[Estimator], checks: Checks | None, with_crude: bool
-) -> Iterator[str]:
+def method_sentences(found: FitAnswers, checks: Checks | None, with_crude: bool) -> Iterator[str]:
+    answers = found.general
     yield from fitting_sentences(answers, with_crude)
+    if found.lack_of_fit:
+        yield lack_of_fit.METHOD
     if checks and checks.assessment.survey:
         yield "Linearity, normality, equal variance and outliers were assessed from the residuals."
         if any(refits(checks)):
             yield "Sensitivity analyses were chosen afterwards, for the problems found."
-    yield closing_sentence(answers.request.level)
+    yield closing_sentence(answers.request.level, alternative_claim(answers.model))
 
 
-def result_sentences(answers: Answers[Estimator], checks: Checks | None) -> Iterator[str]:
-    fit = answers.model.fit
+def result_sentences(found: FitAnswers, checks: Checks | None) -> Iterator[str]:
+    answers, fit = found.general, found.estimator.fit
     yield from finding_sentences(answers)
     about_the_mean = fit.spans_constant and not fit.design.terms.offsets
     if fit.df_model and fit.sigma > 0 and about_the_mean:
         yield _variance_explained(fit)
+    if found.lack_of_fit:
+        yield lack_of_fit.lack_of_fit_sentence(fit, found.lack_of_fit, "was")
     if checks:
         yield from check_sentences(checks)
 

@@ -9,20 +9,32 @@ from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.analyses.linear.robust import newey_west_lags
 from slopewise.design.survey import SurveyDesign
+from slopewise.effects.hypotheses import equation_weights
+from slopewise.effects.sides import sided_place
 from slopewise.formula.syntax import Name, Node
 from slopewise.prose.r.data import r_sample, r_weights
 from slopewise.prose.r.syntax import r_expression, r_formula, r_name, r_script
 from slopewise.prose.survey import r_survey
+
+_CLUSTERS_DF = "length(unique(cluster)) - 1"
 
 
 def fit_script(estimator: Estimator) -> str:
     """It leaves the model in `fit`, and prints its coefficients with the same standard errors."""
     fit = estimator.fit
     if fit.sample is None:
-        return r_script(_from_sums(fit))
-    if survey := estimator.covariance.survey:
-        return r_script([*r_design(fit, survey), f"fit <- {r_svyglm(fit)}", *_survey_tests(fit)])
-    return r_script([*r_rows(fit), f"fit <- {r_lm(fit)}", *_inference(estimator)])
+        lines = list(_from_sums(fit))
+    elif survey := estimator.covariance.survey:
+        lines = [*r_design(fit, survey), f"fit <- {r_svyglm(fit)}", *_survey_tests(fit)]
+    else:
+        lines = [*r_rows(fit), f"fit <- {r_lm(fit)}", *_inference(estimator)]
+    if fit.request.alternative and fit.error_known:
+        lines += _one_sided(estimator)
+    if fit.request.lack_of_fit:
+        settings = f"interaction({', '.join(map(r_name, fit.design.predictors))}, drop = TRUE)"
+        used = "data[rownames(model.frame(fit)), ]"
+        lines.append(f"anova(fit, update(fit, . ~ {settings}, data = {used}))")
+    return r_script(lines)
 
 
 def r_rows(fit: LinearFit) -> Iterator[str]:
@@ -65,13 +77,52 @@ def _inference(estimator: Estimator) -> Iterator[str]:
     if covariance.kind == "CR2":
         yield 'tests <- clubSandwich::coef_test(fit, "CR2", cluster = cluster)\ntests'
         return
-    if covariance.kind == "CR1":
-        errors = 'vcovCL(fit, cluster = cluster, type = "HC1"), df = length(unique(cluster)) - 1'
-    elif covariance.kind == "HAC":
-        errors = f"NeweyWest(fit, lag = {newey_west_lags(estimator.fit.n)}, prewhite = FALSE)"
+    errors = _covariance(estimator) + (f", df = {_CLUSTERS_DF}" if covariance.kind == "CR1" else "")
+    yield f"tests <- lmtest::coeftest(fit, {errors})\ntests\nconfint(tests{level})"
+
+
+def _covariance(estimator: Estimator) -> str:
+    kind = estimator.covariance.kind
+    if estimator.fit.sample is None:
+        return "s^2 / ss_xx * matrix(c(ss_xx / n + mean_x^2, -mean_x, -mean_x, 1), 2)"
+    if estimator.covariance.survey or estimator.covariance.meat is None:
+        return "vcov(fit, complete = FALSE)"
+    if kind == "CR2":
+        return 'clubSandwich::vcovCR(fit, cluster, "CR2")'
+    if kind == "CR1":
+        return 'sandwich::vcovCL(fit, cluster = cluster, type = "HC1")'
+    if kind == "HAC":
+        return (
+            f"sandwich::NeweyWest(fit, lag = {newey_west_lags(estimator.fit.n)}, prewhite = FALSE)"
+        )
+    return f'sandwich::vcovHC(fit, type = "{kind}")'
+
+
+def _one_sided(estimator: Estimator) -> Iterator[str]:
+    """The test that a weighted sum of the coefficients is above, or below, a number."""
+    fit, request, covariance = estimator.fit, estimator.request, estimator.covariance
+    if (place := sided_place(fit, request)) is None:
+        equation = equation_weights(fit.design, request.test[0])
+        weights, null = equation[fit.design.shown], float(equation[-1]) + 0
     else:
-        errors = f'vcovHC(fit, type = "{covariance.kind}")'
-    yield f"tests <- lmtest::coeftest(fit, sandwich::{errors})\ntests\nconfint(tests{level})"
+        weights, null = (np.arange(len(estimator.terms)) == place) + 0.0, 0.0
+    weights = weights[~np.isnan(estimator.coefficients.estimate)] + 0
+    if fit.sample is None:
+        df = "n - 2"
+    elif covariance.survey:
+        df = "degrees"
+    elif covariance.kind == "CR2":
+        df = "clubSandwich::linear_contrast(fit, v, t(w))$df"
+    else:
+        df = _CLUSTERS_DF if covariance.kind == "CR1" else "df.residual(fit)"
+    is_greater = request.alternative == "greater"
+    values = "estimate" if fit.sample is None else "na.omit(coef(fit))"
+    yield "# The one-sided test, and its confidence bound."
+    yield f"w <- c({', '.join(f'{one:.15g}' for one in weights)}); v <- {_covariance(estimator)}"
+    yield f"gap <- sum(w * {values}){f' - {null:.15g}' if null else ''}"
+    yield f"se <- sqrt(drop(w %*% as.matrix(v) %*% w)); df <- {df}"
+    p = f"pt(gap / se, df{', lower.tail = FALSE' if is_greater else ''})"
+    yield f"c(p = {p}, bound = gap {'-' if is_greater else '+'} qt({request.level!r}, df) * se)"
 
 
 def _from_sums(fit: LinearFit) -> Iterator[str]:

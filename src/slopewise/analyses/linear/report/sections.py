@@ -61,8 +61,8 @@ def fit_report(found: FitAnswers, checks: Checks | None = None) -> Report:
     return Report(
         report_title(answers),
         body,
-        methods=list(method_sentences(answers, checks, with_crude)),
-        results=list(result_sentences(answers, checks)),
+        methods=list(method_sentences(found, checks, with_crude)),
+        results=list(result_sentences(found, checks)),
         r_code=fit_script(estimator),
         appendices=[Document("Coefficients", [coefficients])] if is_long else [],
     )

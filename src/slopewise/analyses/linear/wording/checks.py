@@ -25,7 +25,7 @@ from slopewise.effects.estimates import exists
 from slopewise.mentions import as_flag, worded
 from slopewise.notes import counted, listing, rows_named
 from slopewise.prose.finding import basis_of, finding_text
-from slopewise.prose.meaning import effects_text, moderators
+from slopewise.prose.meaning import claim_for, effects_text, moderators
 from slopewise.prose.wording import Wording
 
 # Characters. The rest of the Finding's four lines are the main result's.
@@ -196,6 +196,8 @@ def _outcomes(found: Sensitivity, refit: Estimator) -> Iterator[str]:
             if after.form in ("line", "log") and len(after.effects) == 1 and p < 1 - words.level:
                 way = "rise" if after.effects[0].estimate.estimate > 0 else "fall"
                 claim = f"of a {way} with {name}"
+            elif after.side:
+                claim = f"of {claim_for(after)} for {name}"
             test = f"there is {still}{words.evidence(p)} {claim} ({p_equals(p)})"
             if not retest.overturned and found.widening >= MUCH_WIDER:
                 yield f"{test}, but intervals are up to {brief(found.widening, 2)} times as wide"

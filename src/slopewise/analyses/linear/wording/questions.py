@@ -6,6 +6,7 @@ from slopewise.analyses.linear.anova import AnovaRow
 from slopewise.analyses.linear.answers import FitAnswers
 from slopewise.analyses.linear.effect_sizes import EffectSizes
 from slopewise.analyses.linear.estimator import Estimator
+from slopewise.analyses.linear.wording.lack_of_fit import lack_of_fit_blocks
 from slopewise.document.blocks import Block, Heading, Paragraph, Table
 from slopewise.document.numbers import fixed, number, p_value
 from slopewise.effects.estimates import exists
@@ -24,6 +25,8 @@ def asked_blocks(found: FitAnswers, with_prediction: bool = True) -> Iterator[Bl
     answers, estimator = found.general, found.estimator
     if answers.request.anova:
         yield from anova_blocks(estimator, found.anova, answers.request.anova)
+    if found.lack_of_fit:
+        yield from lack_of_fit_blocks(estimator.fit, found.lack_of_fit)
     yield from comparing_blocks(answers)
     if found.effect_sizes:
         yield from effect_size_blocks(estimator, found.effect_sizes, found.anova)

@@ -160,10 +160,11 @@ def _shift_text(name: str, shift: Shift, level: float) -> str:
     was, now = " to ".join(ends[:2]), " to ".join(ends[2:])
     tests = f"{p_equals(before.p_value)} becomes {p_equals(after.p_value)}"
     tests = f"; {tests}" if shift.overturned and exists(after.p_value) else ""
+    name_of_interval = f"{'one-sided ' if after.side else ''}{level_name(level)}"
     if before.estimate == after.estimate:
-        return f"The {level_name(level)} of {name} was {was} and is now {now}{tests}."
+        return f"The {name_of_interval} of {name} was {was} and is now {now}{tests}."
     return (
-        f"The coefficient of {name} was {old} and is now {new} ({level_name(level)} {now}{tests})."
+        f"The coefficient of {name} was {old} and is now {new} ({name_of_interval} {now}{tests})."
     )
 
 
