@@ -1,6 +1,5 @@
 """The results table: thousands of outcomes beside limma, and one study beside statsmodels."""
 
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -8,20 +7,14 @@ import numpy as np
 import polars as pl
 
 import slopewise as sw
-from benchmarks.harness import Race
+from benchmarks.harness import Race, r_peer
 
-# R waits with its data loaded, and fits once for each line that it is sent. eBayes is left out.
+OUTCOMES = 'library(limma); outcomes <- t(as.matrix(data[grep("^m", names(data))]))'
+# eBayes is left out.
 LIMMA = """
-suppressMessages(library(limma))
-data <- read.csv(commandArgs(TRUE)[1])
-outcomes <- t(as.matrix(data[grep("^m", names(data))]))
-input <- file("stdin", "r")
-while (length(readLines(input, 1))) {
-  fit <- lmFit(outcomes, model.matrix(~ bmi + age + sex, data))
-  t <- fit$coefficients[, 2] / fit$stdev.unscaled[, 2] / fit$sigma
-  fdr <- p.adjust(2 * pt(-abs(t), fit$df.residual), "BH")
-  cat(sum(fdr < 0.05), "\\n"); flush(stdout())
-}
+fit <- lmFit(outcomes, model.matrix(~ bmi + age + sex, data))
+t <- fit$coefficients[, 2] / fit$stdev.unscaled[, 2] / fit$sigma
+sum(p.adjust(2 * pt(-abs(t), fit$df.residual), "BH") < 0.05)
 """
 
 
@@ -40,22 +33,17 @@ def omics_frame(rows, outcomes, missing=0.04, seed=0):
 
 def many_outcomes():
     frame = omics_frame(1_000, 5_000)
-    with tempfile.TemporaryDirectory() as folder:
-        frame.write_csv(data := Path(folder, "omics.csv"))
-        (script := Path(folder, "limma.R")).write_text(LIMMA)
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        with subprocess.Popen(["Rscript", script, data], **pipes) as r:
+    with tempfile.TemporaryDirectory() as folder, r_peer(frame, LIMMA, OUTCOMES) as limma:
+        frame.write_parquet(path := Path(folder, "omics.parquet"))
+        for form, data in (("polars", frame), ("pandas", frame.to_pandas()), ("Parquet", path)):
 
-            def limma():
-                print(file=r.stdin, flush=True)
-                return int(r.stdout.readline())
-
-            def ours():
-                found = sw.effect(frame, outcomes="m*", exposure="bmi", adjust="age + sex")
+            def ours(data=data):
+                found = sw.effect(data, outcomes="m*", exposure="bmi", adjust="age + sex")
                 return (found.estimates["p_fdr"] < 0.05).sum()
 
             assert ours() == limma()
-            yield Race("effect: 5,000 outcomes × 1,000 rows, 4% missing", ours, "limma", limma, 5)
+            title = f"effect: 5,000 outcomes × 1,000 rows, 4% missing, from {form}"
+            yield Race(title, ours, "limma", limma, 5)
 
 
 def results_table():

@@ -1,23 +1,14 @@
 """Repeated measures and separate fits, with many groups. The Rscript on PATH needs fixest."""
 
-import subprocess
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 import numpy as np
 import polars as pl
 
 import slopewise as sw
-from benchmarks.harness import Race, formula_for, numeric_frame
+from benchmarks.harness import Race, formula_for, numeric_frame, r_peer
 
-# It reads the rows once, and then fits them for each line that it is sent.
 FIXEST = """
-data <- read.csv(commandArgs(TRUE)[1]); lines <- file("stdin", "r")
-fixest::setFixest_nthreads(0)
-while (length(formula <- readLines(lines, 1))) {
-  fit <- fixest::feols(as.formula(formula), data, vcov = "iid", lean = TRUE, notes = FALSE)
-  cat(sprintf("%.15g", fixest::se(fit)[[1]]), "\\n"); flush(stdout())
-}
+fit <- fixest::feols({} | id, data, vcov = "iid", lean = TRUE, notes = FALSE)
+fixest::se(fit)[[1]]
 """
 
 
@@ -33,22 +24,14 @@ def within():
     for text, shuffled in ((True, False), (False, False), (True, True)):
         frame = grouped_frame(100_000, 10, 5, text).sample(fraction=1, shuffle=shuffled, seed=0)
         formula = formula_for(frame.drop("id"))
-        with TemporaryDirectory() as folder:
-            frame.write_csv(data := Path(folder, "visits.csv"))
-            (script := Path(folder, "fixest.R")).write_text(FIXEST)
-            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-            with subprocess.Popen(["Rscript", script, data], **pipes) as r:
 
-                def fixest(formula=formula):
-                    print(f"{formula} | id", file=r.stdin, flush=True)
-                    return float(r.stdout.readline())
+        def ours(formula=formula, frame=frame):
+            return sw.lm(formula, frame, within="id").coefficients["std_error"][0]
 
-                def ours(formula=formula, frame=frame):
-                    return sw.lm(formula, frame, within="id").coefficients["std_error"][0]
-
-                assert np.isclose(ours(), fixest(), rtol=1e-8)
-                kind = ("text" if text else "numbered") + (", rows shuffled" if shuffled else "")
-                yield Race(f"within: 1M × 5, 100,000 people ({kind})", ours, "fixest", fixest, 4)
+        with r_peer(frame, FIXEST.format(formula), "fixest::setFixest_nthreads(0)") as fixest:
+            assert np.isclose(ours(), fixest(), rtol=1e-8)
+            kind = ("text" if text else "numbered") + (", rows shuffled" if shuffled else "")
+            yield Race(f"within: 1M × 5, 100,000 people ({kind})", ours, "fixest", fixest, 4)
 
 
 def each():

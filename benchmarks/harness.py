@@ -4,13 +4,26 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
 
 SLOPEWISE = str(Path(sys.executable).with_name("slopewise"))
+
+# R reads the rows once, and then does the work for each line that it is sent.
+_R_SERVER = """
+data <- read.csv(commandArgs(TRUE)[1], na.strings = "")
+invisible(suppressMessages({{ {setup} }}))
+work <- function() {{ {work} }}
+requests <- file("stdin", "r")
+while (length(readLines(requests, 1))) {{
+  cat(sprintf("%.17g", work()), "\\n"); flush(stdout())
+}}
+"""
 
 
 @dataclass(frozen=True)
@@ -47,6 +60,25 @@ def times(race, seconds=3.0):
 def process(*command):
     """Work that runs a whole command."""
     return lambda: subprocess.run(command, check=True, capture_output=True)
+
+
+@contextmanager
+def r_peer(frame, work, setup=""):
+    """Work that runs R code on the frame, as `data`, and gives the number that the code ends with.
+
+    Starting the Rscript on PATH, reading the rows and `setup` are not timed.
+    """
+    with TemporaryDirectory() as folder:
+        frame.write_csv(data := Path(folder, "data.csv"))
+        (script := Path(folder, "peer.R")).write_text(_R_SERVER.format(setup=setup, work=work))
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen(["Rscript", script, data], **pipes) as r:
+
+            def peer():
+                print(file=r.stdin, flush=True)
+                return float(r.stdout.readline() or sys.exit("R stopped, with the error above."))
+
+            yield peer
 
 
 def numeric_frame(rows, columns, seed=0):
