@@ -19,6 +19,7 @@ import slopewise as sw
 from slopewise.numerics.bases import natural_splines
 
 ROWS, COPIES, SHARE_MISSING = 500, 10, 0.3
+FOR_MICE = 200  # it is slow, and its bias is plain by then
 KNOTS = (-2, -0.5, 0.5, 2)
 SPLINE = "ns(x, knots = c(-0.5, 0.5), Boundary.knots = c(-2, 2))"
 MICE = """
@@ -104,9 +105,13 @@ def main(count):
     for name, case in CASES.items():
         frames = samples(name, count)
         ours = by_slopewise(case, frames, impute=COPIES), by_slopewise(case, frames)
-        row = [cell for found in (*ours, by_mice(case, frames)) for cell in cells(case, found)]
+        row = [
+            cell
+            for found in (*ours, by_mice(case, frames[:FOR_MICE]))
+            for cell in cells(case, found)
+        ]
         print(f"| {name} | {' | '.join(row)} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1_000)
+    main(int(sys.argv[1]) if sys.argv[1:] else 500)

@@ -15,6 +15,7 @@ from slopewise.design.selection import (
     select,
     table_for,
 )
+from slopewise.design.stacking import BOOKKEEPING
 from slopewise.design.variables import Variable
 from slopewise.errors import SlopewiseError
 from slopewise.formula.kinds import codes_advice, kind_of
@@ -65,6 +66,7 @@ def terms_of(request: ModelRequest, table: Table) -> Terms:
             Selection({}, {k: (node, {}) for k, node in derived.items()}).inputs(outcome) + outcome
         )
     apart = {*outcome, *request.label_columns, ROW_NAMES, "(weights)", "(order)", "(folds)"}
+    apart.update(BOOKKEEPING)
     if request.weight_kind in ("counts", "sampling_weights"):
         apart.add(getattr(request, request.weight_kind))
     apart |= {table.find(name) or name for name in apart}

@@ -125,8 +125,7 @@ def select(
     every = [*nodes, *derived.values(), *([where] if where else [])]
     names = [name for name in names_in(*every) if name not in derived]
     require_columns(every, table, derived)
-    if type(request) is not Request:  # which only looks at the data
-        require_one_copy(request, table, _inputs(names_in(where), derived) if where else ())
+    require_one_copy(request, table, _inputs(names_in(where), derived) if where else ())
     for option in ("label", "unit", "reference"):
         for name, _ in getattr(request, option):
             if name not in derived and table.find(name) is None:

@@ -13,12 +13,16 @@ from slopewise.tables.source import Block, Table
 
 # What SPSS, mice, Stata and SAS call the column that numbers the copies.
 COPY_COLUMNS = ("Imputation_", ".imp", "_mi_m", "_Imputation_")
+# What they keep beside it, which is no measurement.
+BOOKKEEPING = (".id", "_mi_id", "_mi_miss")
 _POOLING_COMMANDS = ("fit", "compare", "effect")
 _MOST_COUNTED = 10_000
 
 
 def require_one_copy(request: Request, table: Table, in_condition: Collection[str]) -> None:
     """A request that names the column in an option, or `in_condition`, knows what it is."""
+    if type(request) is Request or request.command == "predict":  # they only take rows one by one
+        return
     for column in (name for name in COPY_COLUMNS if table.find(name) == name):
         options = [getattr(request, name, None) for name in ("imputations", "each", "by")]
         if column in (table.find(name) for name in (*options, *in_condition) if name):

@@ -33,7 +33,7 @@ _LINES, _COLUMNS = 4, 80
 # With any of these options, --impute would be refused.
 _NOT_IMPUTED = {
     *("cluster", "sampling_weights", "strata", "counts", "order", "within", "each"),
-    *("validate", "effect_sizes"),
+    *("validate", "effect_sizes", "lack_of_fit", "alternative"),
 }
 
 

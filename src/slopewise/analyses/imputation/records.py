@@ -8,6 +8,7 @@ from slopewise.analyses.imputation.model import PooledModel
 from slopewise.analyses.imputation.precision import Doubt, monte_carlo_error
 from slopewise.analyses.linear import records as linear_records
 from slopewise.analyses.linear.checks.checking import Checks
+from slopewise.design.stacking import COPY_COLUMNS
 from slopewise.formula.syntax import spell
 from slopewise.results.plain import estimate_frame
 from slopewise.results.records import Record
@@ -51,7 +52,7 @@ def verdicts(checks: Checks) -> Record:
 def stacked_copies(model: PooledModel) -> Iterator[pl.DataFrame]:
     """As mice stacks them, with each row's number in the data as `.id`."""
     copies, names = model.copies, list(model.binding.source.schema)
-    names = [name for name in names if name not in (".imp", ".id")]
+    names = [name for name in names if name not in (*COPY_COLUMNS, ".id")]
     first = copies.pieces[0]().frame.select(names).schema
     pieces = [(lambda: copies.original), *copies.pieces]
     for number, block in enumerate(piece() for piece in pieces):

@@ -23,6 +23,7 @@ from slopewise.effects.answers import Answers, answer
 from slopewise.effects.prediction import Predicted
 from slopewise.notes import Note
 from slopewise.results import asking, output, saving
+from slopewise.results.labelled import by_term, by_terms
 from slopewise.results.plain import plain
 from slopewise.results.records import answers_record, model_record
 from slopewise.results.report import Report
@@ -80,6 +81,16 @@ class PooledFit:
     def coefficients(self) -> pl.DataFrame:
         """With `fraction_missing`, `df` and `monte_carlo_error`."""
         return records.coefficients(self.estimator)
+
+    @property
+    def params(self) -> Any:
+        """The estimates by term: a dict or, for pandas data, a Series."""
+        return by_term(self.estimator.fit.table, self.coefficients)
+
+    @property
+    def covariance(self) -> Any:
+        """The total, from within and between the imputations."""
+        return by_terms(self.estimator.fit.table, self.estimator.terms, self.estimator.variances)
 
     @property
     def complete_rows(self) -> pl.DataFrame | None:

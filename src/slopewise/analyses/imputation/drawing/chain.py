@@ -48,14 +48,14 @@ def draw_copies(
     seed: int,
 ) -> Drawn:
     """Each of `arms` is imputed by itself. Its key names it in a refusal, as " in arm drug"."""
-    factors = target.given_to("factor", "as.factor", "relevel")
-    logged = target.given_to("log", "log2", "log10")
+    factors, logged = target.factors, target.logged
     columns = [
         Column.of(block.frame[name], name in factors, name in logged) for name in target.inputs
     ]
     refusals.require_values(columns)
     refusals.require_no_indicators(target, columns)
     refusals.require_modest_models(columns)
+    refusals.require_no_sums([column for column in columns if column.name != target.response])
     gappy = [column for column in columns if len(column.gaps)]
     spacing = _spacing([column for column in gappy if column.name != target.response])
     forms = {column.name: column.form for column in gappy}
@@ -67,6 +67,7 @@ def draw_copies(
             refusals.require_values(own, where)
             state = Completion(target, own, weights[rows], rng)
             refusals.require_defined_terms(state, Block(block.frame, block.row_numbers()[rows]))
+            refusals.require_outcomes_at_each_level(state, where)
             refusals.require_enough_rows(state, where)
             chains.append((rows, _completions(state, spacing, forms)))
         filled = {column.name: column.values.copy() for column in gappy}

@@ -24,6 +24,7 @@ MOST_LOGIT_SLOPES = 1_000
 _SPARE_ROWS = 3
 
 _FEWER_TERMS = f"Use fewer terms, in the formula or in {Mention('auxiliary')}."
+_MERGE = f"Merge levels with {Mention('levels')}, or leave such rows out with {Mention('where')}."
 HELD = Need("Imputation", f"Choose fewer rows with {Mention('where')}.", "impute")
 
 
@@ -83,6 +84,40 @@ def require_modest_models(columns: Sequence[Column]) -> None:
             )
 
 
+def require_no_sums(predictors: Sequence[Column]) -> None:
+    """Draws would break a total's tie to its parts, and the model would then fit their noise."""
+    numbers = [column for column in predictors if column.form != "nominal"]
+    if not any(len(column.gaps) for column in numbers):
+        return
+    values = np.vstack([column.as_predictors(column.values) for column in numbers])
+    values = values[:, ~np.isnan(values).any(axis=0)]
+    if values.shape[1] < 2 * (len(numbers) + _SPARE_ROWS):
+        return
+    values -= values.mean(axis=1, keepdims=True)
+    _, sizes, axes = np.linalg.svd(values @ values.T)
+    is_tied = (abs(axes[sizes < 1e-10 * sizes[0]]) > 1e-4).any(axis=0) & values.any(axis=1)
+    tied = [column for column, flag in zip(numbers, is_tied, strict=True) if flag]
+    if tied[1:] and any(len(column.gaps) for column in tied):
+        raise SlopewiseError(
+            f"In the complete rows, {listing(column.name for column in tied)} determine one "
+            "another exactly, and imputed values would not. Leave one out, or compute it from the "
+            f"others with {Mention('derive')}.",
+            "formula",
+        )
+
+
+def require_outcomes_at_each_level(state: Completion, where: str) -> None:
+    layout, scope = state.layout, state.scope(state.everyone)
+    for variable in (one for one in layout.variables if one.role == "factor"):
+        coded = scope.categories(variable.node)
+        for code in np.setdiff1d(coded.codes, coded.codes[state.has_outcome]):
+            raise SlopewiseError(
+                f"{state.response.name} has no values{where} in the rows where {variable.name} is "
+                f"'{coded.labels[code]}', so nothing tells what to impute there. {_MERGE}",
+                "formula",
+            )
+
+
 def require_defined_terms(state: Completion, block: Block) -> None:
     """No imputation mends the logarithm of an observed 0."""
     scope = state.scope(state.everyone)
@@ -106,7 +141,8 @@ def require_enough_rows(state: Completion, where: str) -> None:
         for rows in (np.flatnonzero(state.has_outcome), state.everyone)
     )
     sizes = {column: width for column in others if len(column.gaps) and column.form == "normal"}
-    for column, size in {response: int(every.sum()), **sizes}.items():
+    rank = int(every.sum()) if layout.width < len(state.everyone) else layout.width - 1
+    for column, size in {response: rank, **sizes}.items():
         if len(column.observed) < size + _SPARE_ROWS:
             raise SlopewiseError(
                 f"Too few rows to impute from: {column.name} has "
@@ -119,7 +155,6 @@ def require_enough_rows(state: Completion, where: str) -> None:
         terms = listing(layout.names[at] for at in np.flatnonzero(every & ~known))
         raise SlopewiseError(
             f"The rows{where} that have {spell(layout.terms.outcome)} cannot estimate {terms}, so "
-            "it cannot be imputed in the rows that need that. Merge levels with "
-            f"{Mention('levels')}, or leave such rows out with {Mention('where')}.",
+            "it cannot be imputed in the rows that need that. " + _MERGE,
             "formula",
         )

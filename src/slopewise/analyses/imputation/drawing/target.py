@@ -90,11 +90,22 @@ class Target:
         )
         return Layout(self.terms, variables, tuple(levels))
 
-    def given_to(self, *functions: str) -> set[str]:
-        """The columns that any of these functions takes as they are."""
-        calls = (call for call in self._calls() if call.function in functions)
-        given = (self._bare(arguments(call)["x"]) for call in calls)
+    @property
+    def factors(self) -> set[str]:
+        """The columns that the formula makes categories of."""
+        given = self._given_to("factor", "as.factor", "relevel")
         return {node.name for node in given if isinstance(node, Name)}
+
+    @property
+    def logged(self) -> set[str]:
+        """The columns whose logarithms it takes, alone or in a ratio or a product."""
+        waiting, names = self._given_to("log", "log2", "log10"), set()
+        while waiting:
+            if isinstance(node := waiting.pop(), Name):
+                names.add(node.name)
+            elif isinstance(node, Call) and node.function in ("*", "/"):
+                waiting |= set(map(self._bare, node.arguments))
+        return names
 
     def read_by(self, function: str) -> list[str]:
         """The columns that go into this function, in any way."""
@@ -116,6 +127,10 @@ class Target:
     @property
     def has_numeric_outcome(self) -> bool:
         return kind_of(self.terms.outcome, self.mask.selection.kinds) != "logical"
+
+    def _given_to(self, *functions: str) -> set[Node]:
+        calls = (call for call in self._calls() if call.function in functions)
+        return {self._bare(arguments(call)["x"]) for call in calls}
 
     def _bare(self, node: Node) -> Node:
         while (inner := unwrapped(self.mask.selection.resolved(node))) != node:
