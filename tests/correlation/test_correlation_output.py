@@ -134,9 +134,9 @@ def test_steps_reach_the_same_r(arguments):
     assert str(pair["estimate"])[:5] in steps
 
 
-def test_steps_are_only_for_a_plain_pair():
-    with pytest.raises(sw.SlopewiseError, match="Leave out adjust="):
-        sw.corr(DATA, "dose", "level", adjust="age").steps()
+def test_steps_are_not_for_kendall_s_tau():
+    with pytest.raises(sw.SlopewiseError, match="Leave out method="):
+        sw.corr(DATA, "dose", "level", method="kendall").steps()
 
 
 @pytest.mark.parametrize("name", ["scatter", "heatmap", "intervals"])

@@ -45,10 +45,10 @@ def partial_correlations(columns: Columns, sums: Pairwise, rows: int, ranked: bo
         sharing.setdefault(tuple(v for v in (x[at], y[at]) if has_gaps[v]), []).append(at)
     for gappy, pairs in sharing.items():
         used = np.union1d(x[pairs], y[pairs])
-        part = _narrowed(
+        part = narrowed(
             columns, [columns.nodes[v] for v in used], [columns.nodes[v] for v in gappy]
         )
-        left, left_errors, adjusted[pairs] = _residual_sums(_as_ranks(part) if ranked else part)
+        left, left_errors, adjusted[pairs] = _residual_sums(as_ranks(part) if ranked else part)
         places = used.searchsorted(x[pairs]), used.searchsorted(y[pairs])
         r[pairs] = left.r[places]
         if left_errors is not None:
@@ -59,7 +59,7 @@ def partial_correlations(columns: Columns, sums: Pairwise, rows: int, ranked: bo
     return on_ranks(found) if ranked else found
 
 
-def _narrowed(columns: Columns, nodes: Sequence[Node], gappy: Sequence[Node]) -> Columns:
+def narrowed(columns: Columns, nodes: Sequence[Node], gappy: Sequence[Node]) -> Columns:
     """Just these variables, on the rows that they all have. Dropping rows copies no others."""
     mask, whole = columns.mask, columns.mask.selection
     where = [whole.where[0]] if whole.where else []
@@ -75,17 +75,22 @@ def _covariates(columns: Columns) -> tuple[Variable, ...]:
     return tuple(Variable.of(v, mask.selection, mask.learned) for v in columns.adjustment.variables)
 
 
+def regressed(columns: Columns, node: Node) -> tuple[Sample, LeastSquares]:
+    """One variable on the terms that are held fixed."""
+    assert columns.adjustment is not None
+    mask = replace(columns.mask, needed=(node, *columns.mask.needed))
+    terms = replace(columns.adjustment, outcome=node)
+    sample = draw_sample(Binding(columns.source, mask, terms, _covariates(columns), columns.naming))
+    summary = sample.summary
+    rescan = partial(sample.exact_products, summary)
+    return sample, solve(summary, True, sample.rounding(), sample.tally.rows, rescan)
+
+
 def _residual_sums(columns: Columns) -> tuple[Pairwise, Floats | None, int]:
     """The residuals' sums, any design-based errors of their r, and the terms' df."""
-    assert columns.adjustment is not None
-    projections, covariates = [], _covariates(columns)
+    projections = []
     for node in columns.nodes:
-        mask = replace(columns.mask, needed=(node, *columns.mask.needed))
-        terms = replace(columns.adjustment, outcome=node)
-        sample = draw_sample(Binding(columns.source, mask, terms, covariates, columns.naming))
-        summary = sample.summary
-        rescan = partial(sample.exact_products, summary)
-        least_squares = solve(summary, True, sample.rounding(), sample.tally.rows, rescan)
+        sample, least_squares = regressed(columns, node)
         _require_something_left(sample, least_squares)
         projections.append(Projection(sample.design.layout, least_squares.solution))
 
@@ -124,7 +129,7 @@ def _require_something_left(sample: Sample, least_squares: LeastSquares) -> None
         )
 
 
-def _as_ranks(columns: Columns) -> Columns:
+def as_ranks(columns: Columns) -> Columns:
     """A table in memory with a column for each variable and term: ranks, or a factor's levels."""
     assert columns.adjustment is not None
     covariates = _covariates(columns)

@@ -90,13 +90,13 @@ class Correlations:
 
     @property
     def has_steps(self) -> bool:
-        from slopewise.analyses.correlation.steps import obstacle
+        from slopewise.analyses.correlation.steps.page import obstacle
 
         return obstacle(self.correlated) is None
 
     def steps(self, *, derivation: bool = False) -> Page:
-        """The worked solution, for Pearson's r of two variables. It has no derivation."""
-        from slopewise.analyses.correlation.steps import steps_document
+        """The worked solution, for Pearson's or Spearman's coefficient. It has no derivation."""
+        from slopewise.analyses.correlation.steps.page import steps_document
 
         return Page(steps_document(self.correlated))
 

@@ -5,7 +5,7 @@ from slopewise.analyses.each.request import EachCorrRequest, EachCurveRequest, E
 from slopewise.mentions import Mention
 
 _ONE_MODEL = (
-    f"{Mention('save')}, {Mention('steps')} and {Mention('style')} are for one model, and "
+    f"A saved model, another program's layout and a full worked solution are for one model, and "
     f"{Mention('each')} fits several. Choose one level with {Mention('where')} instead."
 )
 _RUNNER = "slopewise.analyses.each.result:run"
@@ -18,7 +18,7 @@ ANALYSES = (
         request=EachFitRequest,
         runner=_RUNNER,
         exports=("Each",),
-        outputs=_OF_A_MODEL,
+        outputs=_OF_A_MODEL | {"steps": None},
         chosen_by=("each",),
         no_other_outputs=_ONE_MODEL,
     ),

@@ -15,6 +15,7 @@ from slopewise.document.gallery import Gallery
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.notes import Note
 from slopewise.results import output
+from slopewise.results.output import Page
 from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.results.result import is_checkable
@@ -163,6 +164,18 @@ class Each:
         results = apart.levels.fitted(apart.places if apart.levels.are_few else ())
         checked = {at: one.check() for at, one in results.items() if is_checkable(one)}
         return replace(self, checked=checked)
+
+    @property
+    def has_steps(self) -> bool:
+        from slopewise.analyses.each.steps import two_lines
+
+        return bool(two_lines(self.apart))
+
+    def steps(self, *, derivation: bool = False) -> Page:
+        """The comparison of two slopes, worked. It has no derivation."""
+        from slopewise.analyses.each.steps import steps_document
+
+        return Page(steps_document(self.apart))
 
     def document(self) -> Document:
         return screen.each_document(self.apart, self.checked)

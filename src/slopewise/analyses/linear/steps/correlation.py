@@ -8,27 +8,24 @@ import numpy as np
 from slopewise.analyses.linear.steps.lines import (
     Quantity,
     estimate,
-    interval_line,
     line,
-    rough,
-    statistic,
 )
+from slopewise.analyses.linear.steps.r_tests import WorkedCorrelation, interval_blocks, t_equation
 from slopewise.analyses.linear.steps.sheet import Sheet
 from slopewise.analyses.linear.steps.sums import CHECKABLE, from_descriptives, sums_blocks
-from slopewise.analyses.linear.steps.t_tests import Z_STAR, t_tail
 from slopewise.analyses.linear.steps.worked_fit import Totals, WorkedFit, X, Y
-from slopewise.analyses.linear.steps.working import correlation_test, fisher_interval
 from slopewise.design.sums import Sums
 from slopewise.document.blocks import Block, Document, Equation, Heading, Paragraph
 from slopewise.document.maths import Maths
 from slopewise.document.numbers import p_equals
 from slopewise.errors import SlopewiseError
-from slopewise.numerics.arrays import Floats
-from slopewise.prose.phrases import level_percent
+from slopewise.numerics.arrays import Floats, Indexes
 
 
-def correlation_steps(x: Floats, y: Floats, names: Sequence[str], level: float) -> Document:
-    """`names` are those of x and y. Pairs with a NaN are left out."""
+def correlation_steps(
+    x: Floats, y: Floats, names: Sequence[str], level: float, numbers: Indexes | None = None
+) -> Document:
+    """`names` are x's and y's, and `numbers` the first rows'. Pairs with a NaN are left out."""
     totals = Totals.of_pairs(np.asarray(x, dtype=float), np.asarray(y, dtype=float))
     for name, column in zip(names, (X, Y), strict=True):
         # Sums that are not exact leave a constant a little spread, far below any data's.
@@ -36,7 +33,7 @@ def correlation_steps(x: Floats, y: Floats, names: Sequence[str], level: float) 
             totals.products[column, column] / 10**29
         ):
             raise SlopewiseError(f"{name} does not vary in the complete pairs, so there is no r.")
-    return _document(totals, {}, names, level)
+    return _document(totals if numbers is None else totals.numbered(numbers), {}, names, level)
 
 
 def correlation_steps_from_sums(
@@ -89,28 +86,13 @@ def r_inference_blocks(sheet: Sheet, level: float) -> Iterator[Block]:
     if fit.exact or not fit.df_residual:
         yield Paragraph("The points lie exactly on a line, so r has no test and no interval.")
         return
-    test = correlation_test(fit, level)
-    t = line(statistic("t", test.t), "{r} * sqrt(({n} - 2) / (1 - {r}^2))", r=r, n=sheet.n)
+    found = WorkedCorrelation(r, fit.n, level)
     yield Paragraph("The test of no correlation is the slope's t test in another form.")
-    yield Equation([t, t_tail(test)])
+    yield t_equation(found)
+    yield from interval_blocks(found)
     if fit.n < 4:
-        yield Paragraph("An interval for r needs at least 4 pairs.")
         return
-    fisher, percent = fisher_interval(fit, level), level_percent(level)
-    operands = {"z": rough("z", fisher.z), "c": rough(Z_STAR, fisher.critical, 4), "n": sheet.n}
-    yield Paragraph(
-        "For an interval, Fisher's transformation takes r to z, which is nearly normal, and tanh "
-        "takes the limits back."
-    )
-    yield Equation(
-        [
-            line(operands["z"], "0.5 * ln((1 + {r}) / (1 - {r}))", r=r),
-            interval_line(
-                f"{percent} CI", fisher.limits, "tanh({z} ± {c} / sqrt({n} - 3))", **operands
-            ),
-        ]
-    )
-    covers = fisher.limits[0] <= 0 <= fisher.limits[1]
+    test, covers = found.test, found.limits[0] <= 0 <= found.limits[1]
     if covers == (test.p_value < 1 - level):
         yield Paragraph(
             f"The test gives {p_equals(test.p_value)}, yet this interval "

@@ -16,6 +16,7 @@ from slopewise.analyses.linear.steps.prediction import worked_prediction_blocks
 from slopewise.analyses.linear.steps.sheet import Sheet
 from slopewise.analyses.linear.steps.solution import line_blocks, matrix_blocks
 from slopewise.analyses.linear.steps.sums import CHECKABLE
+from slopewise.analyses.linear.steps.two_slopes import interaction_blocks
 from slopewise.analyses.linear.steps.worked_fit import WHOLE_TABLE, X, Y
 from slopewise.analyses.linear.steps.working import Working
 from slopewise.analyses.linear.wording.meaning import error_text
@@ -45,6 +46,7 @@ from slopewise.prose.phrases import capitalised
 from slopewise.prose.predictions import at_example
 from slopewise.prose.tables import notes_section
 from slopewise.prose.wording import Wording
+from slopewise.request.model import MeanRequest
 
 _WEIGHTS = {
     "weights": ("w", "the row's precision weight"),
@@ -55,9 +57,9 @@ _WEIGHTS = {
 
 def steps_document(found: FitAnswers, derivation: bool) -> Document:
     answers = found.general
-    estimator, kind = answers.model, answers.request.weight_kind
+    estimator = answers.model
     working = Working.of(estimator)
-    sheet = Sheet(working.fit, _WEIGHTS[kind][0] if kind else "")
+    sheet = Sheet(working.fit, weight_letter(answers.request))
     labels = column_labels(estimator.fit.design)
     names = [labels[at] for at in working.kept]
     typed = dict(answers.request.sums or ())
@@ -74,10 +76,15 @@ def steps_document(found: FitAnswers, derivation: bool) -> Document:
         Heading("4. Estimates and predictions"),
         *_meaning_blocks(answers),
         *worked_prediction_blocks(sheet, working, answers),
+        *interaction_blocks(sheet, working),
         *asked_blocks(found, with_prediction=False),
         *notes_section(found.notes),
     ]
     return Document(f"Worked solution: {title(estimator).partition(': ')[2]}", blocks)
+
+
+def weight_letter(request: MeanRequest) -> str:
+    return _WEIGHTS[request.weight_kind][0] if request.weight_kind else ""
 
 
 def _outcome_name(working: Working) -> str:

@@ -1,6 +1,7 @@
 """The symbols of one worked fit, with their values, and its tables of rows."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
@@ -18,7 +19,9 @@ from slopewise.analyses.linear.steps.worked_fit import HandRow, WorkedFit, X, Y
 from slopewise.document.blocks import InlineMaths, Table, Text
 from slopewise.document.maths import Mark, Maths, Symbol, maths, row
 
-_COLUMNS = {"x": X, "y": Y}
+# The totals' column that each letter stands for.
+Places = Mapping[str, int]
+XY: Places = {"x": X, "y": Y}
 _MOST_CELL_FIGURES = 14
 
 
@@ -53,17 +56,24 @@ class Sheet:
         """What a total is divided by to give a mean."""
         return total("Σw", self.fit.totals.weight) if self.weight == "w" else self.n
 
-    def sum(self, letters: str) -> Quantity:
-        """Of x, y, xx, yy or xy."""
-        one, other, *_ = (*(_COLUMNS[letter] for letter in letters), 0)
-        spelt = f"{letters[0]}^2" if one == other else letters
-        return total(self.sigma(spelt), self.fit.totals.products[one, other])
+    def sum(self, letters: str, places: Places = XY) -> Quantity:
+        """Of one letter, such as x, or of a product, such as xx or xy."""
+        one, other, *_ = (*(places[letter] for letter in letters), 0)
+        return total(self.sigma(_spelt(letters)), self.fit.totals.products[one, other])
+
+    def product_column(self, letters: str, places: Places = XY) -> HandColumn:
+        """The cells that `sum` adds up."""
+
+        def cell(one: HandRow) -> Fraction:
+            return Fraction(one.weight * math.prod(one.values[places[v]] for v in letters))
+
+        return HandColumn(self.weighted(_spelt(letters)), cell, self.sum(letters, places).value)
 
     def mean(self, letter: str) -> Quantity:
-        return estimate(f"bar({letter})", self.fit.totals.mean(_COLUMNS[letter]))
+        return estimate(f"bar({letter})", self.fit.totals.mean(XY[letter]))
 
-    def ss(self, letters: str) -> Quantity:
-        return total(f"SS_{letters}", self.fit.totals.centred(*map(_COLUMNS.__getitem__, letters)))
+    def ss(self, letters: str, places: Places = XY) -> Quantity:
+        return total(f"SS_{letters}", self.fit.totals.centred(*map(places.__getitem__, letters)))
 
     @property
     def indexes(self) -> range:
@@ -103,8 +113,13 @@ class Sheet:
         if not all(exact):
             remarks.append("Cells are rounded, but each was worked from unrounded values.")
         header: list[Text] = ["Row", *(InlineMaths(column.title) for column in columns)]
+        last = ["Total", *sums] if any(sums) else None
         align = "l" + "r" * len(columns)
-        return Table(header, body, align, None, ["Total", *sums], " ".join(remarks) or None)
+        return Table(header, body, align, None, last, " ".join(remarks) or None)
+
+
+def _spelt(letters: str) -> str:
+    return f"{letters[0]}^2" if letters == letters[0] * 2 else " ".join(letters)
 
 
 def _cells(column: HandColumn, rows: Sequence[HandRow]) -> tuple[list[str], bool]:

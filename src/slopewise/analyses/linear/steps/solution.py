@@ -43,7 +43,7 @@ def line_blocks(sheet: Sheet, typed: Mapping[str, Decimal]) -> Iterator[Block]:
     means = {letter: sheet.mean(letter) for letter in "xy"}
     yield Equation([line(intercept, "{y} - {b} * {x}", b=slope, **means)])
     yield Heading("The equation", 2)
-    b, m = _equation_coefficients(sheet)
+    b, m = equation_coefficients(sheet)
     x = Symbol("x")
     yield Equation([maths("hat(y) = hat(β)_0 + hat(β)_1 x = {}", signed_sum([(b, None), (m, x)]))])
     yield Paragraph("Or, as algebra writes a line, with slope m and intercept b:")
@@ -99,7 +99,7 @@ def matrix_blocks(sheet: Sheet) -> Iterator[Block]:
     )
     yield Heading("The equation", 2)
     terms = [sheet.predictor(index) if index else None for index in sheet.indexes]
-    equation = signed_sum(zip(_equation_coefficients(sheet), terms, strict=True))
+    equation = signed_sum(zip(equation_coefficients(sheet), terms, strict=True))
     yield Equation([maths("hat(y) = {}", equation)])
 
 
@@ -122,7 +122,7 @@ def _data_columns(sheet: Sheet) -> Iterator[HandColumn]:
     yield column(Symbol("y"), Y)
 
 
-def _equation_coefficients(sheet: Sheet) -> list[str]:
+def equation_coefficients(sheet: Sheet) -> list[str]:
     """Terms that cancel, as a year's and the intercept do, need more figures to stay usable."""
     fit = sheet.fit
     largest = max(fit.coefficients**2 * fit.gram.diagonal())

@@ -5,7 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from slopewise.analyses.linear.steps.lines import line, total
-from slopewise.analyses.linear.steps.sheet import HandColumn, Sheet
+from slopewise.analyses.linear.steps.sheet import XY, HandColumn, Places, Sheet
 from slopewise.analyses.linear.steps.worked_fit import X, Y
 from slopewise.document.blocks import Block, Equation, Heading, Paragraph
 from slopewise.document.maths import Maths, maths
@@ -37,7 +37,7 @@ def sums_blocks(sheet: Sheet, typed: Mapping[str, Decimal], level: int) -> Itera
     yield Heading("The means", level)
     yield Equation([line(sheet.mean(v), "{v} / {n}", v=sheet.sum(v), n=sheet.size) for v in "xy"])
     yield Heading("Sums of squares and products", level)
-    yield Equation([_sum_of_squares(sheet, letters) for letters in pairs])
+    yield Equation([sum_of_squares(sheet, letters) for letters in pairs])
     if sheet.fit.totals.rows:
         yield Paragraph("The deviations from the means give the same three sums.")
         yield sheet.table(_deviation_columns(sheet))
@@ -48,10 +48,10 @@ def by_deviations(sheet: Sheet, letters: str) -> Maths:
     return sheet.sigma(_DEVIATIONS[letters])
 
 
-def _sum_of_squares(sheet: Sheet, letters: str) -> Maths:
-    a, b = map(sheet.sum, letters)
-    template = "{ab} - ({a} * {b}) / {n}" if letters == "xy" else "{ab} - {a}^2 / {n}"
-    return line(sheet.ss(letters), template, ab=sheet.sum(letters), a=a, b=b, n=sheet.size)
+def sum_of_squares(sheet: Sheet, letters: str, places: Places = XY) -> Maths:
+    a, b, ab = (sheet.sum(of, places) for of in (*letters, letters))
+    template = "{ab} - {a}^2 / {n}" if letters[0] == letters[1] else "{ab} - ({a} * {b}) / {n}"
+    return line(sheet.ss(letters, places), template, ab=ab, a=a, b=b, n=sheet.size)
 
 
 def _from_descriptives(sheet: Sheet, given: Mapping[str, Fraction]) -> Iterator[Block]:
@@ -69,15 +69,6 @@ def _from_descriptives(sheet: Sheet, given: Mapping[str, Fraction]) -> Iterator[
 
 
 def _raw_columns(sheet: Sheet) -> list[HandColumn]:
-    products = sheet.fit.totals.products
-
-    def product(title: str, i: int, j: int) -> HandColumn:
-        return HandColumn(
-            sheet.weighted(title),
-            lambda one: one.weight * one.values[i] * one.values[j],
-            products[i, j],
-        )
-
     bare = [
         HandColumn(maths("x"), lambda one: one.values[X]),
         HandColumn(maths("y"), lambda one: one.values[Y]),
@@ -85,8 +76,7 @@ def _raw_columns(sheet: Sheet) -> list[HandColumn]:
     return [
         *(bare if sheet.weight else ()),
         *sheet.weight_column(),
-        *(product("x", 0, X), product("y", 0, Y)),
-        *(product("x^2", X, X), product("y^2", Y, Y), product("xy", X, Y)),
+        *map(sheet.product_column, ("x", "y", "xx", "yy", "xy")),
     ]
 
 

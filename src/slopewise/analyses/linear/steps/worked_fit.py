@@ -1,7 +1,7 @@
 """Least squares as it is done by hand: from the totals of a table, in exact fractions."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, reduce
 from operator import add
@@ -12,7 +12,9 @@ import numpy as np
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.design.design import outcome_of
 from slopewise.design.rows import Rows
+from slopewise.design.sample import Sample
 from slopewise.design.sums import Sums
+from slopewise.formula.syntax import Node
 from slopewise.numerics.arrays import Floats, Indexes
 from slopewise.numerics.exact import Fractions, cross_products, fractions, inverse, root
 from slopewise.numerics.twofold import rounded
@@ -68,6 +70,11 @@ class Totals:
     def __add__(self, other: "Totals") -> "Totals":
         first = (self.first + other.first)[:WHOLE_TABLE]
         return Totals(self.products + other.products, self.rows + other.rows, first)
+
+    def numbered(self, numbers: Indexes) -> "Totals":
+        """With the data's own numbers for its first rows."""
+        pairs = zip(self.first, numbers.tolist(), strict=False)
+        return replace(self, first=tuple(row._replace(number=number) for row, number in pairs))
 
     @property
     def shown(self) -> tuple[HandRow, ...]:
@@ -202,13 +209,28 @@ def worked_columns(fit: LinearFit) -> Indexes:
 def _totals(fit: LinearFit) -> Totals:
     if fit.sample is None:
         return Totals.of_sums(Sums.of(dict(fit.request.sums or ())))
-    layout, wanted = fit.design.layout, worked_columns(fit)
+    return totals_of(fit.sample, worked_columns(fit).tolist())
+
+
+def totals_of(
+    sample: Sample, columns: Sequence[int | Node], where: tuple[int, float] | None = None
+) -> Totals:
+    """Of the model's columns, by place, and of any other variable of its rows.
+
+    `where` keeps only the rows in which one of the model's columns has that value.
+    """
+    layout = sample.design.layout
 
     def parts(rows: Rows) -> Iterator[Totals]:
         numbers = rows.block.row_numbers()
+        others = {one: rows.scope.numbers(one) for one in columns if not isinstance(one, int)}
         for part, matrix in layout.matrices(rows.scope, outcome_of(layout.terms, rows.scope)):
-            weights = None if rows.weights is None else rows.weights[part]
-            yield Totals.of_columns(numbers[part], rounded(matrix.full())[wanted], weights)
+            full = rounded(matrix.full())
+            kept = slice(None) if where is None else full[where[0]] == where[1]
+            values = [full[one] if isinstance(one, int) else others[one][part] for one in columns]
+            weights = None if rows.weights is None else rows.weights[part][kept]
+            if len(own := numbers[part][kept]):
+                yield Totals.of_columns(own, np.array(values)[:, kept], weights)
 
-    blocks = fit.sample.each(lambda rows: list(parts(rows)))
+    blocks = sample.each(lambda rows: list(parts(rows)))
     return reduce(add, (totals for block in blocks for totals in block))

@@ -16,7 +16,7 @@ from slopewise.effects.answers import Answers
 from slopewise.effects.estimates import Estimate
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
-from slopewise.numerics.distributions import normal_quantile, t_critical, t_two_sided
+from slopewise.numerics.distributions import t_critical, t_two_sided
 from slopewise.numerics.exact import Fractions, fractions, root
 from slopewise.numerics.twofold import rounded
 from slopewise.request.predict import PredictRequest
@@ -173,25 +173,3 @@ class Working:
             and math.isclose(value, row.estimate, rel_tol=1e-7, abs_tol=1e-7 * root(spread))
             for value, spread, row in zip(fit.coefficients, spreads, self._reported, strict=True)
         )
-
-
-class FisherInterval(NamedTuple):
-    """z = atanh(r) is nearly normal, with standard error 1/√(n − 3) (Fisher, 1921)."""
-
-    z: Fraction
-    critical: Fraction
-    limits: tuple[Fraction, Fraction]
-
-
-def correlation_test(fit: WorkedFit, level: float) -> Inferred:
-    error = root((1 - fit.r_squared) / fit.df_residual)
-    return Inferred(fit.totals.r, error, fit.df_residual, level)
-
-
-def fisher_interval(fit: WorkedFit, level: float) -> FisherInterval:
-    r = fit.totals.r
-    z = Fraction(math.copysign(math.log1p(2 * abs(r) / (1 - abs(r))) / 2, r))
-    critical = Fraction(float(-normal_quantile((1 - level) / 2)))
-    half = critical / root(Fraction(fit.n - 3))
-    low, high = (Fraction(math.tanh(end)) for end in (z - half, z + half))
-    return FisherInterval(z, critical, (low, high))

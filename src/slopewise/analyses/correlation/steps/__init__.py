@@ -1,0 +1,1 @@
+"""A correlation worked by hand."""
