@@ -125,7 +125,13 @@ def _as_one_request(models: Sequence[object]) -> tuple[CompareRequest, Table | N
         raise SlopewiseError("compare takes least-squares fits from lm, or else formulas and data.")
     formulas = tuple(fit.request.formula or "" for fit in fits)
     first, *others = (
-        fit.request.as_kind(CompareRequest, formula=None, formulas=formulas) for fit in fits
+        fit.request.as_kind(
+            CompareRequest,
+            formula=None,
+            formulas=formulas,
+            order=fit.request.order if fit.request.se == "HAC" else None,
+        )
+        for fit in fits
     )
     for other in others:
         if differing := dict(first.chosen().items() ^ other.chosen().items()):
