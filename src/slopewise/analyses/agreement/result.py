@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import polars as pl
 
@@ -21,8 +21,11 @@ from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.tables.source import Table
 
+if TYPE_CHECKING:
+    from slopewise.analyses.keywords import AgreeKeywords
 
-def agree(data: Any, a: str, b: str, **options: Any) -> "Agreement":
+
+def agree(data: Any, a: str, b: str, **options: "Unpack[AgreeKeywords]") -> "Agreement":
     """Compare method `b` with method `a`, such as `agree("example:peakflow", "wright", "mini")`.
 
     Keywords take the names of the options of `slopewise agree`: `scale`, `error_ratio` and so on.

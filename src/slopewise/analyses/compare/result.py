@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import polars as pl
 
@@ -22,9 +22,15 @@ from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.tables.source import Table
 
+if TYPE_CHECKING:
+    from slopewise.analyses.keywords import CompareKeywords
+
 
 def compare(
-    formulas: Sequence[str | Fit] | Fit, data: Any = None, *more: Fit, **options: Any
+    formulas: Sequence[str | Fit] | Fit,
+    data: Any = None,
+    *more: Fit,
+    **options: "Unpack[CompareKeywords]",
 ) -> "Comparison":
     """Compare models of one outcome, on the rows that they can all use.
 

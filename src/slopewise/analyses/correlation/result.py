@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -24,18 +24,23 @@ from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.tables.source import Table
 
+if TYPE_CHECKING:
+    from slopewise.analyses.keywords import CorrKeywords
+
 _TESTED = ("estimate", "statistic", "p_value", "conf_low", "conf_high", "p_holm")
 
 
-def corr(data: Any = None, *columns: str | Iterable[str], **options: Any) -> "Correlations":
+def corr(
+    data: Any = None, *columns: str | Iterable[str], **options: "Unpack[CorrKeywords]"
+) -> "Correlations":
     """Correlate columns, such as `corr("example:birthwt", "lwt", "bwt")`, or all numeric ones.
 
     `data` is a path, a polars, pandas or Arrow table, or a dict of sequences. Keywords take the
     names of the options of `slopewise corr`: `method`, `adjust`, `by`, `rho`, `r`, `n` and so on.
     """
-    given = (*columns, options.pop("columns", ()))
-    names = tuple(name for some in given for name in items(some))
-    result: Correlations = registry.call("corr", data=data, columns=names, **options)
+    others = dict(options)
+    names = tuple(name for some in (*columns, others.pop("columns", ())) for name in items(some))
+    result: Correlations = registry.call("corr", data=data, columns=names, **others)
     return result
 
 

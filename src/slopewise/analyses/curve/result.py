@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import polars as pl
 
@@ -32,8 +32,11 @@ from slopewise.results.report import Report
 from slopewise.results.result import SavedParts
 from slopewise.tables.source import Table
 
+if TYPE_CHECKING:
+    from slopewise.analyses.keywords import CurveKeywords
 
-def curve(formula: str, data: Any, **options: Any) -> "CurveFit":
+
+def curve(formula: str, data: Any, **options: "Unpack[CurveKeywords]") -> "CurveFit":
     """Fit a curve by least squares, such as `curve("rate ~ michaelis_menten(conc)", data)`.
 
     A formula of your own, such as "y ~ a * x^b", needs starting values: `start={"a": 1, "b": 1}`.

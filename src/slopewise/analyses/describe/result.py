@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import polars as pl
 
@@ -24,6 +24,9 @@ from slopewise.results.report import Report
 from slopewise.tables.source import Table
 from slopewise.tables.writing import write_rows
 
+if TYPE_CHECKING:
+    from slopewise.analyses.keywords import DescribeKeywords
+
 _NUMBERS = ("mean", "sd", "min", "q1", "median", "q3", "max")
 _SUMMARY: dict[str, Any] = {
     "n": pl.Int64,
@@ -35,7 +38,9 @@ _SUMMARY: dict[str, Any] = {
 }
 
 
-def describe(data: Any, columns: str | Sequence[str] = (), **options: Any) -> "Description":
+def describe(
+    data: Any, columns: str | Sequence[str] = (), **options: "Unpack[DescribeKeywords]"
+) -> "Description":
     """Show how each column was read, or only those in `columns`. `by` makes it a Table 1.
 
     Keywords take the names of the options of `slopewise describe`: `derive`, `where` and so on.

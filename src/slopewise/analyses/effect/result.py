@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import polars as pl
 
@@ -24,8 +24,11 @@ from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.tables.source import Table
 
+if TYPE_CHECKING:
+    from slopewise.analyses.keywords import EffectKeywords
 
-def effect(data: Any, **options: Any) -> "Effects":
+
+def effect(data: Any, **options: "Unpack[EffectKeywords]") -> "Effects":
     """An exposure's effect on an outcome, crude and adjusted, as a paper reports it.
 
     sw.effect(data, outcome="bwt", exposure="smoke", adjust=["age", "lwt + race"])

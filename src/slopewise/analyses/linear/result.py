@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 import polars as pl
 
@@ -37,15 +37,22 @@ from slopewise.results.result import SavedParts
 from slopewise.tables.source import Table
 
 if TYPE_CHECKING:
+    from slopewise.analyses.keywords import FitKeywords
     from slopewise.analyses.penalised.result import PenalisedFit
     from slopewise.prose.game import Game
 
 
 @overload
-def lm(formula: str, data: Any, *, penalty: str, **options: Any) -> "PenalisedFit": ...
+def lm(
+    formula: str, data: Any, *, penalty: str, **options: "Unpack[FitKeywords]"
+) -> "PenalisedFit": ...
 @overload
 def lm(
-    formula: str | None = None, data: Any = None, *, penalty: None = None, **options: Any
+    formula: str | None = None,
+    data: Any = None,
+    *,
+    penalty: None = None,
+    **options: "Unpack[FitKeywords]",
 ) -> "Fit": ...
 def lm(formula: str | None = None, data: Any = None, **options: Any) -> Any:
     """Fit a linear model, such as `lm("bwt ~ age + race", "example:birthwt")`.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from slopewise.analyses import registry
 from slopewise.analyses.power import report as pages
@@ -17,8 +17,11 @@ from slopewise.results import output
 from slopewise.results.report import Report
 from slopewise.tables.source import Table
 
+if TYPE_CHECKING:
+    from slopewise.analyses.keywords import PowerKeywords
 
-def power(*finished: object, **options: Any) -> "Power":
+
+def power(*finished: object, **options: "Unpack[PowerKeywords]") -> "Power":
     """Plan a study, such as `power(difference=5, sd=15)` or `power(r=0.3, n=60)`.
 
     Keywords take the names of the options of `slopewise power`. It takes no data, and no fit.

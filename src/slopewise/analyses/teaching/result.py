@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 import numpy as np
 import polars as pl
@@ -26,8 +26,11 @@ from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.tables.source import Table
 
+if TYPE_CHECKING:
+    from slopewise.analyses.keywords import ExerciseKeywords, SimulateKeywords
 
-def simulate(model: str, **options: Any) -> "Simulation":
+
+def simulate(model: str, **options: "Unpack[SimulateKeywords]") -> "Simulation":
     """Draw from a stated model, such as `simulate("sbp = 6 * age", sd=5, x="age = 1:10")`.
 
     Keywords take the names of the options of `slopewise simulate`: `n`, `repeats` and so on.
@@ -36,7 +39,7 @@ def simulate(model: str, **options: Any) -> "Simulation":
     return result
 
 
-def exercise(seed: int | None = None, **options: Any) -> "Exercise":
+def exercise(seed: int | None = None, **options: "Unpack[ExerciseKeywords]") -> "Exercise":
     """A practice problem on invented data. `n` sets its rows, and `given="sums"` hides them."""
     result: Exercise = registry.call("exercise", seed=seed, **options)
     return result
