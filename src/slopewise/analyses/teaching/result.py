@@ -27,7 +27,7 @@ from slopewise.results.report import Report
 from slopewise.tables.source import Table
 
 if TYPE_CHECKING:
-    from slopewise.analyses.keywords import ExerciseKeywords, SimulateKeywords
+    from slopewise.analyses.keywords import SimulateKeywords
 
 
 def simulate(model: str, **options: "Unpack[SimulateKeywords]") -> "Simulation":
@@ -39,7 +39,7 @@ def simulate(model: str, **options: "Unpack[SimulateKeywords]") -> "Simulation":
     return result
 
 
-def exercise(seed: int | None = None, **options: "Unpack[ExerciseKeywords]") -> "Exercise":
+def exercise(seed: int | None = None, **options: Any) -> "Exercise":
     """A practice problem on invented data. `n` sets its rows, and `given="sums"` hides them."""
     result: Exercise = registry.call("exercise", seed=seed, **options)
     return result
