@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from slopewise.numerics.arrays import Flags, Floats
+from slopewise.numerics.arrays import Flags, Floats, Indexes
 
 SUM, MEAN, MEDIAN, DEVIATION = "sum", "mean", "median", "standard deviation"
+_QUARTILES = np.array([[0.25], [0.5], [0.75]])
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,11 @@ class Columns:
     def __init__(self, numbers: Floats) -> None:
         self._numbers = numbers
         self._sorted = np.sort(numbers, axis=0)
-        self._count = np.count_nonzero(~np.isnan(numbers), axis=0)
-        self._sum = np.nansum(numbers, axis=0)
+        self._count = (~np.isnan(numbers)).sum(axis=0)
+        self._sum = _totals(numbers)
         self._least, self._most = self._ranked(0), self._ranked(self._count - 1)
         self._mean = self._sum / self._count
-        self._variance = np.nansum((numbers - self._mean) ** 2, axis=0) / (self._count - 1)
+        self._variance = _totals((numbers - self._mean) ** 2) / (self._count - 1)
 
     def agreement(self, row: Written, set_apart: bool) -> Agreement | None:
         """The statistic that the row is most surely. A row `set_apart` may miss in some columns."""
@@ -52,6 +53,8 @@ class Columns:
         # A total may come from values that were rounded only afterwards.
         slack = np.where(row.rounding < 0.1, 1 + np.sqrt(self._count) / 2, 1)
         close[0] = abs(self._sum - row.values) <= row.rounding * slack
+        if not close.any():
+            return None
         close[0] &= self._could_be_sum(row, set_apart)
         found = []
         for index in np.flatnonzero(close.any(axis=1)):
@@ -82,7 +85,7 @@ class Columns:
 
     def exceeds_sum(self, row: Written) -> bool:
         """Whether, as for the total of a longer table, most of the row outweighs these rows."""
-        outweighs = abs(row.values) > np.nansum(abs(self._numbers), axis=0)
+        outweighs = abs(row.values) > _totals(abs(self._numbers))
         return bool(2 * (outweighs & (self._sum != 0)).sum() >= max(1, row.filled.sum()))
 
     def _beyond(self, row: Written) -> Flags:
@@ -96,32 +99,32 @@ class Columns:
         doubles = (abs(self._most / second - 2) < 0.3) & (abs(second / third - 2) < 0.3)
         return np.logical_and(self._beyond(row), ~doubles)
 
-    def _ranked(self, ranks: object) -> Floats:
-        rows = np.clip(np.broadcast_to(np.asarray(ranks), self._count.shape), 0, None)
-        ranked: Floats = self._sorted[rows, np.arange(len(rows))]
+    def _ranked(self, ranks: Indexes | int) -> Floats:
+        """`ranks` has one for each column, or rows of those."""
+        ranked: Floats = self._sorted[np.maximum(ranks, 0), np.arange(len(self._count))]
         return ranked
 
-    def _quantile(self, share: float) -> Floats:
-        place = (self._count - 1) * share
-        below, above = (self._ranked(side(place).astype(int)) for side in (np.floor, np.ceil))
-        quantile: Floats = below + (above - below) * (place % 1)
-        return quantile
+    def _quartiles(self) -> Floats:
+        places = (self._count - 1) * _QUARTILES
+        below, above = (self._ranked(side(places).astype(int)) for side in (np.floor, np.ceil))
+        quartiles: Floats = below + (above - below) * (places % 1)
+        return quartiles
 
     @cached_property
     def _statistics(self) -> tuple[list[str], Floats]:
         count, deviation = self._count, np.sqrt(self._variance)
-        lower, upper = self._quantile(0.25), self._quantile(0.75)
+        lower, median, upper = self._quartiles()
         named = [
             (SUM, self._sum),
             (MEAN, self._mean),
-            (MEDIAN, self._quantile(0.5)),
+            (MEDIAN, median),
             (DEVIATION, deviation),
             (DEVIATION, deviation * np.sqrt((count - 1) / count)),
             ("standard error", deviation / np.sqrt(count)),
             ("variance", self._variance),
             ("coefficient of variation", 100 * deviation / self._mean),
             ("coefficient of variation", deviation / self._mean),
-            ("geometric mean", np.exp(np.nansum(np.log(self._numbers), axis=0) / count)),
+            ("geometric mean", np.exp(_totals(np.log(self._numbers)) / count)),
             ("minimum", self._least),
             ("maximum", self._most),
             ("range", self._most - self._least),
@@ -145,3 +148,9 @@ class Columns:
         by_density = rounding * near / (count * np.maximum(reach, rounding))
         each = np.maximum(by_density, as_close.sum(axis=0) / count)
         return float(max(each.prod(), as_close.all(axis=1).mean()))
+
+
+def _totals(numbers: Floats) -> Floats:
+    """np.nansum, at a third of its cost on the few rows of a group."""
+    totals: Floats = np.where(np.isnan(numbers), 0, numbers).sum(axis=0)
+    return totals

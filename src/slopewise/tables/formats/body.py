@@ -23,6 +23,8 @@ _MOST_LABEL_COLUMNS = 4
 _NUMBERS_JUDGED = 500_000
 _USUAL_ROWS = 60
 _FOOT_ROWS = 8
+_FRACTION = {mark: re.compile(f"[{mark}]([0-9]*)") for mark in ".,"}
+_EXPONENT = re.compile(r"[0-9][eE]([-+]?[0-9]{1,2})$")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Body:
     kinds: Sequence[Kind]
     decimal: str
     _looks: dict[int, Look] = field(default_factory=dict)
+    _written: dict[int, Written] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -57,9 +60,12 @@ class Body:
         return [self._columns[at] for at in self._of_labels]
 
     def written(self, place: int) -> Written:
-        row, values = self.row(place), self.numbers[place]
-        decimals = np.array([self._decimals(cell_at(row, at)) for at in self._of_numbers])
-        return Written(values, 0.5 * 10.0**-decimals + 1e-12 * np.nan_to_num(abs(values)))
+        if place not in self._written:
+            row, values = self.row(place), self.numbers[place]
+            decimals = np.array([self._decimals(cell_at(row, at)) for at in self._of_numbers])
+            rounding = 0.5 * 10.0**-decimals + 1e-12 * np.fmax(abs(values), 0)
+            self._written[place] = Written(values, rounding)
+        return self._written[place]
 
     def label(self, place: int) -> str:
         """The row's first word, if a row of data would not have it too."""
@@ -121,10 +127,9 @@ class Body:
         return any(map(has_more, self._of_numbers))
 
     def _decimals(self, cell: str) -> int:
-        digits = re.search(rf"[{self.decimal}]([0-9]*)|$", cell)
-        exponent = re.search(r"[0-9][eE]([-+]?[0-9]{1,2})$", cell)
-        assert digits is not None
-        return min(len(digits[1] or ""), 15) - (int(exponent[1]) if exponent else 0)
+        digits = _FRACTION[self.decimal].search(cell)
+        exponent = _EXPONENT.search(cell)
+        return min(len(digits[1]) if digits else 0, 15) - (int(exponent[1]) if exponent else 0)
 
     @cached_property
     def _usual(self) -> list[Row]:

@@ -6,7 +6,6 @@ falls short, the user is asked.
 """
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from math import prod
 
@@ -50,7 +49,8 @@ def find_summaries(body: Body) -> dict[int, Verdict]:
     if len(body) <= _FEWEST_ROWS or "value" not in body.kinds:
         return {}
     with np.errstate(all="ignore"):
-        found = _subtotals(body, upward=False) or _subtotals(body, upward=True)
+        labels = _Labels(body)
+        found = _subtotals(body, labels, upward=False) or _subtotals(body, labels, upward=True)
         rest = np.ones(len(body), bool)
         rest[list(found)] = False
         found |= _at_foot(body, np.flatnonzero(rest).tolist())
@@ -76,7 +76,8 @@ def suspects(body: Body, closely: bool) -> list[int]:
             is_odd_last = closely and look == "unsure" and place == len(body) - 1
             return is_odd_last or _is_suggestive(body.label(place))
 
-        return sorted({*_subtotals(body, upward=False), *filter(is_suspect, (0, *foot))})
+        subtotals = _subtotals(body, _Labels(body), upward=False)
+        return sorted({*subtotals, *filter(is_suspect, (0, *foot))})
 
 
 def _names(label: str, *statistics: str) -> bool:
@@ -199,7 +200,38 @@ def _elsewhere(body: Body, rest: Flags) -> dict[int, Verdict]:
     return {}
 
 
-def _subtotals(body: Body, upward: bool) -> dict[int, Verdict]:
+class _Labels:
+    """Finds the rows that share a word. Each column is searched once for each word."""
+
+    def __init__(self, body: Body) -> None:
+        self._columns = body.labels
+        self._spread: dict[tuple[int, str], Flags | None] = {}
+
+    def rows_like(self, place: int) -> Flags | None:
+        """The fewest rows, spread through the table, that share a word or a blank with this one."""
+        found = (
+            self._holding(at, word)
+            for at, cells in enumerate(self._columns)
+            for word in _key_words(cells[place])
+        )
+        return min((rows for rows in found if rows is not None), key=np.count_nonzero, default=None)
+
+    def _holding(self, at: int, word: str) -> Flags | None:
+        if (at, word) not in self._spread:
+            cells = self._columns[at]
+            lowered = pl.first().str.to_lowercase()
+            holds = lowered.str.contains(word, literal=True) if word else pl.first() == ""
+            rows = cells.to_frame().select(holds).to_series().to_numpy()
+            self._spread[at, word] = rows if _is_spread(np.flatnonzero(rows), len(rows)) else None
+        return self._spread[at, word]
+
+
+def _key_words(cell: str) -> list[str]:
+    words = re.findall(r"[^\W\d_]{2,}", cell[:80].lower())
+    return [*words[:2], *words[-1:]] if cell else [""]
+
+
+def _subtotals(body: Body, labels: _Labels, upward: bool) -> dict[int, Verdict]:
     """Summaries below each group of rows, or `upward` above it. They share a word, or a blank."""
     order = np.arange(len(body))[::-1] if upward else np.arange(len(body))
     marked = np.zeros(len(body), bool)
@@ -207,7 +239,7 @@ def _subtotals(body: Body, upward: bool) -> dict[int, Verdict]:
     for place in order[::-1][: _MOST_IN_A_GROUP + 1].tolist():
         if marked[place]:
             continue
-        like = _rows_like(body, place)
+        like = labels.rows_like(place)
         if like is None and place != order[-1]:
             break
         marked[place] = True  # the very last may be a grand total, with a label of its own
@@ -215,22 +247,6 @@ def _subtotals(body: Body, upward: bool) -> dict[int, Verdict]:
             marked |= like
             best = _proven_subtotals(body, order, marked[order]) or best
     return best
-
-
-def _rows_like(body: Body, place: int) -> Flags | None:
-    """The fewest rows, spread through the table, that share a word or a blank with this one."""
-
-    def sharing(cells: pl.Series) -> Iterator[pl.Series]:
-        words = re.findall(r"[^\W\d_]{2,}", cells[place][:80].lower())
-        lowered = cells.str.to_lowercase() if words else cells
-        if not cells[place]:
-            yield cells == ""
-        for word in dict.fromkeys([*words[:2], *words[-1:]]):
-            yield lowered.str.contains(word, literal=True)
-
-    found = (mask.to_numpy() for cells in body.labels for mask in sharing(cells))
-    spread = [mask for mask in found if _is_spread(np.flatnonzero(mask), len(body))]
-    return min(spread, key=np.count_nonzero, default=None)
 
 
 def _is_spread(places: Indexes, height: int) -> bool:
