@@ -116,6 +116,19 @@ def test_editing_the_data_leaves_a_fit_as_it_was(make, edit):
     assert table.select(["g"]).pieces[0]().frame["g"][0] == "a"
 
 
+@pytest.mark.parametrize("mixed", [False, True])
+def test_many_pandas_columns_are_read_as_each_would_be_alone(mixed):
+    values = np.random.default_rng(0).normal(size=(6, 60))
+    values[1, 3] = np.nan
+    data = pd.DataFrame(values, columns=[f"v{k}" for k in range(60)])
+    if mixed:
+        data = data.astype({"v1": "float32", "v2": "Float64"}).assign(v4=range(6), v5=[*"abcabc"])
+    alone = [open_table(Request(data=data)).select([name]).pieces[0]().frame for name in data]
+    together = open_table(Request(data=data)).select(list(data)).pieces[0]().frame
+    data["v0"].array[2] = 0
+    assert together.equals(pl.DataFrame([one.to_series() for one in alone]))
+
+
 @pytest.mark.parametrize(
     ("values", "expected"),
     [

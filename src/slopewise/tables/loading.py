@@ -29,7 +29,12 @@ def load(extract: Extract, reader: Reader, title: str) -> Source:
     rows, plain = typed_together(rows, reader, reader.roles)
     choices = reader.choices(rows, whole=True)
     typed = rows.typed({name: choice.reading for name, choice in choices.items()})
-    narrowed = map(_narrowed, rows.block.frame.dtypes, typed.block.frame.get_columns())
+    stored, frame = rows.block.frame.dtypes, typed.block.frame
+    narrowed = (
+        _narrowed(dtype, frame.to_series(at))
+        for at, dtype in enumerate(stored)
+        if not isinstance(dtype, pl.Float64)
+    )
     block = typed.with_columns([cells for cells in narrowed if cells is not None]).block
     gaps = _gaps(block, reader.excluded.union(extract.left_out))
     notes = [*rows.notes, *notes_on([*plain.items(), *early.items(), *choices.items()]), *gaps]

@@ -41,12 +41,11 @@ class Rows:
 
     def typed(self, readings: Mapping[str, Reading | LaterNumbers]) -> "Rows":
         """The rows with these columns converted, or the refusal of the first cell that is wrong."""
-        changed = []
-        for cells in self.block.frame.get_columns():
-            if cells.name in readings:
-                with self.naming_cells(cells.name):
-                    values = readings[cells.name].read(cells)
-                changed += [] if values is cells else [values.alias(cells.name)]
+        changed, frame = [], self.block.frame
+        for cells in (frame.get_column(name) for name in frame.columns if name in readings):
+            with self.naming_cells(cells.name):
+                values = readings[cells.name].read(cells)
+            changed += [] if values is cells else [values.alias(cells.name)]
         return self.with_columns(changed)
 
     def with_columns(self, changed: Sequence[pl.Series]) -> "Rows":
@@ -98,14 +97,16 @@ class Reader:
         return choice, choice.reading.read(cells)
 
     def choices(self, rows: Rows, whole: bool) -> dict[str, Choice]:
-        typed = self.conventions.typed
+        """A `whole` column of numbers that nothing is said of needs no reading, and has none."""
+        typed, frame = self.conventions.typed, rows.block.frame
         # A table that is all text was not typed by its author, who may have split its lines.
-        if typed and set(rows.block.frame.dtypes) == {pl.String()} and whole:
+        if typed and whole and all(dtype == pl.String for dtype in frame.dtypes):
             typed = False
-        found = {}
-        for cells in rows.block.frame.get_columns():
-            with rows.naming_cells(cells.name):
-                found[cells.name] = self._choice(cells, typed, whole)
+        found, skips_numbers = {}, whole and not self.conventions.said_missing
+        for name, dtype in zip(frame.columns, frame.dtypes, strict=True):
+            if not (skips_numbers and dtype.is_numeric() and name not in self.edits):
+                with rows.naming_cells(name):
+                    found[name] = self._choice(frame.get_column(name), typed, whole)
         return found
 
     def _choice(self, cells: pl.Series, typed: bool, whole: bool) -> Choice:

@@ -21,18 +21,28 @@ from slopewise.tables.formats.arrow_schema import Declared, categories_of, decla
 from slopewise.tables.store import Columns, Extract, Heading, HeldPart, numbered
 
 _TITLE = "the data"
+# pandas takes longer to hand over a column than to copy this many of its rows.
+_FEW_ROWS = 20_000
+_MANY_COLUMNS = 50
 
 
 @dataclass(frozen=True)
 class FrameStore:
-    """`column` gives a column by position. Only those that are used are converted."""
+    """`column` gives a column by position. Only those that are used are converted.
+
+    `together` converts whichever of some positions are quicker done all at once.
+    """
 
     heading: Heading
     column: Callable[[int], Any]
     pandas_index: Any = None
+    together: Callable[[Sequence[int]], Mapping[int, pl.Series]] | None = None
     _converted: dict[int, pl.Series] = field(default_factory=dict)
 
     def extract(self, columns: Columns) -> Extract:
+        if self.together and len(columns) >= _MANY_COLUMNS:
+            new = [position for position in columns.values() if position not in self._converted]
+            self._converted.update(self.together(new))
         for name, position in columns.items():
             if position not in self._converted:
                 self._converted[position] = _series(name, self.column(position))
@@ -65,8 +75,9 @@ def frame_store(data: Any, title: str = _TITLE) -> FrameStore:
         # From version 3, pandas copies shared values before it edits them.
         edits_in_place = getattr(sys.modules.get("pandas"), "__version__", "")[:2] in ("1.", "2.")
         frame = data.reset_index(named) if named else data.copy(deep=edits_in_place)
-        names, column = list(frame.columns), partial(_pandas_column, frame)
-        index = data.index
+        heading = Heading(title, [str(name) for name in frame.columns.tolist()], typed=True)
+        together = partial(_pandas_doubles, frame) if len(frame) < _FEW_ROWS else None
+        return FrameStore(heading, partial(_pandas_column, frame), data.index, together)
     elif hasattr(data, "column_names") and hasattr(data, "column"):
         return _arrow_store(data, title)
     elif isinstance(data, np.ndarray) and data.dtype.names:
@@ -87,6 +98,13 @@ def frame_store(data: Any, title: str = _TITLE) -> FrameStore:
 
 def _pandas_column(frame: Any, position: int) -> Any:
     return frame.iloc[:, position].copy()
+
+
+def _pandas_doubles(frame: Any, positions: Sequence[int]) -> dict[int, pl.Series]:
+    dtypes = frame.dtypes.tolist()
+    doubles = [at for at in positions if isinstance(dtypes[at], np.dtypes.Float64DType)]
+    values = frame.take(doubles, axis=1).to_numpy(np.float64).T.copy()
+    return dict(zip(doubles, map(pl.Series, values), strict=True))
 
 
 def _arrow_store(table: Any, title: str) -> FrameStore:
