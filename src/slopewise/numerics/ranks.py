@@ -1,4 +1,4 @@
-"""Ranks, and how rank correlations are distributed when two variables are independent."""
+"""Ranks, and how Spearman's rho is distributed when two variables are independent."""
 
 import math
 from dataclasses import dataclass
@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 from numpy.polynomial.polynomial import polyval2d
+from scipy import special
 
 from slopewise.numerics.arrays import Flags, Floats, Indexes
-from slopewise.numerics.distributions import normal_upper
 
 MOST_COUNTED = 9
 
@@ -63,7 +63,7 @@ def spearman_p(rho: Floats, n: Floats, side: int) -> Floats:
     )  # Σd², reflected into the upper tail
     z = ((far - 1) / expected - 1) * np.sqrt(n - 1)
     correction = z / n * polyval2d(z**2, 1 / n, _EDGEWORTH) * np.exp(-(z**2) / 2)
-    tail = np.array(list(map(normal_upper, z))) + correction
+    tail = special.ndtr(-z) + correction
     for at in np.flatnonzero(n <= MOST_COUNTED):
         tail[at] = _spearman_shares(int(n[at]))[int(far[at]) :].sum()
     p: Floats = (tail if side else 2 * tail).clip(0, 1)
@@ -81,21 +81,3 @@ def _spearman_shares(n: int) -> Floats:
             ways[used | 1 << rank, step:] += ways[used, : ways.shape[1] - step]
     shares: Floats = ways[-1] / math.factorial(n)
     return shares
-
-
-def tie_sizes(values: Floats) -> Floats:
-    """How many rows share each value that occurs more than once."""
-    ordered = np.sort(values)
-    same = np.r_[False, ordered[1:] == ordered[:-1], False]
-    edges = np.flatnonzero(same[1:] != same[:-1])
-    return (edges[1::2] - edges[::2] + 1).astype(float)
-
-
-def kendall_z(tau: float, n: float, x_ties: Floats, y_ties: Floats) -> float:
-    """Concordant less discordant pairs, over its standard deviation given the ties."""
-    pairs, triples = n * (n - 1), n * (n - 1) * (n - 2)
-    x_pairs, y_pairs = (float(t @ (t - 1)) for t in (x_ties, y_ties))
-    x_triples, y_triples = (float(t @ ((t - 1) * (t - 2))) for t in (x_ties, y_ties))
-    untied = (pairs - x_pairs) * (pairs - y_pairs)
-    variance = (triples - x_triples) * (triples - y_triples) / (9 * triples) + untied / (2 * pairs)
-    return tau * math.sqrt(untied / variance) / 2

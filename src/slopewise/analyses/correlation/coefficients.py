@@ -3,15 +3,16 @@
 Arrays have an entry for each pair of variables, in the order 1–2, 1–3, …, 2–3, …
 """
 
-from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from slopewise.numerics.arrays import Flags, Floats, Indexes
-from slopewise.numerics.distributions import normal_upper, one_sided, t_two_sided
+from slopewise.numerics.distributions import one_sided, t_two_sided
+from slopewise.numerics.kendall import concordance, exact_p
 from slopewise.numerics.pairwise import Pairwise
-from slopewise.numerics.ranks import Order, kendall_z, spearman_p, tie_sizes
+from slopewise.numerics.ranks import Order, spearman_p
 
 FEWEST_ROWS = 3
 NEITHER = -1
@@ -106,27 +107,13 @@ def kendall(values: Floats, sums: Pairwise, side: int) -> Measured:
 
     The statistic is always the normal deviate; R shows a count of pairs when p is exact.
     """
-    from scipy.stats import kendalltau
-
     n, r, constant = pairs_of(sums)
-    tau, z, p = (np.full(len(n), np.nan) for _ in range(3))
-    known, tied = ~np.isnan(values), np.zeros(len(n), bool)
-    alternative: Any = {0: "two-sided", 1: "greater", -1: "less"}[side]
-    for at, (i, j) in enumerate(combinations(range(len(values)), 2)):
-        if np.isnan(r[at]):
-            continue
-        rows = known[i] & known[j]
-        x, y = (values[i], values[j]) if rows.all() else (values[i, rows], values[j, rows])
-        x_ties, y_ties = tie_sizes(x), tie_sizes(y)
-        small = n[at] <= MOST_FOR_EXACT_KENDALL
-        tied[at] = small and len(x_ties) + len(y_ties) > 0
-        exact = small and not tied[at]
-        test = kendalltau(x, y, method="exact" if exact else "asymptotic", alternative=alternative)
-        tau[at], z[at] = test.statistic, kendall_z(test.statistic, n[at], x_ties, y_ties)
-        normal = normal_upper(side * z[at]) if side else 2 * normal_upper(abs(z[at]))
-        p[at] = test.pvalue if exact else normal
+    tau, z, tied = concordance(values, n, ~np.isnan(r))
+    small = ~np.isnan(r) & (n <= MOST_FOR_EXACT_KENDALL)
+    p = special.ndtr(-side * z) if side else 2 * special.ndtr(-abs(z))
+    p[small & ~tied] = exact_p(tau[small & ~tied], n[small & ~tied], side)
     z_error = np.sqrt(0.437 / _positive(n - 4))
-    return Measured(n, n - 2, _snapped(tau), z, p, z_error, constant, tied)
+    return Measured(n, n - 2, _snapped(tau), z, p, z_error, constant, small & tied)
 
 
 def _snapped(r: Floats) -> Floats:
