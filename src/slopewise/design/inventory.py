@@ -24,7 +24,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.formula.scope import Scope
 from slopewise.formula.syntax import Name, names_in
 from slopewise.formula.values import Coded
-from slopewise.notes import Note
+from slopewise.notes import Note, listing
 from slopewise.numerics.arrays import Indexes
 from slopewise.request.base import Request
 from slopewise.tables.scan import each_block, scan
@@ -137,7 +137,7 @@ def _described(
     lost = Tally(0, 0)
     if selection.where or weighting:
         lost = scan(source, lambda block: Tally.of(mask.rows(block), (), mask.counts), add)
-    notes = (*source.notes, *row_notes(lost), *census.notes)
+    notes = (*source.notes, *row_notes(lost), *census.notes, *_design_notes(request, table))
     return Described(request, table, selected, names, census, refusals, notes, weighting)
 
 
@@ -164,3 +164,10 @@ def _series(scope: Scope, name: str) -> pl.Series:
     if scope.kinds[name] == "date":
         return (numbers * 86_400e6).round().cast(pl.Int64, strict=False).cast(pl.Datetime("us"))
     return numbers.cast(pl.Boolean) if scope.kinds[name] == "logical" else numbers
+
+
+def _design_notes(request: Request, table: Table) -> Iterator[Note]:
+    if names := list(filter(None, (getattr(request, k, None) for k in ("strata", "cluster")))):
+        require_columns(list(map(Name, names)), table, definitions(request))
+        message = f"A description has no standard errors, so it does not need {listing(names)}."
+        yield Note("design_unused", message)

@@ -1,11 +1,14 @@
 """A request to describe a table's columns. R scripts use one too, to have a file copied plainly."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
 
 from slopewise.request.base import REQUIRED_DATA, Request
-from slopewise.request.model import counts_option, sampling_weights_option
+from slopewise.request.model import (
+    cluster_option,
+    counts_option,
+    sampling_weights_option,
+    strata_option,
+)
 from slopewise.request.options import Argument, option
 
 TABLE_ONE = "Table 1"
@@ -19,12 +22,6 @@ class DescribeRequest(Request):
     function = "describe"
     usage = (REQUIRED_DATA, Argument("columns", "[COLUMN...]", many=True))
 
-    refused: ClassVar[Mapping[str, str]] = dict.fromkeys(
-        ("strata", "cluster"),
-        "serves standard errors, and a description has none. The survey's weights are all it "
-        "needs.",
-    )
-
     columns: tuple[str, ...] = ()
 
     by: str | None = option(
@@ -33,6 +30,9 @@ class DescribeRequest(Request):
 
     counts: str | None = counts_option()
     sampling_weights: str | None = sampling_weights_option()
+    # So that one description of a survey's design serves every command.
+    cluster: str | None = cluster_option()
+    strata: str | None = strata_option()
 
     def python_arguments(self, data: str) -> list[str]:
         return [data, repr(list(self.columns))] if self.columns else [data]

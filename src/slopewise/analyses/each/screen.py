@@ -61,6 +61,12 @@ def lead_block(apart: Apart, checked: Checked | None) -> Paragraph:
 def finding(apart: Apart, warning: str = "") -> str:
     """The fullest wording that leaves room for the `warning`."""
     ending = [difference_text(apart, apart.lead, "is")]
+    alpha, others = 1 - apart.request.level, [k for k in apart.labels if k != apart.lead]
+    differing = [
+        k for k in others if (p := apart.p_same(k)) is not None and p * len(others) < alpha
+    ]
+    if differing and apart.request.command == "curve":
+        ending.append(f"There is evidence of a difference in {listing(differing, most=3)}.")
     if failed := len(apart.failures):
         ending.append(f"{counted(failed, 'level')} could not be fitted.")
     wordings = [" ".join(filter(None, [text, *ending])) for text in estimate_texts(apart, "is")]

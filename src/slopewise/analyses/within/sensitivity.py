@@ -14,6 +14,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.prose.intervals import estimate_text
 from slopewise.prose.labels import column_labels, label
 
+_LONGEST_HEADLINE = 130
 _MOST_CHANGES = 3
 _LARGE_SHIFT = 1.0  # standard errors
 _LARGE_WIDENING = 1.5
@@ -46,7 +47,10 @@ class WithinChecks:
     @property
     def headline(self) -> str:
         mended = {name for remedy in self.remedies for name in remedy.checks}
-        if any(remedy.changes for remedy in self.remedies) or set(self.problems) - mended:
+        change = next((remedy.message for remedy in self.remedies if remedy.changes), "")
+        if 0 < len(change) <= _LONGEST_HEADLINE:
+            return f"But {change[0].lower()}{change[1:]}"
+        if change or set(self.problems) - mended:
             return "But the checks put this in doubt: see below."
         return "This survives the checks: see below." if self.problems else ""
 
