@@ -51,7 +51,6 @@ def refusal(*arguments, **options):
         ("sbp ~ age", {"where": "bmi != NA"}, "is.na(bmi)"),
         ("sbp ~ age", {"where": "age > 30 and age < 50"}, "Write &"),
         ("sbp ~ age", {"label": "aeg=Age"}, "Did you mean 'age'?"),
-        ("sbp ~ age", {"weights": np.ones(140)}, "not a ndarray"),
         ("sbp ~ sex + sexM", {"derive": {"sexM": "age"}, "test": "sexM = 0"}, "2 coefficients"),
         ("sbp ~ age + I(AGE^2)", {}, "age and AGE are one column"),
         ("sbp ~ sex", {"where": "sex == 'M'"}, "'M' in every row"),

@@ -93,3 +93,11 @@ def test_units_numbered_within_strata_are_not_taken_for_three_clusters():
 def test_methods_give_the_design():
     methods = " ".join(sw.corr(PEOPLE, "sbp", "age", **FULL).sections().methods)
     assert "18 units (unit) in 8 strata (stratum), on 10 degrees of freedom" in methods
+
+
+def test_weights_alone_are_told_of_the_design_that_the_file_has():
+    people = pl.read_csv(PEOPLE).rename({"stratum": "SDMVSTRA", "unit": "SDMVPSU"})
+    (note,) = (
+        n for n in sw.lm("sbp ~ age", people, sampling_weights="w").notes if "seems" in n.message
+    )
+    assert note.message.endswith("add strata='SDMVSTRA' and cluster='SDMVPSU'.")

@@ -7,7 +7,8 @@ The design is that of every row. A row that an analysis leaves out scores 0, so 
 left still counts in nₕ. That is what makes the rest a *domain*, and not a smaller survey.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import add
@@ -19,10 +20,17 @@ from slopewise.design.rows import Mask, Rows
 from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import Name
 from slopewise.mentions import Mention
-from slopewise.notes import listing
+from slopewise.notes import Note, listing
 from slopewise.numerics.arrays import Floats, Indexes
+from slopewise.request.model import ErrorsRequest
 from slopewise.tables.scan import scan
-from slopewise.tables.source import Block, Source
+from slopewise.tables.source import Block, Source, Table
+
+# As NHANES, BRFSS, NHIS, MEPS, DHS and others name them.
+_DESIGN_NAMES = {
+    "strata": re.compile(r"(.*_)?p?strat(a|um)?(_.*)?|sdmvstra|_ststr|varstr|v02[23]", re.I),
+    "cluster": re.compile(r"(.*_)?(p|var|sdmv)?psu(_.*)?|v021", re.I),
+}
 
 # A slice of a block's rows, and their scores side by side.
 Scores = Callable[[Rows], Iterable[tuple[slice, Floats]]]
@@ -152,3 +160,19 @@ class _Units:
         strata = np.concatenate([self.strata, other.strata])[first]
         rows = np.bincount(codes, np.concatenate([self.rows, other.rows]), len(keys))
         return _Units(keys, strata, rows.astype(float), {**self.names, **other.names})
+
+
+def unused_design_notes(request: ErrorsRequest, table: Table) -> Iterator[Note]:
+    """For a weighted analysis of a file that seems to have the rest of its design too."""
+    advice = [
+        str(Mention(option, name))
+        for option, pattern in _DESIGN_NAMES.items()
+        if not getattr(request, option)
+        and (name := next(filter(pattern.fullmatch, table.names), None))
+    ]
+    if advice:
+        yield Note(
+            "design_missing",
+            "The data seems to record more of the survey's design, without which standard errors "
+            f"can be far too small. If so, add {' and '.join(advice)}.",
+        )

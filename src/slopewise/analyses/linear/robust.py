@@ -15,7 +15,7 @@ from slopewise.analyses.linear.residuals import FULL_LEVERAGE, Projection, Resid
 from slopewise.analyses.linear.satterthwaite import bias_reduced
 from slopewise.design.clusters import ClusterTotals, Keys, cluster_codes
 from slopewise.design.rows import Rows
-from slopewise.design.survey import SurveyDesign
+from slopewise.design.survey import SurveyDesign, unused_design_notes
 from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import spell_name
 from slopewise.mentions import Mention
@@ -89,6 +89,8 @@ def covariance_of(fit: LinearFit) -> Covariance:
         found = _clustered(fit, projection, request.cluster)
     else:
         found = _newey_west(fit) if kind == "HAC" else _heteroskedastic(fit, projection, str(kind))
+    if request.sampling_weights and fit.table:
+        found["notes"] = (*found.get("notes", ()), *unused_design_notes(request, fit.table))
     return replace(classical, **found)
 
 
