@@ -4,20 +4,41 @@ import os
 import shutil
 import subprocess
 import sys
-from itertools import cycle
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from benchmarks.harness import SLOPEWISE, Race, formula_for, numeric_frame, process
 
-# Ticks a predictor, and returns once the table and its interpretation for that model are painted.
-_TICK = """async (rows) => {
-    document.getElementById("predictor-x7").click();
+# Changes the model, and returns once its table and interpretation are painted. The models go round
+# in a Gray code, so that each is one click from the last and none is remembered from before.
+_TICK = """async (step) => {
+    const { caughtUp } = await import("./static/connection.js");
+    const changed = Math.min(4, Math.log2((step + 1) & -(step + 1)));
+    document.getElementById(`predictor-x${changed}`).click();
+    const rows = 1 + document.querySelectorAll("[data-control=predictor]:checked").length;
     await caughtUp();
     await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
     const results = document.getElementById("results");
     if (results.querySelector("tbody").rows.length !== rows) throw new Error("The table is stale.");
-    clearTimeout(figureTimer);  // or they would be drawn while the command is timed
+    // Or they would be drawn while the command is timed.
+    for (const figure of document.querySelectorAll("[data-figure]")) figure.remove();
+}"""
+# Scrolls a few rows at each frame, and gives the frames' times and how many lacked their rows.
+_SCROLL = """async () => {
+    const [grid, times] = [document.getElementById("grid"), []];
+    const frame = () => new Promise(requestAnimationFrame);
+    let [last, blank] = [await frame(), 0];
+    for (let step = 0; step < 300; step++) {
+        grid.scrollTop += 40;
+        const now = await frame();
+        times.push(now - last);
+        last = now;
+        blank += grid.textContent.includes("…");
+    }
+    return [times, blank];
 }"""
 
 
@@ -43,16 +64,35 @@ def app():
             page.fill("#formula", formula_for(frame))
             page.press("#formula", "Enter")
             page.wait_for_selector("#figure-checks img")
-            rows = cycle((8, 9))
+            models = count()
             yield Race(
                 "App: a changed model on the page, 10,000 × 8",
-                lambda: page.evaluate(_TICK, next(rows)),
+                lambda: page.evaluate(_TICK, next(models)),
                 "slopewise fit, cold",
                 process(SLOPEWISE, "fit", path, formula_for(frame)),
                 2,
             )
+            _scroll(page, Path(folder, "million.parquet"))
         finally:
             server.terminate()
+
+
+def _scroll(page, path):
+    """This has no peer, so it is only printed."""
+    numeric_frame(1_000_000, 8).write_parquet(path)
+    page.click("#view-screen-data")
+    page.set_input_files("#upload", path)
+    page.wait_for_selector("#about:has-text('million')", timeout=120_000)
+    page.click("#view-screen-table")
+    page.fill("#cell-row", "500000")
+    page.wait_for_selector("#grid .chosen:not(:empty)")
+    times, blank = page.evaluate(_SCROLL)
+    median, slow = np.percentile(times, [50, 95])
+    print(
+        f"App: scrolling a million rows, a frame took {median:.0f} ms (95th percentile {slow:.0f} "
+        f"ms), and {blank} of {len(times)} lacked rows.",
+        file=sys.stderr,
+    )
 
 
 WORKLOADS = {"app": app}

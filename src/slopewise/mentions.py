@@ -12,7 +12,7 @@ from slopewise.quoting import shell_words
 
 _OPEN, _GAP, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
 _FENCES = re.compile(f"[{_OPEN}-{_CLOSE}]")
-_FENCED = re.compile(f"{_OPEN}([a-z_]+){_GAP}([^{_OPEN}-{_CLOSE}]*){_CLOSE}")
+_FENCED = re.compile(f"{_OPEN}([a-z0-9_]+){_GAP}([^{_OPEN}-{_CLOSE}]*){_CLOSE}")
 
 # What the command line has an option for, and Python a method.
 _METHODS = {

@@ -1,16 +1,22 @@
 """Who is let in, and what is left behind. Every request goes to the app that the test started."""
 
+import asyncio
 import json
 import os
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
+from itertools import count
 from urllib.parse import urlsplit
 
 import pytest
+from starlette.routing import Router
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from slopewise.app.state import State
+from slopewise.app.tabs import Tabs
 from slopewise.app.uploads import file_name
 
 
@@ -29,24 +35,28 @@ def origin_of(app):
     return f"http://{urlsplit(app.address).netloc}"
 
 
-def socket_of(app, **options):
-    return connect(app.address.replace("http", "ws", 1) + "websocket/", **options)
+def socket_of(app, name="", **options):
+    return connect(f"{app.address.replace('http', 'ws', 1)}socket?tab={name}", **options)
 
 
 @contextmanager
-def tab(app):
-    """A tab's id, and a function that sends an event and gives the page that it leads to."""
+def tab(app, name=""):
+    """A tab's name, and a function that sends an event and gives the page that it leads to."""
 
-    def exchange(method, data):
-        socket.send(json.dumps({"method": method, "data": data}))
-        while not (values := json.loads(socket.recv(30)).get("values")):
+    def page():
+        while "page" not in (message := json.loads(socket.recv(30))):
             pass
-        return values["page"]
+        return message["page"]
 
-    with socket_of(app, origin=origin_of(app)) as socket:
-        session = json.loads(socket.recv(30))["config"]["sessionId"]
-        exchange("init", {".clientdata_output_page_hidden": False})
-        yield session, lambda **event: exchange("update", {"event": event})
+    def send(**event):
+        socket.send(json.dumps({"serial": next(serials), **event}))
+        return page()
+
+    with socket_of(app, name, origin=origin_of(app)) as socket:
+        greeting = json.loads(socket.recv(30))
+        serials = count(greeting["serial"] + 1)
+        page()
+        yield greeting["tab"], send
 
 
 @pytest.fixture(autouse=True)
@@ -61,7 +71,7 @@ def test_the_page_is_on_loopback_and_forbids_other_addresses(app):
     assert response.headers["Cache-Control"] == "no-store"
 
 
-@pytest.mark.parametrize("path", ["/", "/app.js", "/wrong/", "/%C3%A9/", "/websocket/"])
+@pytest.mark.parametrize("path", ["/", "/static/app.js", "/wrong/", "/%C3%A9/", "/socket"])
 def test_nothing_is_served_without_the_token(app, path):
     assert ask(app, path).status == 403
 
@@ -87,7 +97,6 @@ def test_an_upload_needs_an_origin_a_length_and_a_tab(app):
             ask(app, path, "PUT", Origin=origin, **{"Transfer-Encoding": "chunked"}).status == 422
         )
         assert ask(app, "tab/other/upload", "PUT", b"a,b\n", Origin=origin).status == 404
-        assert ask(app, f"session/{session}/upload/1", "POST", Origin=origin).status == 404
         assert ask(app, path, "PUT", b"a,b\n", Origin=origin).status == 204
 
 
@@ -99,9 +108,42 @@ def test_no_event_can_name_a_file(app, tmp_path):
             send(control="upload", value=str(path)),
             send(control="example", key=str(path)),
             send(control="reading", key="data", value=str(path)),
+            send(control="reading", key="file", value=str(path)),
             send(control="option", key="data", value=str(path)),
+            send(control="argument", key="data:0", value=str(path)),
+            send(control="new_rows", value=str(path), file=str(path)),
         ]
     assert all('class="refusal"' in page and "hidden_column" not in page for page in pages)
+
+
+def test_a_tab_that_is_left_is_kept_a_while_and_then_deleted(tmp_path):
+    async def visit(tabs, name, code):
+        """What a page that goes away at once is told of its tab."""
+        said = []
+        coming = [{"type": "websocket.connect"}, {"type": "websocket.disconnect", "code": code}]
+
+        async def receive():
+            return coming.pop(0)
+
+        async def send(message):
+            said.append(message)
+
+        scope = {"type": "websocket", "path": "/socket", "query_string": f"tab={name}".encode()}
+        await Router(tabs.routes())(scope | {"headers": []}, receive, send)
+        return json.loads(said[1]["text"])["tab"]
+
+    async def story():
+        tabs = Tabs(State(), tmp_path, kept_seconds=0.05)
+        name = await visit(tabs, "", 1001)
+        assert await visit(tabs, name, 1006) == name  # back in time, and then cut off
+        await asyncio.sleep(0.1)
+        assert await visit(tabs, name, 1001) == name
+        assert list(tmp_path.iterdir())
+        await asyncio.sleep(0.1)
+        assert not list(tmp_path.iterdir())
+
+    with ThreadPoolExecutor() as pool:  # the browser's fixture has this thread's loop
+        pool.submit(asyncio.run, story()).result()
 
 
 @pytest.mark.parametrize(

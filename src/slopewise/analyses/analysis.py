@@ -14,13 +14,14 @@ if TYPE_CHECKING:
 
 
 class Form(NamedTuple):
-    """How a form asks for the analysis: by the terms of a formula, an expression, or columns.
+    """How a form asks for the analysis: by the terms of a formula, an expression, several formulas,
+    two or more numeric columns, the names of any columns, or only by its arguments and options.
 
     `leading` options stand in view, and the rest are folded away. `presets` are named expressions
-    in one column, with their titles.
+    in one column, with their titles. An analysis that declares no form is asked for by "options".
     """
 
-    asks_for: Literal["terms", "expression", "columns"]
+    asks_for: Literal["terms", "expression", "formulas", "columns", "names", "options"]
     leading: tuple[str, ...] = ()
     presets: Mapping[str, str] = MappingProxyType({})
 

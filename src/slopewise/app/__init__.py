@@ -1,5 +1,5 @@
-"""The browser app: a thin shell that turns controls into requests, and documents into a page.
+"""The browser app: an editor of one study, the same that `slopewise run` reads.
 
-A tab's whole state is one frozen `State`. The page sends each change as an `Event`, `actions`
-makes the next state, `screens` draws it, and the page patches itself to match.
+A tab's whole state is one frozen `State`, whose `Work` holds the study. The page sends each change
+as an `Event`, `actions` makes the next state, `screens` draws it, and the page patches itself.
 """

@@ -1,10 +1,10 @@
 """The pickers read and rewrite the formula, so that picking and typing can never disagree."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
-from slopewise.formula.syntax import Call, Name, Node, Number, Quoted, names_in, spell
+from slopewise.formula.syntax import Call, Name, Node, Number, names_in, spell
 from slopewise.formula.terms import Terms
 
 Term = tuple[Node, ...]
@@ -34,24 +34,11 @@ PREDICTOR_FORMS = {
     "quadratic": Form("quadratic", "poly", 2),
     "cubic": Form("cubic", "poly", 3),
     "spline": Form("smooth curve", "ns", 4),
+    CATEGORIES: Form("categories", "factor"),
 }
 
 
-@dataclass(frozen=True)
-class Coding:
-    """How a column is taken as categories. `levels` are given only for one that holds numbers."""
-
-    levels: tuple[str, ...] = ()
-    reference: str | None = None
-
-    def of(self, name: str) -> Node:
-        node: Node = Call("factor", (Name(name),)) if self.levels else Name(name)
-        if self.reference is None:
-            return node
-        return Call("relevel", (node, Quoted(self.reference)))
-
-
-def form_of(node: Node | None, name: str, forms: Mapping[str, Form]) -> str | None:
+def form_in(node: Node | None, name: str, forms: Mapping[str, Form]) -> str | None:
     return next((key for key, form in forms.items() if form.of(name) == node), None)
 
 
@@ -102,7 +89,3 @@ def with_outcome(model: Terms | None, outcome: Node) -> Terms:
     if model is None:
         return Terms(outcome, (), (), (), intercept=True)
     return replace(without(model, names_in(outcome)[0]), outcome=outcome)
-
-
-def is_categories(node: Node) -> bool:
-    return isinstance(node, Call) and node.function in ("factor", "as.factor", "relevel")

@@ -24,3 +24,10 @@ def attempt(work: Callable[[], Result]) -> Result | SlopewiseError:
         return SlopewiseError(
             "This met a fault in slopewise. The window that started the app has the details."
         )
+
+
+def sound(found: Result | SlopewiseError) -> Result:
+    """What `attempt` gave, with a refusal raised again."""
+    if isinstance(found, SlopewiseError):
+        raise found
+    return found

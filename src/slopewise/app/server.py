@@ -1,5 +1,6 @@
 """Listen on loopback, and keep every upload in one folder that goes when the app does."""
 
+import mimetypes
 import secrets
 import signal
 import socket
@@ -11,10 +12,11 @@ from tempfile import TemporaryDirectory
 import uvicorn
 from starlette.routing import Mount, Router
 
-from slopewise.app.dataset import Dataset
+from slopewise.app.actions.sources import opening, opening_file
 from slopewise.app.guard import LOOPBACK, Guard
 from slopewise.app.state import State
 from slopewise.app.tabs import Tabs
+from slopewise.app.work import Work
 from slopewise.errors import SlopewiseError
 from slopewise.examples import example_named
 from slopewise.tables.paths import files_named
@@ -24,12 +26,10 @@ _STOPS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # the last two: the termin
 
 def serve(data: str | None, port: int, upload_megabytes: int, ready: Callable[[str], None]) -> None:
     """Run until stopped. Every tab starts with `data`. `ready` is given the address to open."""
-    if data and not (files_named(data) or example_named(data)):
-        raise SlopewiseError(f"There is no file {data}.", "data")
-    first = State().opening(Dataset.named(data)) if data else State()
     with _listening(port) as listener, TemporaryDirectory(prefix="slopewise-") as folder:
         token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
-        tabs = Tabs(first, Path(folder), upload_megabytes)
+        first = State(upload_megabytes=upload_megabytes)
+        tabs = Tabs(_opened(first, data, Path(folder)) if data else first, Path(folder))
         config = uvicorn.Config(
             Guard(Router([Mount(f"/{token}", routes=tabs.routes())]), token, port),
             log_level="error",
@@ -40,6 +40,7 @@ def serve(data: str | None, port: int, upload_megabytes: int, ready: Callable[[s
             timeout_graceful_shutdown=1,
         )
         server = uvicorn.Server(config)
+        mimetypes.add_type("text/javascript", ".js")  # Windows may have it as plain text
         for name in _STOPS:
             if hasattr(signal, name):  # left alone, these would end the process without tidying up
                 signal.signal(
@@ -48,6 +49,16 @@ def serve(data: str | None, port: int, upload_megabytes: int, ready: Callable[[s
         ready(f"http://{LOOPBACK}:{port}/{token}/")
         import_module("slopewise.render.figures")  # while the browser opens, not at the first plot
         server.run([listener])
+
+
+def _opened(state: State, data: str, folder: Path) -> State:
+    if example_named(data):
+        return opening(state, Work().with_data(file=data))
+    if not (files := files_named(data)):
+        raise SlopewiseError(f"There is no file {data}.", "data")
+    if files[1:]:
+        return opening(state, Work(folder=Path.cwd()).with_data(file=data))
+    return opening_file(state, files[0].absolute(), folder)
 
 
 def _listening(port: int) -> socket.socket:

@@ -1,14 +1,14 @@
 """All that a tab remembers, and the events that change it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from slopewise.app.dataset import Dataset
-from slopewise.app.lessons import Play, Sampling
-from slopewise.app.study import Study
-from slopewise.document.blocks import Figure
+from slopewise.app.lessons import Lessons
+from slopewise.app.work import Work
 from slopewise.errors import SlopewiseError
+from slopewise.study.study import Study
 
 # A control's name, with the column or option that it is for.
 Place = tuple[str, str]
@@ -16,12 +16,16 @@ Place = tuple[str, str]
 
 @dataclass(frozen=True)
 class Event:
-    """`serial` counts the page's events, so that it can tell when it has caught up."""
+    """`serial` counts the page's events, so that it can tell when it has caught up.
+
+    `file` is an upload, or its refusal. The server gives it: the page can never name a path.
+    """
 
     control: str
     key: str = ""
     value: Any = None
     serial: int = 0
+    file: Path | SlopewiseError | None = None
 
     @property
     def place(self) -> Place:
@@ -35,44 +39,54 @@ class Refused(NamedTuple):
     refusal: SlopewiseError
 
 
+class Notice(NamedTuple):
+    """What the app decided for the user. `offer` names the `other` choice."""
+
+    text: str
+    offer: str = ""
+    other: Work | None = None
+
+
+class Run(NamedTuple):
+    """Choices made one after another in the same menu, and the work before the first."""
+
+    place: Place
+    before: Work
+
+
 @dataclass(frozen=True)
 class State:
     """`view` has the choices that change only what is shown, such as the screen.
 
-    `blamed` is the control that brought on the study's refusal. `undo` is the study as it was
-    before a remedy was adopted.
+    `saved` is the study as it was last saved. While `paused`, by Cancel, no analysis is run.
     """
 
-    study: Study | None = None
+    work: Work = field(default_factory=Work)
+    past: tuple[Work, ...] = ()
+    future: tuple[Work, ...] = ()
     view: Mapping[str, str] = field(default_factory=dict)
-    play: Play | None = None
-    sampling: Sampling | None = None
+    lessons: Lessons = field(default_factory=Lessons)
     refused: Refused | None = None
-    blamed: Place | None = None
-    undo: Study | None = None
+    notice: Notice | None = None
+    run: Run | None = None
+    saved: Study | None = None
+    paused: bool = False
+    upload_megabytes: int = 200
     serial: int = 0
 
     @property
     def screen(self) -> str:
-        return self.view.get("screen", "data")
+        return self.view.get("screen") or "data"
 
     @property
-    def with_steps(self) -> bool:
-        return bool(self.view.get("with_steps"))
-
-    @property
-    def studied(self) -> Study:
-        if self.study is None:
-            raise SlopewiseError("Open some data first.")
-        return self.study
-
-    def figure(self, name: str) -> Figure:
-        if self.screen == "learn" and self.sampling and name in self.sampling.figures:
-            return self.sampling.figures[name]
-        return self.studied.figure(name)
+    def is_unsaved(self) -> bool:
+        return bool(self.past) and self.work.study != self.saved and not self.work.dataset.example
 
     def viewing(self, **choices: str) -> "State":
         return replace(self, view={**self.view, **choices})
 
-    def opening(self, dataset: Dataset) -> "State":
-        return replace(self, study=Study(dataset).on(dataset)).viewing(find="", result="")
+    def paths(self) -> Iterator[Path]:
+        """The uploads that it still needs, if only for Undo."""
+        offered = [self.notice.other] if self.notice and self.notice.other else []
+        for work in (self.work, *self.past, *self.future, *offered):
+            yield from filter(None, (work.folder, work.new_rows))

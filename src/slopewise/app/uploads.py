@@ -9,10 +9,10 @@ from starlette.requests import ClientDisconnect, Request
 
 from slopewise.errors import SlopewiseError
 
-PASTED = "pasted.txt"
+# As a file's name, this reads well in any message that names the file.
+PASTED = "the pasted table"
 
 _NOT_IN_A_NAME = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*]|^[-~.]')
-_NUMBER = re.compile(rb"[-+]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
 _LONGEST_NAME = 200  # bytes
 
 
@@ -29,11 +29,8 @@ async def receive(request: Request, parent: Path, megabytes: int) -> Path:
     path = Path(mkdtemp(dir=parent), file_name(name) if name else PASTED)
     try:
         with path.open("wb") as file:
-            if name:
-                async for chunk in request.stream():
-                    file.write(chunk)
-            else:
-                file.write(with_names(await request.body()))
+            async for chunk in request.stream():
+                file.write(chunk)
     except (OSError, ClientDisconnect) as error:
         shutil.rmtree(path.parent, ignore_errors=True)
         why = getattr(error, "strerror", "it was cut short")
@@ -44,20 +41,3 @@ async def receive(request: Request, parent: Path, megabytes: int) -> Path:
 def file_name(given: str) -> str:
     """The user's own name for the file, unless that could mean a path, an example or an option."""
     return _NOT_IN_A_NAME.sub("_", given.encode()[-_LONGEST_NAME:].decode(errors="ignore"))
-
-
-def with_names(cells: bytes) -> bytes:
-    """Numbers that were copied without their headings are called x and y, or x1, x2 and so on."""
-    first = cells.lstrip().partition(b"\n")[0].strip()
-    mark = next((mark for mark in (b"\t", b";", b", ", b" ", b",") if mark in first), b"\t")
-    values = [value.strip() for value in first.split(mark) if value]
-    if not values or not all(map(_NUMBER.fullmatch, values)):
-        return cells
-    names = [b"x", b"y"] if len(values) == 2 else [b"x%d" % (k + 1) for k in range(len(values))]
-    return mark.join(names) + b"\n" + cells.lstrip(b"\r\n")
-
-
-def keep_only(parent: Path, kept: Path | None) -> None:
-    for folder in parent.iterdir():
-        if folder != kept:
-            shutil.rmtree(folder, ignore_errors=True)

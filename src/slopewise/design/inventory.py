@@ -77,7 +77,7 @@ def tables_of(described: Described) -> Iterator[pl.DataFrame]:
     def frame(block: Block) -> tuple[pl.DataFrame, Indexes]:
         chosen = selection.chosen(block)
         scope = selection.scope(chosen, {})
-        return pl.DataFrame([_series(scope, name) for name in names]), chosen.row_numbers()
+        return pl.DataFrame([column_in(scope, name) for name in names]), chosen.row_numbers()
 
     texts = each_block(written, lambda block: block)
     for values, rows in each_block(source, frame):
@@ -154,7 +154,7 @@ def _refusals(table: Table, names: Sequence[str]) -> dict[str, SlopewiseError]:
     return {}
 
 
-def _series(scope: Scope, name: str) -> pl.Series:
+def column_in(scope: Scope, name: str) -> pl.Series:
     if name not in scope.derived:
         return scope.frame.get_column(name)
     value = scope.value(Name(name))

@@ -70,6 +70,17 @@ class Game:
         return Reach.around(self.y.mean(), float(np.ptp(self.y)))
 
     @property
+    def is_far_from_zero(self) -> bool:
+        """As years or pH are: a slight tilt then moves the intercept far."""
+        return bool(abs(self.x.mean()) > 2 * np.ptp(self.x))
+
+    def intercepts_at(self, slope: float) -> Reach:
+        """Those that a control should offer while the line has this slope."""
+        if not self.is_far_from_zero:
+            return self.intercepts
+        return Reach.around(self.y.mean() - slope * self.x.mean(), float(np.ptp(self.y)))
+
+    @property
     def start(self) -> StraightLine:
         """The flat line at the mean, which ignores x."""
         return StraightLine(self.heights.nearest(self.y.mean()), 0.0)

@@ -2,7 +2,6 @@
 
 import os
 import re
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 from zlib import crc32
@@ -20,12 +19,6 @@ def check_format(path: Path) -> None:
         raise SlopewiseError(
             f"The report's format comes from its name, and '{path.name}' names none that is known. "
             f"End it with {', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}.",
-            option="report",
-        )
-    if suffix == ".pdf" and find_spec("typst") is None:
-        raise SlopewiseError(
-            "A PDF report needs typst, from the pdf extra: pip install typst. "
-            "Or ask for .html or .docx, and print that to PDF.",
             option="report",
         )
 

@@ -1,6 +1,6 @@
 """Linear models compared on the same rows."""
 
-from slopewise.analyses.analysis import Analysis
+from slopewise.analyses.analysis import Analysis, Form
 from slopewise.analyses.compare.request import CompareRequest
 
 _HELP = """Compare linear models of one outcome, on the rows that they can all use.
@@ -19,5 +19,6 @@ ANALYSES = (
         exports=("compare", "Comparison"),
         outputs=dict.fromkeys(("json", "report", "steps", "style", "explain")),
         help=_HELP,
+        form=Form("formulas"),
     ),
 )

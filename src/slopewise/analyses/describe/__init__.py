@@ -1,6 +1,6 @@
 """How each column was read, and Table 1."""
 
-from slopewise.analyses.analysis import Analysis
+from slopewise.analyses.analysis import Analysis, Form
 from slopewise.request.describe import DescribeRequest
 
 _HELP = """Show how each column was read: its type, levels, missing values and summary.
@@ -14,7 +14,7 @@ slopewise describe clinic.xlsx --derive "bmi = kg / m^2" --rows bmi.csv
 ANALYSES = (
     Analysis(
         name="describe",
-        title="Description",
+        title="Description and Table 1",
         request=DescribeRequest,
         runner="slopewise.analyses.describe.result:run",
         exports=("describe", "Description"),
@@ -23,5 +23,6 @@ ANALYSES = (
             **dict.fromkeys(("json", "report")),
         },
         help=_HELP,
+        form=Form("names", leading=("by",)),
     ),
 )

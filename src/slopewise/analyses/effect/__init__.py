@@ -1,6 +1,6 @@
 """An exposure's effect on an outcome, as a paper reports it: many models, side by side."""
 
-from slopewise.analyses.analysis import Analysis
+from slopewise.analyses.analysis import Analysis, Form
 from slopewise.analyses.effect.request import EffectRequest
 
 _HELP = """Make a paper's results table: an exposure's effect, crude and adjusted.
@@ -26,5 +26,6 @@ ANALYSES = (
             **dict.fromkeys(("no_checks", "json", "report")),
         },
         help=_HELP,
+        form=Form("options", leading=("outcome", "exposure", "adjust", "randomised")),
     ),
 )

@@ -1,208 +1,109 @@
-"""The Analyse screen: the pickers, and beside them the result's document with its controls."""
+"""The Analyse screen: the study's analyses, and the pickers and results of the one in hand."""
 
-from collections.abc import Sequence
+from htmltools import HTML, Tag, TagChild, TagList, tags
 
-from htmltools import HTML, Tag, TagChild, tags
-
-from slopewise.app.refusals import attempt
-from slopewise.app.screens.controls import (
-    Controls,
-    button,
-    card,
-    draft,
-    draft_menu,
-    identifier,
-    labelled,
-    prompt,
-    same,
-    tabs,
-)
-from slopewise.app.screens.documents import blocks, figure, message_html
-from slopewise.app.screens.pickers import formula_box, pickers
+from slopewise.app.dataset import ROW_CHOICES
+from slopewise.app.forms import offered_as
+from slopewise.app.screens.controls import Controls, button, card, onward, paused, prompt
+from slopewise.app.screens.documents import Voice
+from slopewise.app.screens.pickers import formula_box, kinds_for, pickers
+from slopewise.app.screens.results import results
+from slopewise.app.screens.rows_in_use import rows_in_use
 from slopewise.app.state import Place, State
-from slopewise.app.study import Study
-from slopewise.design.design import Design
-from slopewise.document.blocks import (
-    Action,
-    Block,
-    Bullets,
-    Document,
-    Heading,
-    Table,
-)
-from slopewise.document.numbers import brief
+from slopewise.app.work import Work
 from slopewise.document.rewording import options_in
 from slopewise.errors import SlopewiseError
-from slopewise.formula.syntax import names_in
-from slopewise.prose.predictions import prediction_blocks
+from slopewise.request.base import field_name
+from slopewise.study.mistakes import StudyError
+from slopewise.study.settings import Options, takes_data
 
-_MOST_PREDICTION_FIELDS = 40
-_FORMULAS = (("formula", ""), ("curve", ""))
 _TO_BEGIN = {
     "terms": "Choose the outcome, then tick its predictors.",
-    "columns": "Tick two or more variables.",
+    "columns": "Tick two variables to begin.",
     "expression": "Choose the outcome, the predictor and a curve.",
+    "formulas": "Type two or more formulas of one outcome, such as: y ~ age + sex",
 }
 
 
-def screen(state: State, controls: Controls) -> Tag:
-    if state.study is None or state.study.dataset.refusal:
-        return needs_data()
-    study = state.study
-    side = tags.aside(*pickers(state, controls), class_="card", aria_label="The analysis")
-    formula = formula_box(study, controls)
-    result, document, refusal = study.outcome
-    shown = _results(state, document, controls) if document else None
-    place = _place(refusal, state.blamed, controls) if refusal else None
-    if refusal and (place is None or result is None) and place not in _FORMULAS:
-        shown = [_pointer(refusal, place), shown]
-    begin = _TO_BEGIN[study.form.asks_for]
-    waiting = None if study.is_ready else prompt("What would you like to know?", begin)
-    main = tags.div(formula, shown, waiting, id="results")
-    return tags.div(side, main, class_="sided")
-
-
-def needs_data() -> Tag:
-    onward = button(("view", "screen"), "Go to Data", value="data", id="onward", class_="primary")
-    return prompt("Start with some data", "Open a file, type numbers or pick an example.", onward)
-
-
-def _place(refusal: SlopewiseError, blamed: Place | None, controls: Controls) -> Place | None:
-    option = refusal.option or ""
-    others = [("option", option), ("reading", option), (option, ""), *_FORMULAS]
-    return controls.show(refusal, [blamed, *others])
-
-
-def _pointer(refusal: SlopewiseError, place: Place | None) -> Tag:
-    if place is None:
-        return card(None, HTML(message_html(refusal)))
-    lead = tags.button("Show me", type="button", data_leads_to=identifier(place))
-    text = "The message beside the control says why. Your data and choices are kept."
-    return prompt("This cannot be worked out yet", text, lead)
-
-
-def _results(state: State, document: Document, controls: Controls) -> list[TagChild]:
-    study = state.studied
-    with study.dataset.at_hand():
-        plots = study.result.gallery.menu
-    titles = {"": "Results", "plots": "Plots", "steps": "Worked steps"}
-    offered = {"": True, "plots": bool(plots), "steps": study.has_steps}
-    titles = {name: title for name, title in titles.items() if offered[name]}
-    view = chosen if (chosen := state.view.get("result", "")) in titles else ""
-    onward = button(("view", "screen"), "Report →", value="take_away", id="onward")
-    bar = tags.div(tabs(("view", "result"), titles, view, "Results", "tabs"), onward, class_="bar")
-    undo = tags.p("The remedy is adopted.", button(("undo", ""), "Undo"), class_="notice")
-    content: TagChild
-    if view == "steps":
-        content = _steps(state, controls)
-    elif view == "plots":
-        plot = chosen if (chosen := state.view.get("plot", "")) in plots else next(iter(plots))
-        content = card(
-            None, tabs(("view", "plot"), plots, plot, "Plots", "pills"), figure(plot, study.stamp)
-        )
-    else:
-        content = _cards(study, document, list(plots), controls)
-    return [
-        bar,
-        undo if state.undo else None,
-        tags.div(content, id=f"result-{view}", class_="cards"),
-    ]
-
-
-def _steps(state: State, controls: Controls) -> TagChild:
-    study, derived = state.studied, bool(state.view.get("derivation"))
-    document = attempt(lambda: study.steps(derived))
-    if isinstance(document, SlopewiseError):
-        return card(None, HTML(message_html(document)))
-    tick = controls.tick(("view", "derivation"), "Derive the normal equations too", derived)
-    (_, lead), *sections = _sections(document.blocks)
-    return [
-        card(document.title, blocks(lead), tick if "derivation" in study.kind.outputs else None),
-        *(card(heading.text, blocks(content)) for heading, content in sections),
-        _prediction_card(study, controls),
-    ]
-
-
-def _cards(
-    study: Study, document: Document, plots: list[str], controls: Controls
-) -> list[TagChild]:
-    """A card for each section, with any plot that its key names.
-
-    The main plot follows the first table, and the notes come last.
-    """
-    sections = _sections(_without_prediction(document.blocks))
-    with_table = (at for at, (_, content) in enumerate(sections) if Table in map(type, content))
-    main, cards = next(with_table, 0), list[TagChild]()
-    for at, (heading, content) in enumerate(sections):
-        names = plots[:1] if at == main else []
-        names += [heading.key] if heading.key in plots else []
-        parts = [_shown(study, block) for block in content]
-        parts += [figure(name, study.stamp) for name in names]
-        if at:
-            cards.append(card(heading.text, parts))
-        else:
-            cards.append(card(document.title, parts, id="finding", role="status"))
-    before_notes = -1 if sections[-1][0].key == "notes" else len(cards)
-    cards.insert(before_notes, _prediction_card(study, controls))
-    return cards
-
-
-def _sections(content: Sequence[Block]) -> list[tuple[Heading, list[Block]]]:
-    """The first has no title."""
-    sections: list[tuple[Heading, list[Block]]] = [(Heading(""), [])]
-    for block in content:
-        if isinstance(block, Heading) and block.level == 1:
-            sections.append((block, []))
-        else:
-            sections[-1][1].append(block)
-    return sections
-
-
-def _without_prediction(content: Sequence[Block]) -> list[Block]:
-    """The prediction is shown under its form, which also takes the place of advice on asking."""
-    kept, key = list[Block](), ""
-    for block in content:
-        key = block.key if isinstance(block, Heading) else key
-        if isinstance(block, Bullets):
-            block = Bullets([item for item in block.items if "at" not in options_in(item)])
-        if key != "prediction":
-            kept.append(block)
-    return kept
-
-
-def _prediction(study: Study) -> list[Block]:
-    found = study.prediction
-    return list(prediction_blocks(found)) if found else []
-
-
-def _prediction_card(study: Study, controls: Controls) -> Tag | None:
-    design = study.design
-    if design is None or not 0 < len(study.predictors) <= _MOST_PREDICTION_FIELDS:
-        return None
-    fields = (_prediction_field(study, design, name) for name in study.predictors)
-    form = controls.form(("at", ""), "Predict", *fields, style="narrow")
-    return card("Predict", form, blocks(_prediction(study)), id="prediction")
-
-
-def _prediction_field(study: Study, design: Design, name: str) -> Tag:
-    column, given = study.dataset.columns.get(name), study.at.get(name, "")
-    levels, field = study.levels(name), identifier(("at", name))
-    if levels and column:
-        fitted = zip(design.layout.variables, design.layout.levels, strict=True)
-        seen = next((set(found) for v, found in fitted if names_in(v.node) == [name]), set())
-        choices = [level for level in levels if level in seen] or levels
-        return labelled(design.naming.label(name), draft_menu(name, same(choices), given, id=field))
-    ends = design.ranges.get(name)
-    is_date = column is not None and column.kind == "date"
-    span = "2024-01-31" if is_date else ends and " to ".join(map(brief, ends))
-    return labelled(
-        design.naming.titled(name), draft(name, id=field, placeholder=span, value=given)
+def screen(state: State, controls: Controls) -> TagList:
+    work = state.work
+    is_of_data = takes_data(work.kind.request)
+    controls.voice = Voice(
+        work.kind.request.options(), controls.voice.columns if is_of_data else ()
     )
+    side = tags.aside(*pickers(state, controls), class_="card", aria_label="The analysis")
+    main = tags.div(
+        formula_box(work, controls),
+        rows_in_use(work, of_analysis=True) if is_of_data else None,
+        _outcome(state, controls),
+        id="results",
+    )
+    return TagList(_list(work, controls), tags.div(side, main, class_="sided"))
 
 
-def _shown(study: Study, block: Block) -> TagChild:
-    """A remedy is a button, in place of its command."""
-    if not isinstance(block, Action):
-        return blocks([block])
-    place = ("adopt", str(study.remedies.index(block)))
-    return tags.p(button(place, "Adopt this remedy", class_="primary"))
+def title_of(entry: Options) -> str:
+    return str(entry.get("title") or offered_as(entry).title)
+
+
+def _list(work: Work, controls: Controls) -> Tag:
+    buttons = (
+        button(
+            ("show", str(at)),
+            f"{at + 1}. {title_of(entry)}",
+            aria_current="true" if at == work.current else None,
+        )
+        for at, entry in enumerate(work.study.analyses)
+    )
+    kinds, title = kinds_for(work.dataset), "Add an analysis"
+    add = controls.adder(("add", ""), f"{title}…", kinds, aria_label=title)
+    return tags.nav(*buttons, add, id="analyses", class_="pills", aria_label="The study's analyses")
+
+
+def _outcome(state: State, controls: Controls) -> TagChild:
+    work = state.work
+    if work.lacks_data(work.current):
+        text = "Open a file, type numbers or pick an example."
+        if work.dataset.exists:
+            text = "There is a question about how to read the file."
+        return prompt("Start with some data", text, onward("data", "Go to Data"))
+    if state.paused:
+        return paused()
+    outcome = work.outcome()
+    flags = [_flag(work, key, one, controls) for key, one in outcome.flagged.items() if key != "at"]
+    if outcome.answer:
+        return [flags, results(state, outcome, controls)]
+    if outcome.refusal:
+        return [flags, _refusal(work, outcome.refusal, controls)]
+    begin = _TO_BEGIN.get(work.form.asks_for, "Fill in the form.")
+    return prompt("What would you like to know?", begin)
+
+
+def _flag(work: Work, key: str, refusal: SlopewiseError, controls: Controls) -> Tag:
+    """The reason is beside the question's control, which may be out of view."""
+    name = field_name(key)
+    controls.show(refusal, [("option", name)])
+    spec = controls.voice.options.get(name)
+    lead = tags.button(
+        spec.title if spec else key, type="button", class_="link", data_leads_to=name
+    )
+    text = tags.span(lead, " is not answered. The message beside it says why.")
+    return tags.p(text, button(("unset", key), "Remove it"), class_="notice flag")
+
+
+def _refusal(work: Work, refusal: StudyError, controls: Controls) -> Tag | None:
+    key, message = refusal.key, HTML(controls.voice.message(refusal))
+    option = str(key[-1]) if key[2:] or key[0] == "data" else ""
+    if not work.entry.keys() - {"command", "title", "seed"} and options_in(refusal.text):
+        return card("What would you like to know?", message, class_="prompt asking")
+    if key[0] == "data" and option in ROW_CHOICES:
+        controls.show(refusal, [("reading", option)])
+        return card("This cannot be worked out yet", message)
+    if key[0] == "columns" and str(key[1]) not in map(work.dataset.key_of, work.dataset.columns):
+        return card(None, message, button(("forget", str(key[1])), "Forget this column's settings"))
+    places: list[Place] = [("option", field_name(option)), ("formula", "")]
+    place = controls.show(refusal, places if option != "formula" else places[1:])
+    if place == ("formula", "") and (option == "formula" or option not in work.entry):
+        return None
+    is_stranded = key[0] == "analysis" and option in work.entry and place != places[0]
+    remove = button(("unset", option), "Remove this setting") if is_stranded else None
+    return card("This cannot be worked out yet", message, remove)

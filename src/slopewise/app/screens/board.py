@@ -42,7 +42,7 @@ class _Scale(NamedTuple):
         return list(zip(self.places(values), (brief(value, 9) for value in values), strict=True))
 
 
-def board(play: Play) -> HTML:
+def board(play: Play, revealed: bool) -> HTML:
     game = play.game
     across, up = _Scale.round(game.x, 0.2, _LEFT, _RIGHT), _Scale.round(game.y, 0.3, _BOTTOM, _TOP)
     x, y, fitted = across.places(game.x), up.places(game.y), up.places(play.line.at(game.x))
@@ -78,7 +78,7 @@ def board(play: Play) -> HTML:
         f'<rect class="paper" {frame} data-low="{up.low}" data-high="{up.high}"/>'
         f"{_axes(across, up, game.x_title, game.y_title)}"
         f'<g clip-path="url(#inside)"><g class="squares">{squares}</g>{line(play.line, "yours")}'
-        f"{line(game.best, 'best') if play.revealed else ''}</g>"
+        f"{line(game.best, 'best') if revealed else ''}</g>"
         f'<g class="points">{points}</g>{rings}</svg>'
     )
 

@@ -5,6 +5,7 @@ JSON, so that a name comes back as it went, whatever characters it holds.
 """
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
@@ -12,11 +13,13 @@ from zlib import crc32
 
 from htmltools import HTML, Tag, TagAttrValue, TagChild, tags
 
-from slopewise.app.screens.documents import message_html
+from slopewise.app.forms import text_for
+from slopewise.app.mentions import as_words
+from slopewise.app.screens.documents import Voice
 from slopewise.app.state import Place, Refused
 from slopewise.errors import SlopewiseError
-from slopewise.request.base import Request
-from slopewise.request.options import Option, options_of
+from slopewise.mentions import Mention
+from slopewise.request.options import Option
 
 _VERBATIM = {"autocomplete": "off", "autocapitalize": "off", "spellcheck": "false"}
 
@@ -35,7 +38,7 @@ def button(place: Place, *label: TagChild, value: object = None, **attributes: T
     """Buttons for one place differ by their `value`."""
     wires = wired(place) | {"value": json.dumps(value), "type": "button"}
     if value is not None:
-        wires["id"] = f"{wires['id']}-{value}"
+        wires["id"] = identifier((str(wires["id"]), str(value)))
     return tags.button(wires | attributes, *label)
 
 
@@ -65,8 +68,26 @@ def prompt(title: str, text: TagChild, *content: TagChild) -> Tag:
     return card(title, tags.p(text), *content, class_="prompt")
 
 
+def paused() -> Tag:
+    again = button(("carry_on", "paused"), "Run it again", class_="primary")
+    return prompt("Cancelled", "Your choices are kept. Change one, or run it again.", again)
+
+
+def onward(screen: str, title: str) -> Tag:
+    return button(("view", "screen"), title, value=screen, id="onward", class_="primary")
+
+
+def download(kind: str, *label: TagChild, **attributes: TagAttrValue) -> Tag:
+    return tags.button(*label, {"type": "button", "data-download": kind}, **attributes)
+
+
+def chip(text: str, place: Place, value: object = None) -> Tag:
+    """Something chosen, with a button that takes it away."""
+    return tags.li(tags.code(text), button(place, "×", value=value, aria_label=f"Remove {text}"))
+
+
 def draft(name: str, *, id: str, rows: int = 0, **attributes: TagAttrValue) -> Tag:
-    """A form's field. The page alone keeps its text, until the form is sent."""
+    """A form's field. The page keeps what is typed in it, until its `value` changes."""
     attributes |= {"id": id, "data-name": json.dumps(name), **_VERBATIM}
     return tags.textarea(attributes, rows=rows) if rows else tags.input(attributes, type="text")
 
@@ -82,6 +103,12 @@ def labelled(title: TagChild, control: Tag, *after: TagChild) -> Tag:
 def same(names: Iterable[str]) -> dict[str, str]:
     """A menu whose values are their own names."""
     return {name: name for name in names}
+
+
+def help_of(spec: Option) -> str:
+    """With no flag in it, whatever its declaration says."""
+    help = spec.help if spec.hint is None else spec.hint
+    return re.sub(r"--([a-z-]+)", lambda found: as_words(Mention(found[1].replace("-", "_"))), help)
 
 
 def _menu_of(spec: Option) -> dict[str, str]:
@@ -105,6 +132,7 @@ class Controls:
     """The controls of one screen. It remembers each, so that a refusal can be put beside it."""
 
     refused: Refused | None = None
+    voice: Voice = field(default_factory=Voice)
     placed: dict[Place, Tag] = field(default_factory=dict)
     rooms: dict[Place, Tag] = field(default_factory=dict)
 
@@ -135,10 +163,23 @@ class Controls:
         box = self.placed[place] = tags.input(wired(place), type="checkbox", checked=ticked, **more)
         return tags.label(box, tags.span(name), class_="tick")
 
-    def form(self, place: Place, verb: str, *fields: TagChild, style: str = "") -> Tag:
+    def adder(
+        self, place: Place, title: str, choices: Mapping[str, str], **more: TagAttrValue
+    ) -> Tag:
+        """A menu that adds its choice to something, and then shows its title again."""
+        first = tags.option(title, value="null", selected=True, disabled=True)
+        return tags.select(wired(place), first, _choices(choices, None), data_adds=True, **more)
+
+    def form(
+        self, place: Place, verb: str, *fields: TagChild, style: str = "", **more: TagAttrValue
+    ) -> Tag:
+        """One with `data_eager` is sent before any other control, so no typing is passed over."""
         send = tags.button(verb, type="submit", class_="primary")
         return tags.form(
-            wired(place), tags.div(*fields, send, class_=f"fields {style}"), self.room(place)
+            wired(place),
+            tags.div(*fields, send, class_=f"fields {style}"),
+            self.room(place),
+            **more,
         )
 
     def room(self, *places: Place) -> Tag:
@@ -152,28 +193,20 @@ class Controls:
         return labelled(title, control, self.room(place), hint(help) if help else None)
 
     def option(
-        self,
-        control: str,
-        kind: type[Request],
-        name: str,
-        typed: Mapping[str, str | bool],
-        names: Iterable[str] | None = None,
+        self, place: Place, spec: Option, value: object, choices: Mapping[str, str] | None = None
     ) -> Tag:
-        """A request's option. With `names`, it is a menu of those columns."""
-        spec, place, value = options_of(kind)[name], (control, name), typed.get(name, "")
-        title, help = spec.title, spec.help if spec.hint is None else spec.hint
+        """A request's option, whose name is the place's key. `choices` make it a menu of names."""
+        name, text = place[1], text_for(spec, value)
+        title, help = spec.title, help_of(spec)
         if spec.metavar is None:
             box = self.tick(place, title, bool(value), data_option=name)
             return tags.div(box, self.room(place), hint(help), class_="field")
-        choices = (
-            _menu_of(spec)
-            if names is None
-            else {"": "Work it out" if name == "sheet" else "None", **same(names)}
-        )
-        if choices:
-            menu = self.menu(place, choices, str(value), data_option=name)
-            return self.field(title, menu, None if names is None else help)
-        made = self.field(title, self.text(place, str(value), data_option=name), help)
+        if offered := choices or _menu_of(spec):
+            chosen = "" if text == str(spec.default) else text
+            menu = self.menu(place, offered, chosen, data_option=name)
+            return self.field(title, menu, help if choices else None)
+        usual = text_for(spec, spec.default) or None
+        made = self.field(title, self.text(place, text, data_option=name, placeholder=usual), help)
         offers = [button(place, offer, value=offer) for offer in spec.offers]
         made.append(tags.div(*offers, class_="offers") if offers else None)
         return made
@@ -183,7 +216,7 @@ class Controls:
         place = next((place for place in places if place in self.rooms), None)
         if place is not None:
             room = self.rooms[place]
-            room.children[:] = [HTML(message_html(refusal))]
+            room.children[:] = [HTML(self.voice.message(refusal))]
             if place in self.placed:
                 self.placed[place].attrs.update(
                     aria_invalid="true", aria_describedby=room.attrs["id"]

@@ -4,94 +4,93 @@ from collections.abc import Sequence
 
 from htmltools import Tag, TagChild, tags
 
-from slopewise.app import picking
-from slopewise.app.options import READING, form_options
-from slopewise.app.picking import CATEGORIES, OUTCOME_FORMS, PREDICTOR_FORMS, Coding, form_of
-from slopewise.app.screens.controls import Controls, button, draft_menu, folded, hint, same
-from slopewise.app.screens.data import listed, reference_menu, row_fields
+from slopewise.app import entries, picking
+from slopewise.app.dataset import ROW_CHOICES, Dataset
+from slopewise.app.forms import ANALYSES
+from slopewise.app.picking import OUTCOME_FORMS, PREDICTOR_FORMS, form_in
+from slopewise.app.screens import fields
+from slopewise.app.screens.columns import finder, found, reference_menu
+from slopewise.app.screens.controls import Controls, button, chip, draft_menu, folded, hint, same
+from slopewise.app.screens.data import row_fields
 from slopewise.app.state import State
-from slopewise.app.study import ANALYSES, Study
-from slopewise.formula.kinds import Kind
-from slopewise.formula.syntax import Node, names_in
+from slopewise.app.work import Work, stamp_of
+from slopewise.formula.syntax import Node, names_in, spell_name
 from slopewise.formula.terms import Terms
+from slopewise.results.result import predicts
+from slopewise.study.settings import takes_data
 
-_KINDS: dict[str, tuple[Kind, ...]] = {"number": ("number",), "time": ("number", "date")}
+
+def kinds_for(dataset: Dataset) -> dict[str, str]:
+    """The titles of the analyses that can be made of this data, or that need none."""
+    needed = "x" if dataset.has_rows else "sums"
+    return {
+        name: one.title
+        for name, one in ANALYSES.items()
+        if dataset.is_table
+        or not dataset.exists
+        or not takes_data(one.request)
+        or needed in one.request.options()
+    }
 
 
 def pickers(state: State, controls: Controls) -> list[TagChild]:
-    study = state.studied
-    dataset, form = study.dataset, study.form
-    is_typed = "data" not in dataset.origin or not dataset.has_rows
-    titles = {
-        name: analysis.title
-        for name, analysis in ANALYSES.items()
-        if not is_typed or "sums" in analysis.request.options()
-    }
-    found: list[TagChild] = [
-        controls.field("Analysis", controls.menu(("analysis", ""), titles, study.analysis))
-    ]
-    leading = [_option(study, name, controls) for name in form.leading if dataset.has_rows]
-    if not dataset.has_rows:
-        found.append(hint("Sums give the straight line of y on x, and their correlation."))
-    elif form.asks_for == "columns":
-        found += _columns(state, leading, controls)
-    elif form.asks_for == "expression":
-        found += [*leading, *_curve(study, controls)]
-    else:
-        found += [*leading, *_regression(state, controls)]
-    for title, names in _folded_options(study).items():
-        fields = [_option(study, name, controls) for name in names]
-        in_use = sum(bool(study.typed.get(name)) for name in names)
-        found.append(folded(title.split()[0].lower(), title, fields, in_use=in_use))
-    if dataset.has_rows:
-        in_use = sum(bool(text) for name, text in dataset.options.items() if name not in READING)
-        found.append(folded("rows", "Rows", row_fields(dataset, controls), in_use=in_use))
-    return found
+    work, dataset = state.work, state.work.dataset
+    kinds = controls.menu(("analysis", ""), kinds_for(dataset), work.kind.name)
+    shown: list[TagChild] = [controls.field("Analysis", kinds)]
+    if not work.lacks_data(work.current):
+        shown += [_stating(state, controls), fields.folded_groups(work, controls)]
+        if takes_data(work.kind.request) and dataset.has_rows:
+            in_use = sum(name in work.study.data for name in ROW_CHOICES)
+            shown.append(folded("rows", "Rows", row_fields(dataset, controls), in_use=in_use))
+    if work.study.analyses[1:]:
+        title = controls.text(("title", "analysis"), work.entry.get("title", ""))
+        place = ("remove", stamp_of(work.study.analyses))
+        remove = button(place, "Remove this analysis", id="remove", class_="link", data_once=True)
+        shown.append(tags.div(controls.field("Its title", title), remove, class_="own"))
+    return shown
 
 
-def formula_box(study: Study, controls: Controls) -> Tag | None:
-    if study.form.asks_for == "columns" or not study.dataset.has_rows:
+def formula_box(work: Work, controls: Controls) -> Tag | None:
+    if work.form.asks_for not in ("terms", "expression") or not work.dataset.has_rows:
         return None
-    control = "curve" if study.form.asks_for == "expression" else "formula"
-    advice = "Your choices write it here. Or type it, and press Enter."
-    box = controls.text((control, ""), study.stated, 1, class_="code", placeholder=advice)
+    advice, formula = "Your choices write it here. Or type it.", work.entry.get("formula", "")
+    box = controls.text(("formula", ""), formula, 1, class_="code", placeholder=advice)
     return tags.div(controls.field("Formula", box), id="formula-bar")
 
 
-def _option(study: Study, name: str, controls: Controls) -> Tag:
-    column, typed = form_options(study.kind)[name].column, study.typed
-    names = None
-    if column == "predictor":
-        names = study.predictors
-        typed = typed if typed.get(name) in names else {}
-    elif column == "any":
-        names = list(study.dataset.columns)
-    elif column:
-        names = study.dataset.names(*_KINDS[column])
-    return controls.option("option", study.kind.request, name, typed, names)
+def _stating(state: State, controls: Controls) -> list[TagChild]:
+    work = state.work
+    if takes_data(work.kind.request) and not work.dataset.has_rows:
+        return [hint("Sums give the straight line of y on x, and their correlation.")]
+    leading = fields.leading(work, controls)
+    match work.form.asks_for:
+        case "terms":
+            return [
+                leading,
+                _outcome(work, controls),
+                _predictors(state, work.model, controls) if work.model else None,
+                _interactions(work.model, controls) if work.model else None,
+            ]
+        case "expression":
+            return [leading, _curve(work, controls)]
+        case "columns":
+            return [_columns(state, controls) if work.dataset.is_table else None, leading]
+        case "names":
+            return [leading, _columns(state, controls)]
+    return [fields.arguments(work, controls), leading]
 
 
-def _regression(state: State, controls: Controls) -> list[TagChild]:
-    study = state.studied
-    model = study.picked
-    return [
-        _outcome(study, controls),
-        _predictors(state, model, controls) if model else None,
-        _interactions(model, controls) if model else None,
-    ]
-
-
-def _outcome(study: Study, controls: Controls) -> Tag:
-    node = study.picked.outcome if study.picked else None
+def _outcome(work: Work, controls: Controls) -> Tag:
+    node = work.model.outcome if work.model else None
     name = next(iter(names_in(node)), "") if node else ""
-    menu = controls.menu(("outcome", ""), same(study.dataset.names("number", "logical")), name)
+    menu = controls.menu(("outcome", ""), same(work.dataset.names("number", "logical")), name)
     form = (
         None
         if node is None
         else controls.menu(
             ("outcome_form", ""),
             {key: form.title for key, form in OUTCOME_FORMS.items()},
-            form_of(node, name, OUTCOME_FORMS),
+            form_in(node, name, OUTCOME_FORMS),
             aria_label="Scale of the outcome",
         )
     )
@@ -104,17 +103,16 @@ def _outcome(study: Study, controls: Controls) -> Tag:
 
 
 def _predictors(state: State, model: Terms, controls: Controls) -> Tag:
-    study, readers = state.studied, picking.readers(model)
+    work, readers = state.work, picking.readers(model)
     outcome = names_in(model.outcome)
-    names = [name for name in study.dataset.names() if name not in outcome]
-    shown, finder = listed(state, controls, names)
+    names = [name for name in work.dataset.names() if name not in outcome]
     rows = [
         tags.li(
-            controls.tick(("predictor", name), _captioned(study, name), name in readers),
-            _entry_menus(study, name, readers[name], controls) if name in readers else None,
+            controls.tick(("predictor", name), _captioned(work, name), name in readers),
+            _entry_menus(state, name, readers[name], controls) if name in readers else None,
             controls.room(("predictor", name), ("form", name), ("reference", name)),
         )
-        for name in shown
+        for name in found(state, names)
     ]
     place = ("every_predictor", "")
     every = tags.span(
@@ -122,28 +120,38 @@ def _predictors(state: State, model: Terms, controls: Controls) -> Tag:
         button(place, "None", value=False, class_="link", aria_label="Use no predictor"),
     )
     legend = tags.legend("Predictors", every if len(names) > 2 else None)
-    return tags.fieldset(legend, controls.room(place), finder, tags.ul(*rows, class_="picks"))
+    return tags.fieldset(
+        legend, controls.room(place), finder(state, controls, names), tags.ul(*rows, class_="picks")
+    )
 
 
-def _captioned(study: Study, name: str) -> TagChild:
-    label = study.labels.get(name) or study.dataset.naming.label(name)
+def _captioned(work: Work, name: str) -> TagChild:
+    label = work.dataset.naming.label(name)
     return name if label == name else [name, tags.small(label)]
 
 
-def _entry_menus(study: Study, name: str, nodes: Sequence[Node], controls: Controls) -> Tag:
+def _entry_menus(state: State, name: str, nodes: Sequence[Node], controls: Controls) -> Tag:
     """How a chosen column enters the model: a number's form, and a category's reference level."""
-    node, levels = nodes[0] if len(nodes) == 1 else None, study.levels(name)
-    coding, form = study.codings.get(name, Coding()), None
-    is_number = study.dataset.columns[name].kind == "number"
-    is_categories = not is_number or (node is not None and picking.is_categories(node))
-    if is_number:
+    dataset, node = state.work.dataset, nodes[0] if len(nodes) == 1 else None
+    column, form, menu = dataset.columns[name], None, None
+    chosen = form_in(node, name, PREDICTOR_FORMS)
+    if column.kind == "number":
         forms = {key: form.title for key, form in PREDICTOR_FORMS.items()}
-        chosen = CATEGORIES if is_categories else form_of(node, name, PREDICTOR_FORMS)
-        forms[CATEGORIES] = "categories"
         form = controls.menu(("form", name), forms, chosen, aria_label=f"Form of {name}")
-    reference = (coding.reference or levels[0]) if levels and node == coding.of(name) else None
-    menu = reference_menu(study, name, controls, reference) if is_categories else None
+    if chosen is not None:
+        levels = _fitted_levels(state, node) or column.levels
+        menu = reference_menu(dataset, name, levels, controls)
     return tags.span(form, menu and tags.span(tags.span("vs"), menu), class_="entry")
+
+
+def _fitted_levels(state: State, node: Node | None) -> Sequence[str]:
+    """A level may be lost to the gaps in another column."""
+    answer = None if state.paused else state.work.outcome().answer
+    if answer is None or not predicts(answer.result):
+        return ()
+    layout = answer.result.predictor.design.layout
+    fitted = zip(layout.variables, layout.levels, strict=True)
+    return next((levels for one, levels in fitted if one.node == node and one.role == "factor"), ())
 
 
 def _interactions(model: Terms, controls: Controls) -> Tag | None:
@@ -151,10 +159,7 @@ def _interactions(model: Terms, controls: Controls) -> Tag | None:
     if len(names) < 2:
         return None
     crossed = [picking.term_name(term) for term in picking.terms_in(model) if len(term) > 1]
-    chips = (
-        tags.li(tags.code(name), button(("separate", name), "×", aria_label=f"Remove {name}"))
-        for name in crossed[:50]
-    )
+    chips = (chip(name, ("separate", name)) for name in crossed[:50])
     first, second = (
         draft_menu(
             side, same(names), names[at], id=f"pair-{side}", aria_label=f"{side} of the pair"
@@ -165,50 +170,41 @@ def _interactions(model: Terms, controls: Controls) -> Tag | None:
     return tags.fieldset(tags.legend("Interactions"), form, tags.ul(*chips, class_="chips"))
 
 
-def _columns(state: State, leading: Sequence[Tag], controls: Controls) -> list[TagChild]:
-    study = state.studied
-    shown, finder = listed(state, controls, study.dataset.names())
-    numbers = set(study.dataset.names("number", "logical", "date"))
-
-    def ticks(control: str, names: Sequence[str], chosen: Sequence[str]) -> Tag:
-        rows = (
-            tags.li(
-                controls.tick((control, n), _captioned(study, n), n in chosen),
-                controls.room((control, n)),
-            )
-            for n in names
+def _columns(state: State, controls: Controls) -> Tag:
+    work, are_names = state.work, state.work.form.asks_for == "names"
+    names = work.dataset.names() if are_names else work.dataset.names("number", "logical", "date")
+    chosen = entries.listed(work.entry.get("columns"))
+    rows = (
+        tags.li(
+            controls.tick(("column", n), _captioned(work, n), bool({n, spell_name(n)} & {*chosen}))
         )
-        return tags.ul(*rows, class_="picks", data_option=control)
+        for n in found(state, names)
+    )
+    spellings = {*names, *map(spell_name, names)}
+    typed = (chip(text, ("column", text), False) for text in chosen if text not in spellings)
+    return tags.fieldset(
+        tags.legend("Variables"),
+        hint("With none ticked, all are used.") if are_names else None,
+        finder(state, controls, names),
+        tags.ul(*rows, class_="picks"),
+        tags.ul(*typed, class_="chips"),
+        controls.room(("option", "columns")),
+    )
 
-    variables = ticks("correlate", [name for name in shown if name in numbers], study.correlated)
-    others = [name for name in shown if name not in study.correlated or name in study.adjusted]
-    adjust = ticks("adjust", others, study.adjusted)
-    return [
-        tags.fieldset(tags.legend("Variables"), finder, variables),
-        *leading,
-        folded("adjust", "Adjust for", adjust, in_use=len(study.adjusted)) if others else None,
-    ]
 
-
-def _curve(study: Study, controls: Controls) -> list[TagChild]:
-    numbers = same(study.dataset.names("number"))
+def _curve(work: Work, controls: Controls) -> list[Tag]:
+    dataset, presets = work.dataset, work.form.presets
+    shape = entries.Shape.of(work.entry.get("formula", ""), presets)
     first_names: dict[str, str] = {}  # some presets have a second name
-    for name, title in study.form.presets.items():
-        first_names.setdefault(title, name)
-    curves = {name: title for title, name in first_names.items()}
-    menus = (("y", "Outcome", numbers), ("x", "Predictor", numbers), ("curve", "Curve", curves))
-    fields = [
-        controls.field(title, controls.menu(("shape", part), names, study.shape.get(part, "")))
+    for name in (*presets, *filter(None, [shape.curve])):
+        if presets[name] not in first_names or name == shape.curve:
+            first_names[presets[name]] = name
+    menus = (
+        ("y", "Outcome", same(dataset.names("number"))),
+        ("x", "Predictor", same(dataset.names("number", "date"))),
+        ("curve", "Curve", {name: title for title, name in first_names.items()}),
+    )
+    return [
+        controls.field(title, controls.menu(("shape", part), names, getattr(shape, part)))
         for part, title, names in menus
     ]
-    return list(fields)
-
-
-def _folded_options(study: Study) -> dict[str, list[str]]:
-    """By group, those that have no place of their own and that the data allows."""
-    groups: dict[str, list[str]] = {}
-    for name, spec in form_options(study.kind).items():
-        is_placed = name in study.form.leading or spec.column == "terms"
-        if not is_placed and (study.dataset.has_rows or not (spec.needs_rows or spec.column)):
-            groups.setdefault(spec.group, []).append(name)
-    return groups

@@ -1,9 +1,23 @@
 """The ways to bring data in."""
 
+from collections.abc import Mapping
+
 from htmltools import Tag, TagChild, tags
 
-from slopewise.app.screens.controls import Controls, button, card, draft, hint, labelled, tabs
+from slopewise.app.entries import listed
+from slopewise.app.pasting import SEPARATORS
+from slopewise.app.screens.controls import (
+    Controls,
+    button,
+    card,
+    draft,
+    draft_menu,
+    hint,
+    labelled,
+    tabs,
+)
 from slopewise.app.state import State
+from slopewise.app.typed import SUMS
 from slopewise.examples import EXAMPLES
 
 _SOURCES = {
@@ -13,33 +27,25 @@ _SOURCES = {
     "sums": "Type sums",
     "example": "Examples",
 }
-_SUMS = {
-    "raw": {"n": "n", "x": "Σx", "y": "Σy", "xx": "Σx², or xx", "yy": "Σy², or yy", "xy": "Σxy"},
-    "summary": {
-        "n": "n",
-        "mean_x": "Mean of x",
-        "mean_y": "Mean of y",
-        "sd_x": "SD of x",
-        "sd_y": "SD of y",
-        "r": "r",
-    },
-}
+_HEADINGS = {"": "Work it out", "yes": "Headings", "no": "Data"}
 
 
-def source_card(state: State, controls: Controls, upload_megabytes: int) -> Tag:
-    source = state.view.get("source", "file")
+def source_card(state: State, controls: Controls) -> Tag:
+    data = state.work.study.data
+    usual = "numbers" if "x" in data else "sums" if "sums" in data else "file"
+    source = state.view.get("source", usual)
     content: TagChild
     match source:
         case "paste":
             content = _paste(controls)
         case "numbers":
-            content = _numbers(controls)
+            content = _numbers(state, controls)
         case "sums":
-            content = _sums(controls, "summary" if state.view.get("summary") else "raw")
+            content = _sums(state, controls)
         case "example":
             content = examples()
         case _:
-            content = _file(controls, upload_megabytes)
+            content = _file(controls, state.upload_megabytes)
     chooser = tabs(("view", "source"), _SOURCES, source, "Where the data comes from", "tabs")
     return card(None, chooser, tags.div(content, id=f"source-{source}"), id="sources")
 
@@ -53,11 +59,12 @@ def examples() -> Tag:
 
 
 def _file(controls: Controls, upload_megabytes: int) -> TagChild:
+    kinds = f"Excel, CSV, SPSS, Stata, SAS, Parquet or saved work, up to {upload_megabytes:,} MB"
     zone = tags.label(
         tags.input(type="file", id="upload", class_="unseen"),
         tags.span("Choose a file", class_="primary"),
         tags.span("or drop it here", class_="drop-here"),
-        hint(f"Excel, CSV, SPSS, Stata, SAS or Parquet, up to {upload_megabytes:,} MB"),
+        hint(kinds),
         class_="drop",
     )
     return [zone, controls.room(("upload", ""))]
@@ -66,23 +73,38 @@ def _file(controls: Controls, upload_megabytes: int) -> TagChild:
 def _paste(controls: Controls) -> Tag:
     example = "estriol\tbirthweight\n1\t1\n2\t1\n3\t2"
     cells = draft("cells", id="cells", rows=6, class_="code", placeholder=example, wrap="off")
-    title = "Copy the cells in your spreadsheet, with their headings, and paste them here"
-    return controls.form(("paste", ""), "Use these cells", labelled(title, cells), style="stacked")
+    fields = (
+        labelled("Copy the cells in your spreadsheet, and paste them here", cells),
+        labelled("The first row is", draft_menu("headings", _HEADINGS, "", id="headings")),
+        labelled("Between columns", draft_menu("separator", SEPARATORS, "", id="between")),
+    )
+    return controls.form(
+        ("paste", ""), "Use these cells", *fields, style="stacked", data_eager=True
+    )
 
 
-def _numbers(controls: Controls) -> TagChild:
-    x = draft("x", id="typed-x", rows=2, placeholder="1, 2, 3, 4, 5")
-    y = draft("y", id="typed-y", rows=2, placeholder="1, 1, 2, 2, 4")
-    fields = labelled("x, the predictor", x), labelled("y, the outcome", y)
+def _numbers(state: State, controls: Controls) -> TagChild:
+    def box(name: str, example: str) -> Tag:
+        value = ", ".join(listed(state.work.study.data.get(name)))
+        return draft(name, id=f"typed-{name}", rows=2, placeholder=example, value=value)
+
+    x = labelled("x, the predictor", box("x", "1, 2, 3, 4, 5"))
+    y = labelled("y, the outcome", box("y", "1, 1, 2, 2, 4"))
     return [
-        controls.form(("numbers", ""), "Use these numbers", *fields),
+        controls.form(("numbers", ""), "Use these numbers", x, y, data_eager=True),
         hint("Put commas, spaces or new lines between the numbers."),
     ]
 
 
-def _sums(controls: Controls, kind: str) -> TagChild:
-    fields = (labelled(title, draft(name, id=f"sum-{name}")) for name, title in _SUMS[kind].items())
+def _sums(state: State, controls: Controls) -> TagChild:
+    given = state.work.study.data.get("sums")
+    given = given if isinstance(given, Mapping) else {}
+    is_summary = bool(state.view.get("summary", "r" in given))
+    fields = (
+        labelled(title, draft(name, id=f"sum-{name}", value=str(given.get(name, ""))))
+        for name, title in SUMS["summary" if is_summary else "raw"].items()
+    )
     return [
-        controls.form(("sums", ""), "Use these sums", *fields, style="narrow"),
-        controls.tick(("view", "summary"), "I have the means, SDs and r", kind == "summary"),
+        controls.form(("sums", ""), "Use these sums", *fields, style="narrow", data_eager=True),
+        controls.tick(("view", "summary"), "I have the means, SDs and r", is_summary),
     ]

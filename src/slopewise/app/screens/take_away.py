@@ -1,13 +1,26 @@
-"""The Take away screen: the report, the saved model, and the code that makes them again."""
+"""The Take away screen: the report, the saved work, and the code that makes the results again."""
 
 from htmltools import Tag, TagChild, tags
 
-from slopewise.app.screens.analyse import needs_data
-from slopewise.app.screens.controls import Controls, button, card, hint, prompt
+from slopewise.app import saving
+from slopewise.app.downloads import has_steps_in_report
+from slopewise.app.outcomes import Outcome
+from slopewise.app.screens.analyse import title_of
+from slopewise.app.screens.controls import (
+    Controls,
+    button,
+    card,
+    download,
+    hint,
+    onward,
+    paused,
+    prompt,
+)
 from slopewise.app.state import State
-from slopewise.app.study import Study
 from slopewise.app.uploads import PASTED
-from slopewise.results.result import is_checkable
+from slopewise.app.work import Work
+from slopewise.notes import counted
+from slopewise.results.result import Result, has_key, has_rows, is_checkable, is_worked, predicts
 
 _FORMATS = {
     ".docx": ("Word", "To edit, with real tables and equations"),
@@ -19,62 +32,91 @@ _FORMATS = {
 
 
 def screen(state: State, controls: Controls) -> Tag:
-    if state.study is None or state.study.dataset.refusal:
-        return needs_data()
-    study = state.study
-    if (document := study.outcome.document) is None:
-        back = button(
-            ("view", "screen"), "Go to Analyse", value="analyse", id="onward", class_="primary"
-        )
-        return prompt("There are no results yet", "Finish the analysis, then come back.", back)
-    steps = controls.tick(("view", "with_steps"), "Include the worked steps", state.with_steps)
-    tiles = tags.div(*(_download(kind, *words) for kind, words in _FORMATS.items()), class_="tiles")
-    report = card(
-        "The report", hint(document.title), tiles, _room(), steps if study.has_steps else None
-    )
-    model = card(
-        "The saved model",
-        tags.div(
-            _download("model", "Model", "To predict later: slopewise predict"), class_="tiles"
-        ),
-        _room(),
-    )
-    return tags.div(report, _code_card(study), model if study.design else None, class_="cards")
+    work = state.work
+    if state.paused:
+        return paused()
+    outcomes = [work.outcome(at) for at in range(len(work.study.analyses))]
+    if any(outcome.answer for outcome in outcomes):
+        report = _report_card(state, outcomes, controls)
+    else:
+        text = "Finish an analysis, then come back."
+        report = prompt("There are no results yet", text, onward("analyse", "Go to Analyse"))
+    own = _analysis_card(work) if outcomes[work.current].answer else None
+    return tags.div(report, _work_card(state), own, class_="cards")
 
 
-def python_for(study: Study) -> str:
-    result = study.result
+def python_for(result: Result) -> str:
     shown = "result.check()" if is_checkable(result) else "result"
     return f"import slopewise as sw\n\nresult = {result.request.as_python()}\nprint({shown})"
 
 
-def _download(kind: str, title: str, about: str) -> Tag:
-    return tags.button(tags.strong(title), tags.span(about), type="button", data_download=kind)
+def _tile(kind: str, title: str, about: str) -> Tag:
+    return download(kind, tags.strong(title), tags.span(about))
 
 
-def _room() -> Tag:
-    """The page's script puts a download's refusal here."""
-    return tags.div(class_="room")
-
-
-def _code_card(study: Study) -> Tag:
-    dataset = study.dataset
-    where: TagChild = None
-    if dataset.pasted:
-        save = tags.button(
-            f"Save them as {PASTED}", type="button", class_="link", data_download="pasted"
-        )
-        where = hint(
-            "These read the cells that you pasted. ", save, ", and run them in its folder."
-        )
-    elif dataset.folder:
-        where = hint(f"Run them in the folder that holds {dataset.title}.")
+def _report_card(state: State, outcomes: list[Outcome], controls: Controls) -> Tag:
+    study = state.work.study
+    lines = (
+        _line(title_of(entry), one) for entry, one in zip(study.analyses, outcomes, strict=True)
+    )
+    results = (outcome.answer.result for outcome in outcomes if outcome.answer)
+    has_steps = any(is_worked(result) and result.has_steps for result in results)
+    wanted = has_steps_in_report(state)
+    derivation = ", with the derivation" if state.view.get("derivation") else ""
+    steps = controls.tick(("view", "with_steps"), f"Include the worked steps{derivation}", wanted)
+    tiles = (_tile(kind, *words) for kind, words in _FORMATS.items())
     return card(
-        "Do it again, with code",
+        "The report",
+        tags.ul(*lines, id="contents"),
+        controls.field("Title", controls.text(("title", "study"), study.title or "")),
+        tags.div(*tiles, class_="tiles", data_option="report"),
+        steps if has_steps else None,
+    )
+
+
+def _line(title: str, outcome: Outcome) -> Tag:
+    if outcome.answer is None:
+        return tags.li(title, tags.strong(" is unfinished, and is left out."))
+    lacks = f" Without {counted(len(outcome.flagged), 'question')} that it could not answer."
+    return tags.li(outcome.answer.document.title, tags.strong(lacks) if outcome.flagged else None)
+
+
+def _work_card(state: State) -> Tag:
+    work = state.work
+    is_whole = not work.dataset.is_file or saving.holds_data(work, state.upload_megabytes)
+    about = "The data and the study, in one file" if is_whole else "The study, without its data"
+    how = (
+        "Open it under Data to carry on." if is_whole else "To carry on, open the data, then this."
+    )
+    close = button(("close", ""), "Close this work", class_="link", data_confirms=True)
+    return card(
+        "Your work",
+        tags.div(_tile("work", "Saved work", about), class_="tiles"),
+        hint(f"{how} Unzipped, it runs again with: slopewise run study.toml"),
+        hint(close, " to have the app delete its copies of your data now."),
+    )
+
+
+def _analysis_card(work: Work) -> Tag:
+    result, dataset = work.answer.result, work.dataset
+    tiles = [
+        _tile("model", "Model", "To predict with later") if predicts(result) else None,
+        _tile("rows", "Rows", "A CSV file of its numbers") if has_rows(result) else None,
+        _tile("key", "Key", "The worked answers, in Word") if has_key(result) else None,
+    ]
+    where: TagChild = None
+    if result.request.data and dataset.is_file:
+        is_pasted = dataset.file == PASTED
+        folder = (
+            "your saved work, unzipped" if is_pasted else f"the folder that holds {dataset.file}"
+        )
+        where = hint(f"Run this code in {folder}.")
+    return card(
+        f"{work.current + 1}. {title_of(work.entry)}",
+        tags.div(*tiles, class_="tiles"),
         where,
-        _room(),
-        _copyable("command", "Command line", study.result.request.as_command()),
-        _copyable("python", "Python", python_for(study)),
+        _copyable("command", "Command line", result.request.as_command()),
+        _copyable("python", "Python", python_for(result)),
     )
 
 

@@ -1,30 +1,20 @@
-// Send each control's events to the server, and patch the page to match what it draws.
-"use strict";
+// Send each control's events to the server, and show the page that it draws.
 
-document.documentElement.lang = "en";
+import * as line from "./connection.js";
+import { send, sendLatest } from "./connection.js";
+import { download, followWithFigures, stopUpload, upload } from "./files.js";
+import { goTo, refreshGrid } from "./grid.js";
+import { on, patchChildren } from "./patch.js";
 
 const page = document.getElementById("page");
-const drafts = new Map(); // what has been typed into forms, by field, to outlast a change of screen
-let sent = 0;
-let lastControl = null;
-let transfers = 0;
-let whenCaughtUp = [];
-
 const frame = () => document.getElementById("frame");
-const isCaughtUp = () => Number(frame()?.dataset.serial) === sent;
-const caughtUp = () => isCaughtUp() || new Promise((resolve) => whenCaughtUp.push(resolve));
-const showBusy = () => page.setAttribute("aria-busy", !isCaughtUp() || transfers > 0);
-const address = (route, name) =>
-  `tab/${Shiny.shinyapp.config.sessionId}/${route}?name=${encodeURIComponent(name)}`;
+const screenNow = () => frame()?.dataset.screen;
 
-// Events
+// Controls
 
-function send(control, key, value) {
-  lastControl = control;
-  Shiny.setInputValue("event", { control, key, value, serial: ++sent }, { priority: "event" });
-  showBusy();
-  return caughtUp();
-}
+const drafts = new Map(); // what has been typed into forms, by field, to outlast a change of screen
+let unsentForm = null;
+let lastControl = null;
 
 function valueOf(element) {
   if (element.type === "checkbox") return element.checked;
@@ -32,65 +22,137 @@ function valueOf(element) {
 }
 
 function sendFrom(element, value = valueOf(element)) {
-  return send(element.dataset.control, JSON.parse(element.dataset.key), value);
+  lastControl = element.dataset.control;
+  if (element.value === value) element.isUnsent = false;
+  return send(lastControl, JSON.parse(element.dataset.key), value);
 }
 
-// While the server is busy, only the latest of a run of movements waits its turn.
-let waiting = null;
-async function sendLatest(sending) {
-  const isFirst = waiting === null;
-  waiting = sending;
-  if (!isFirst) return;
-  await caughtUp();
-  const latest = waiting;
-  waiting = null;
-  latest();
+const BOXES = ":is(textarea, input[type=text])[data-control]";
+const unsentBoxes = () => [...page.querySelectorAll(BOXES)].filter((box) => box.isUnsent);
+
+// Typing that the user has not sent counts as sent. False if a form was refused.
+async function sendTyping() {
+  unsentBoxes().forEach((box) => sendFrom(box));
+  const form = unsentForm;
+  const isEmpty = (field) => field.matches("select") || !field.value.trim();
+  if (!form?.isConnected || [...form.querySelectorAll("[data-name]")].every(isEmpty)) return true;
+  await submit(form);
+  return !form.querySelector(".refusal");
 }
 
-function on(type, selector, handle) {
-  document.addEventListener(type, (event) => {
-    const element = event.target.closest?.(selector);
-    if (element) handle(element, event);
-  });
+async function submit(form) {
+  unsentForm = null;
+  const fields = [...form.querySelectorAll("[data-name]")];
+  const values = Object.fromEntries(fields.map((f) => [JSON.parse(f.dataset.name), valueOf(f)]));
+  if (form.id === "paste") {
+    const { cells, ...how } = values;
+    return upload("paste", "", cells, how);
+  }
+  await sendFrom(form, values);
+  if (form.querySelector(".refusal") || form.id === "cell") return;
+  fields.forEach((field) => drafts.delete(field.id));
+  restoreDrafts(form);
 }
 
-on("click", "button[data-control]", (button) => sendFrom(button));
-on("change", ":is(input, select, textarea)[data-control]:not([data-live])", (element) => {
-  if (element.dataset.entered !== element.value) sendFrom(element);
-  delete element.dataset.entered;
+on("click", "button[data-control]", async (button, { detail }) => {
+  // The second click of a double one might land on another button, in the place of the first.
+  if (detail > 1 && "once" in button.dataset) return;
+  if ("confirms" in button.dataset && isUnsaved() && !confirm("This work is not saved. Close it?")) return;
+  const [control, key, value] = [button.dataset.control, JSON.parse(button.dataset.key), valueOf(button)];
+  const leavesTyping = control === "undo" || control === "redo" || key === "source" || control === "example";
+  if (leavesTyping) unsentForm = null;
+  if (control === "close") drafts.clear();
+  if ((unsentForm || unsentBoxes().length) && !(await sendTyping())) return;
+  lastControl = control;
+  send(control, key, value);
 });
+on("input", `${BOXES}, [data-live]`, (box) => (box.isUnsent = true));
+on("focusout", BOXES, (box, { relatedTarget }) => {
+  if (box.isUnsent && !relatedTarget?.closest("[data-builds]")) sendFrom(box);
+});
+// In a menu that adds its choice to a list, arrow keys would otherwise add each one that they pass.
+on("change", ":is(select, [type=checkbox])[data-control]", (one) => one.isArrowed || sendFrom(one));
+on("keydown", "select[data-adds]", (menu, event) => {
+  if (event.key === "Enter" && menu.isArrowed && menu.value !== "null") {
+    event.preventDefault();
+    sendFrom(menu);
+  }
+  menu.isArrowed = event.key !== "Enter";
+});
+on("pointerdown", "select[data-adds]", (menu) => (menu.isArrowed = false));
 on("input", "[data-live]", (element) => {
   const { value } = element;
   sendLatest(() => sendFrom(element, value));
 });
-on("keydown", "textarea[data-control]", (box, event) => {
+on("keydown", BOXES, (box, event) => {
   if (event.key !== "Enter" || event.isComposing) return;
   event.preventDefault();
-  box.dataset.entered = box.value;
   sendFrom(box);
 });
-on("input", "[data-name]", (field) => drafts.set(field.id, field.value));
-on("submit", "form", async (form, event) => {
+on("input", "[data-name]", (field) => {
+  if (field.form.id !== "cell") drafts.set(field.id, { text: field.value, basis: field.getAttribute("value") });
+  if ("eager" in field.form.dataset) unsentForm = field.form;
+});
+on("submit", "form", (form, event) => {
   event.preventDefault();
-  const fields = [...form.querySelectorAll("[data-name]")];
-  if (form.id === "paste") return upload("paste", "", fields[0].value);
-  await sendFrom(form, Object.fromEntries(fields.map((f) => [JSON.parse(f.dataset.name), valueOf(f)])));
-  if (form.id === "at") form.closest(".card").scrollIntoView({ block: "nearest" });
-  if ("clears" in form.dataset && !form.querySelector(".refusal")) {
-    fields.forEach((field) => drafts.delete(field.id));
-    form.reset();
-  }
+  submit(form);
+});
+on("click", "[data-download]", async ({ dataset }) => (await sendTyping()) && download(dataset.download));
+on("click", "#cancel", () => {
+  stopUpload();
+  line.cancel();
+});
+document.addEventListener("keydown", (event) => {
+  const key = (event.ctrlKey || event.metaKey) && !event.altKey && event.key.toLowerCase();
+  const isTyping = event.target.matches("textarea, input[type=text]");
+  const id = { z: event.shiftKey ? "redo" : "undo", y: "redo", s: "save" }[key];
+  if (!id || (isTyping && id !== "save")) return;
+  event.preventDefault();
+  if (isTyping) event.target.blur();
+  document.getElementById(id).click();
 });
 
-on("click", "[data-leads-to]", async ({ dataset: { leadsTo } }) => {
-  const find = () => document.querySelector(`[data-option="${leadsTo}"], [id="${leadsTo}"]`);
-  if (!find()) await send("view", "screen", frame().querySelector("#screen-data") ? "analyse" : "data");
-  const control = find();
-  if (!control) return;
-  reveal(control);
-  control.scrollIntoView({ block: "center" });
-  control.focus();
+// Building an expression by picking its parts
+
+function insert(part, text) {
+  const box = document.getElementById(part.closest("[data-builds]").dataset.builds);
+  box.setRangeText(text, box.selectionStart, box.selectionEnd, "end");
+  box.dispatchEvent(new Event("input", { bubbles: true }));
+  box.focus();
+}
+on("mousedown", "[data-builds] button", (_, event) => event.preventDefault()); // the box keeps the focus
+on("click", "[data-builds] button", (button) => insert(button, button.value));
+on("change", "[data-builds] select", (menu) => {
+  insert(menu, valueOf(menu));
+  menu.selectedIndex = 0;
 });
+
+// Links in messages
+
+const goToScreen = (screen) => screen === screenNow() || send("view", "screen", screen);
+
+async function lead(target) {
+  const [, number, column] = target.match(/^row:(\d+):(.*)$/s) ?? [];
+  const [, option, value] = target.match(/^(\w+)=(.*)$/s) ?? [];
+  const [, edited] = target.match(/^column:(.*)$/s) ?? [];
+  if (option) return send("follow", option, value);
+  if (number) {
+    await goToScreen("table");
+    if (column && document.getElementById("view-find")) await send("view", "find", column);
+    await goTo(number, column);
+    return document.getElementById("cell-value")?.focus({ preventScroll: true });
+  }
+  if (target === "steps" || target === "answers") return send("view", "result", target);
+  if (edited) await send("view", "column", edited);
+  const find = () => document.querySelector(edited ? "#editor input" : `[data-option="${target}"]`);
+  const elsewhere = { report: "take_away", correct: "table" }[target];
+  if (!find()) await goToScreen(elsewhere ?? (screenNow() === "data" ? "analyse" : "data"));
+  const control = find() ?? document.getElementById("columns");
+  reveal(control);
+  control?.scrollIntoView({ block: "center" });
+  control?.focus();
+}
+on("click", "[data-leads-to]", (link) => lead(link.dataset.leadsTo));
 
 on("click", "[data-copies]", async (button) => {
   await navigator.clipboard.writeText(document.getElementById(button.dataset.copies).textContent);
@@ -98,199 +160,95 @@ on("click", "[data-copies]", async (button) => {
   setTimeout(() => (button.textContent = "Copy"), 1500);
 });
 
-on("pointerdown", ".ring", (ring, { pointerId }) => ring.setPointerCapture(pointerId));
+// The game's rings. The one that is not held stays where it was when the drag began.
+
+let rings = null;
+on("pointerdown", ".ring", (ring, { pointerId }) => {
+  ring.setPointerCapture(pointerId);
+  rings = [...document.querySelectorAll(".ring")].map((one) => ({ ...one.dataset, isHeld: one === ring }));
+});
 on("pointermove", ".ring", (ring, { pointerId, clientY }) => {
   if (!ring.hasPointerCapture(pointerId)) return;
   const paper = document.querySelector("#board .paper");
   const [low, high] = [paper.dataset.low, paper.dataset.high].map(Number);
   const { bottom, height } = paper.getBoundingClientRect();
   const held = low + (high - low) * Math.min(1, Math.max(0, (bottom - clientY) / height));
-  const rings = [...document.querySelectorAll(".ring")];
-  const x = rings.map((one) => Number(one.dataset.x));
-  const y = rings.map((one) => (one === ring ? held : Number(one.dataset.y)));
+  const x = rings.map((one) => Number(one.x));
+  const y = rings.map((one) => (one.isHeld ? held : Number(one.y)));
   sendLatest(() => send("drag", "", { x, y }));
 });
 
-// Files
-
-async function transferring(work) {
-  transfers += 1;
-  showBusy();
-  try {
-    await work();
-  } finally {
-    transfers -= 1;
-    showBusy();
-  }
-}
-
-function upload(control, name, body) {
-  return transferring(async () => {
-    // A refusal may cut the upload short. Either way, the server says what became of it.
-    await fetch(address("upload", name), { method: "PUT", body }).catch(() => null);
-    await send(control, "", null);
-  });
-}
-
-on("change", "#upload", async (input) => {
-  const [file] = input.files;
-  if (file) await upload("upload", file.name, file);
-  input.value = "";
-});
-const holdsFiles = (event) => event.dataTransfer.types.includes("Files");
-document.addEventListener("dragover", (event) => holdsFiles(event) && event.preventDefault());
-document.addEventListener("drop", (event) => {
-  if (!holdsFiles(event)) return;
-  event.preventDefault(); // or the browser would leave the page to show the file
-  const [file] = event.dataTransfer.files;
-  if (file && document.getElementById("sources")) upload("upload", file.name, file);
-});
-
-on("click", "[data-download]", (button) =>
-  transferring(async () => {
-    await caughtUp();
-    const response = await fetch(address("download", button.dataset.download));
-    const room = button.closest(".card").querySelector(".room");
-    room.innerHTML = response.ok ? "" : await response.text();
-    if (!response.ok) return;
-    const link = document.createElement("a");
-    link.download = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
-    link.href = URL.createObjectURL(await response.blob());
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-  }),
-);
-
-// Figures follow the numbers, one at a time, once the user has paused.
-
-const PAUSE = 150;
-let figureTimer;
-
-async function drawFigures() {
-  const figures = [...document.querySelectorAll("[data-figure]")];
-  const figure = figures.find((one) => one.askedFor !== one.dataset.stamp);
-  if (!figure || !isCaughtUp()) return;
-  const stamp = (figure.askedFor = figure.dataset.stamp);
-  const html = await (await fetch(address("figure", figure.dataset.figure))).text();
-  if (figure.dataset.stamp !== stamp) return;
-  figure.innerHTML = html;
-  figure.dataset.drawn = stamp;
-  figure.removeAttribute("aria-busy");
-  drawFigures();
-}
-
-// Patching keeps the focus, the scroll position, open panels and half-typed text.
-
-const isKept = (node, name) =>
-  (node.tagName === "DETAILS" && name === "open") ||
-  name === "data-entered" ||
-  (node.dataset.figure && name !== "data-stamp");
-
-function patch(node, wanted, isLatest) {
-  if (node.nodeType !== Node.ELEMENT_NODE) {
-    if (node.nodeValue !== wanted.nodeValue) node.nodeValue = wanted.nodeValue;
-    return;
-  }
-  const isNewText = node.getAttribute("value") !== wanted.getAttribute("value");
-  const [choice, typed, ticked] = [wanted.value, node.value, node.checked];
-  for (const name of node.getAttributeNames()) {
-    if (!wanted.hasAttribute(name) && !isKept(node, name)) node.removeAttribute(name);
-  }
-  for (const { name, value } of wanted.attributes) {
-    if (node.getAttribute(name) !== value) node.setAttribute(name, value);
-  }
-  if (!node.dataset.figure) patchChildren(node, wanted, isLatest);
-  if (!node.matches(":is(input, select, textarea)[data-control]")) return;
-  if (node.type === "checkbox") node.checked = isLatest ? wanted.checked : ticked;
-  else if (node.matches("select")) node.value = isLatest ? choice : typed;
-  else if (node !== document.activeElement || (isNewText && isLatest && !("live" in node.dataset))) {
-    const text = wanted.getAttribute("value");
-    if (isLatest && node.value !== text) node.value = text;
-  }
-}
-
-function patchChildren(parent, wanted, isLatest) {
-  const isLike = (node, other) => node.nodeName === other.nodeName && node.id === other.id;
-  const children = [...wanted.childNodes];
-  const ids = new Set(children.map((child) => child.id));
-  [...parent.children].filter((node) => node.id && !ids.has(node.id)).forEach((node) => node.remove());
-  let next = parent.firstChild;
-  for (const child of children) {
-    let match = next;
-    while (child.id && match && !isLike(match, child)) match = match.nextSibling;
-    if (match && isLike(match, child)) {
-      while (next !== match) next = removed(next);
-      next = match.nextSibling;
-      patch(match, child, isLatest);
-    } else {
-      parent.insertBefore(child, next);
-    }
-  }
-  while (next) next = removed(next);
-}
-
-function removed(node) {
-  const next = node.nextSibling;
-  node.remove();
-  return next;
-}
+// Showing a page
 
 function reveal(element) {
-  const details = element.closest("details");
+  const details = element?.closest("details");
   if (details) details.open = true;
 }
 
-const ANSWERS = "#result- h3";
+// A draft holds until the study's own value changes under it, as by Undo.
+function restoreDrafts(within) {
+  for (const field of within.querySelectorAll("form:not(#cell) [data-name]")) {
+    const own = field.getAttribute("value");
+    if (drafts.get(field.id)?.basis !== own) drafts.delete(field.id);
+    const text = drafts.get(field.id)?.text ?? (field.options ? field.value : (own ?? ""));
+    const isOffered = !field.options || [...field.options].some((one) => one.value === text);
+    if (text !== field.value && isOffered) field.value = text;
+  }
+}
+
+const ANSWERS = "#result- .slopewise h3";
 const textsOf = (selector) => new Set([...page.querySelectorAll(selector)].map((one) => one.textContent));
 
 function show(html) {
+  if (isPressing) return void (heldBack = html);
   const wanted = Object.assign(document.createElement("template"), { innerHTML: html }).content;
-  const isLatest = Number(wanted.firstElementChild.dataset.serial) === sent;
-  const screen = document.querySelector("main")?.id;
-  const refusals = textsOf(".refusal");
+  const { serial, screen } = wanted.firstElementChild.dataset;
+  const [isLatest, before] = [line.isLatest(Number(serial)), screenNow()];
+  const refusals = screen === before ? textsOf(".refusal") : new Set();
   const answers = document.getElementById("finding") && textsOf(ANSWERS);
   for (const box of wanted.querySelectorAll("textarea[data-control]")) box.value = box.getAttribute("value");
   patchChildren(page, wanted, isLatest);
-  for (const field of page.querySelectorAll("[data-name]")) {
-    const text = drafts.get(field.id);
-    const isOffered = !field.options || [...field.options].some((one) => one.value === text);
-    if (text !== undefined && text !== field.value && isOffered) field.value = text;
+  restoreDrafts(page);
+  if (isLatest && history.state !== screen) {
+    history[history.state ? "pushState" : "replaceState"](screen, "", `#${screen}`);
   }
-  const main = document.querySelector("main");
-  if (screen && screen !== main.id) {
+  if (before && screen !== before) {
     scrollTo(0, 0);
-    if (document.activeElement === document.body) main.focus({ preventScroll: true });
+    if (document.activeElement === document.body) document.querySelector("main").focus({ preventScroll: true });
   }
   // The answer to a new question is far down the results, where it would go unseen.
   const answer = answers && [...page.querySelectorAll(ANSWERS)].find((one) => !answers.has(one.textContent));
   if (answer && lastControl === "option") answer.scrollIntoView();
-  for (const refusal of page.querySelectorAll(".refusal")) {
+  for (const refusal of [...page.querySelectorAll(".refusal")].reverse()) {
     if (refusals.has(refusal.textContent)) continue;
     reveal(refusal);
     refusal.scrollIntoView({ block: "nearest" });
   }
-  for (const figure of page.querySelectorAll("[data-figure]")) {
-    if (figure.dataset.drawn !== figure.dataset.stamp) figure.setAttribute("aria-busy", true);
-  }
-  showBusy();
-  clearTimeout(figureTimer);
-  if (!isLatest) return;
-  figureTimer = setTimeout(drawFigures, PAUSE);
-  whenCaughtUp.splice(0).forEach((resolve) => resolve());
+  refreshGrid();
+  line.settle(Number(serial));
+  followWithFigures();
 }
 
-Shiny.outputBindings.register(
-  new (class extends Shiny.OutputBinding {
-    find = (scope) => $(scope).find("#page");
-    renderValue = (_, html) => show(html);
-    showProgress() {}
-  })(),
-);
+// Leaving a box changes the page, which must not move a button from under a finger.
+let isPressing = false;
+let heldBack = null;
+on("pointerdown", "button, label, summary", () => (isPressing = true));
+for (const type of ["pointerup", "pointercancel", "contextmenu", "dragend"]) {
+  addEventListener(type, () =>
+    setTimeout(() => {
+      const html = heldBack;
+      [isPressing, heldBack] = [false, null];
+      if (html) show(html);
+    }),
+  );
+}
 
-$(document).on("shiny:disconnected", () => {
-  page.inert = true;
-  document.getElementById("stopped").hidden = false;
-});
-addEventListener("beforeunload", (event) => {
-  if (!page.inert && frame()?.hasAttribute("data-own")) event.preventDefault();
-});
+// Coming and going
+
+const isUnsaved = () => frame()?.hasAttribute("data-unsaved");
+addEventListener("popstate", ({ state }) => state && send("view", "screen", state));
+addEventListener("beforeunload", (event) => !page.inert && isUnsaved() && event.preventDefault());
+addEventListener("pagehide", line.leave);
+addEventListener("pageshow", ({ persisted }) => persisted && line.connect(show));
+on("click", "#take-back", () => line.connect(show));
+line.connect(show);

@@ -1,0 +1,53 @@
+"""Work on a thread of its own, which says how far it has got and can be cancelled."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from slopewise.tables.scan import reporting_progress
+
+Value = TypeVar("Value")
+
+
+class Cancelled(BaseException):
+    """It is no Exception, so that nothing on the way out takes it for a refusal."""
+
+
+class Jobs:
+    """`progress` is the share of the rows that the latest pass has read, if there is a pass."""
+
+    def __init__(self) -> None:
+        self.progress: float | None = None
+        self._running: set[Future[Any]] = set()
+
+    async def run(self, work: Callable[[], Value]) -> Value:
+        """Raises Cancelled at once on `cancel`. The thread ends at its next piece of rows."""
+        future: Future[Value] = Future()
+
+        def report(done: int, total: int) -> None:
+            if future.done():
+                raise Cancelled
+            self.progress = done / total if done < total else None
+
+        def run() -> None:
+            with suppress(InvalidStateError), reporting_progress(report):
+                try:
+                    future.set_result(work())
+                except BaseException as error:
+                    future.set_exception(error)
+
+        self._running.add(future)
+        threading.Thread(target=run, daemon=True).start()  # a daemon, so Ctrl-C need not wait
+        try:
+            return await asyncio.wrap_future(future)
+        finally:
+            self._running.discard(future)
+            self.progress = None
+
+    def cancel(self) -> None:
+        for future in self._running:
+            with suppress(InvalidStateError):
+                future.set_exception(Cancelled())

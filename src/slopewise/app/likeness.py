@@ -1,0 +1,81 @@
+"""Whether new data is a corrected copy of the old, and which settings still hold for it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from statistics import fmean
+
+from slopewise.app.dataset import Dataset
+from slopewise.app.forms import READING
+from slopewise.app.refusals import attempt
+from slopewise.app.work import Work
+from slopewise.errors import SlopewiseError
+from slopewise.request.base import Request
+
+_ROWS_COMPARED, _COLUMNS_COMPARED = 200, 20
+_ALIKE = 0.8
+_MOST_SLIPS = 2
+
+
+def on_data_of(old: Work, new: Work) -> Work | None:
+    """The old settings on the new data, if that has the columns for them."""
+    data = {k: v for k, v in old.study.data.items() if k not in ("file", "x", "y", "sums")}
+    if _source(old) != _source(new) or old.dataset.refusal:
+        return None
+    if _suffix(old) != _suffix(new):
+        data = {name: value for name, value in data.items() if name not in READING}
+    study = replace(old.study, data=data | dict(new.study.data), checksums={})
+    moved = replace(old, study=study, folder=new.folder, other_sheets=new.other_sheets)
+    before, after = old.dataset.bare, moved.dataset.bare
+    if after.refusal or not before.columns.keys() <= after.columns.keys():
+        return None
+    moved = _with_unchanged_rows(moved, before, after)
+    return None if moved.dataset.refusal else moved
+
+
+def is_copy(old: Dataset, new: Dataset) -> bool:
+    """Whether all but a few values are the same."""
+    if not old.has_rows:
+        was, now = (dict(getattr(one.settings, "sums", None) or ()) for one in (old, new))
+        return sum(was.get(name) != value for name, value in now.items()) <= _MOST_SLIPS
+    names = list(old.bare.columns)[:_COLUMNS_COMPARED]
+    pairs = zip(_first_cells(old, names), _first_cells(new, names), strict=False)
+    shares = [SequenceMatcher(None, a, b, autojunk=False).ratio() for a, b in pairs]
+    return bool(shares) and fmean(shares) >= _ALIKE
+
+
+def numbered_rows(work: Work) -> set[int]:
+    """Those that are left out or corrected."""
+    corrected = (row for _, cells in work.dataset.settings.correct for row, _ in cells)
+    return {*excluded(work), *corrected}
+
+
+def excluded(work: Work) -> tuple[int, ...]:
+    request = attempt(lambda: Request.make(exclude=work.study.data.get("exclude")))
+    return () if isinstance(request, SlopewiseError) else request.exclude
+
+
+def _source(work: Work) -> tuple[bool, bool]:
+    return work.dataset.is_file, work.dataset.has_rows
+
+
+def _suffix(work: Work) -> str:
+    return str(work.dataset.file).rpartition(".")[2].lower()
+
+
+def _first_cells(dataset: Dataset, names: Sequence[str]) -> list[tuple[str, ...]]:
+    rows = dataset.bare.grid.rows(0, _ROWS_COMPARED, names)
+    return list(zip(*(row.cells for row in rows), strict=True))
+
+
+def _with_unchanged_rows(work: Work, before: Dataset, after: Dataset) -> Work:
+    """A row's number may now be another person's, and a corrected cell may have been mended."""
+    names = list(before.columns)
+    rows = numbered_rows(work)
+    same = {n for n in rows if before.grid.row(n, names) == after.grid.row(n, names)}
+    if same == rows:
+        return work
+    work = work.with_data(exclude=", ".join(str(n) for n in excluded(work) if n in same) or None)
+    for name, cells in work.dataset.settings.correct:
+        work = work.with_column(name, correct={str(n): v for n, v in cells if n in same} or None)
+    return work

@@ -1,0 +1,89 @@
+"""A message's options and rows in the app's words: each leads to its control or its cell."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from types import MappingProxyType
+
+from slopewise.analyses import registry
+from slopewise.document.blocks import Control, Span, Strong, Text
+from slopewise.mentions import Mention
+from slopewise.request.model import TYPED
+from slopewise.request.options import Option, options_of
+from slopewise.request.output import Output
+from slopewise.request.recoding import codes
+
+# A mention of one of these names the column, so a click can make the change itself.
+FOLLOWED = ("missing", "as_text", "as_number", "rename")
+
+# Of two options with one name, the first analysis's has the say.
+_OPTIONS = {
+    name: spec
+    for one in reversed([*registry.every()])
+    for name, spec in one.request.options().items()
+}
+_OUTPUTS = {
+    "steps": Control("Worked steps", "steps"),
+    "derivation": Control("Worked steps", "steps"),
+    "answers": Control("Answers", "answers"),
+    "report": Control("the report", "report"),
+    "key": Control("the key", "report"),
+    "save": Control("the saved model", "report"),
+    "rows": Control("the CSV download", "report"),
+    "json": Control("the code under Take away", "report"),
+}
+_ROWS = re.compile(r"\b[Rr]ows? \d+(?:(?:, | and )\d+\b(?! more))*")
+
+
+def as_control(mention: Mention, own: Mapping[str, Option] = MappingProxyType({})) -> str | Control:
+    """`own` are the options of the analysis that made the mention."""
+    name, value = mention.option, str(mention.value)
+    spec = own.get(name) or (None if name in _OUTPUTS else _OPTIONS.get(name))
+    if spec is None:
+        output = options_of(Output).get(name)
+        return _OUTPUTS.get(name) or (output.title if output else name)
+    if value in ("", spec.metavar, "COLUMN") or "..." in value:
+        return spec.title if spec.group == TYPED else Control(spec.title, name)
+    if name in FOLLOWED:
+        return Control(_change(name, value, spec), f"{name}={value}")
+    text = f"{spec.title} {(spec.choices or {}).get(value, value)}"
+    return text if spec.group == TYPED else Control(text, name)
+
+
+def as_words(mention: Mention) -> str:
+    """For a report, where nothing can be clicked."""
+    found = as_control(mention)
+    return found if isinstance(found, str) else f"“{found.text}”"
+
+
+def _change(name: str, value: str, spec: Option) -> str:
+    with suppress(ValueError):
+        if name == "missing":
+            ((_, given),) = codes(value)
+            if not given or "" in given:
+                return "no such code"
+            return f"the missing-value code{'s' if given[1:] else ''} {', '.join(given)}"
+    return f"{spec.title} {value}"
+
+
+def with_rows_linked(text: Text, column: str = "") -> Text:
+    """Each row that it numbers leads to that row of the table, and to the `column` there."""
+    spans = text if isinstance(text, tuple) else (text,)
+    return tuple(part for span in spans for part in _linked(span, column))
+
+
+def _linked(span: Span, column: str) -> Iterator[Span]:
+    if isinstance(span, Strong):
+        parts = _linked(span.text, column)
+        yield from (Strong(part) if isinstance(part, str) else part for part in parts)
+        return
+    if not isinstance(span, str):
+        yield span
+        return
+    start = 0
+    for found in _ROWS.finditer(span):
+        for number in re.finditer(r"(?:[Rr]ows? )?(\d+)", found[0]):
+            yield span[start : found.start() + number.start()]
+            yield Control(number[0], f"row:{number[1]}:{column}")
+            start = found.start() + number.end()
+    yield span[start:]
