@@ -36,11 +36,18 @@ TEXTS = {
 }
 WORDS = ["new name", "other", "x", ""]
 FORMS = {
-    "derive": lambda pick: {"name": pick(["in kg", "old"]), "expression": pick(["bwt / 1000", "age > 25"])},
-    "cell": lambda pick: {"row": pick("379"), "column": pick(["age", "race"]), "value": pick(["22", "white", ""])},
+    "derive": lambda pick: {
+        "name": pick(["in kg", "old"]),
+        "expression": pick(["bwt / 1000", "age > 25"]),
+    },
+    "cell": lambda pick: {
+        "row": pick("379"),
+        "column": pick(["age", "race"]),
+        "value": pick(["22", "white", ""]),
+    },
     "interact": lambda pick: {"First": "age", "Second": pick(["race", "smoke"])},
     "numbers": lambda pick: {"x": "1 2 3 4 5 6", "y": pick(["1 1 2 2 4 7", "1 1 2 2 4 5"])},
-}  # fmt: skip
+}
 
 
 class Controls(HTMLParser):

@@ -57,9 +57,14 @@ def test_every_analysis_is_in_the_menu_or_behind_an_option():
 
 
 @pytest.mark.parametrize(
-    "event", [("numbers", "", {"x": "1\n2\n3\n4\n5", "y": "1, 1, 2, 2, 4"}), ("sums", "", SUMS), ("example", "calories")],
+    "event",
+    [
+        ("numbers", "", {"x": "1\n2\n3\n4\n5", "y": "1, 1, 2, 2, 4"}),
+        ("sums", "", SUMS),
+        ("example", "calories"),
+    ],
     ids=lambda event: event[0],
-)  # fmt: skip
+)
 @pytest.mark.parametrize("kind", ["linear", "correlation"])
 def test_typed_numbers_and_sums_need_no_more_choices(event, kind, upload, tmp_path):
     state = after(State(), event, ("label", "x", "dose"), ("analysis", "", kind))
@@ -232,7 +237,8 @@ def test_saved_work_is_unpacked_only_in_its_folder_and_within_the_limit(upload):
 
 
 def test_a_study_file_applies_to_the_data_that_is_open(births, upload):
-    study = "version = 1\n[data]\nfile = 'x.csv'\n[[analysis]]\ncommand = 'fit'\nformula = 'bwt ~ age'\nper = {age = 10}"
+    study = "version = 1\n[data]\nfile = 'x.csv'\n[[analysis]]\ncommand = 'fit'\n"
+    study += "formula = 'bwt ~ age'\nper = {age = 10}"
     state = upload(births, study, "study.toml")
     assert state.work.answer.result.n == 189
     assert 'value="age=10"' in page(state)

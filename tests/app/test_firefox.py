@@ -69,6 +69,6 @@ def test_the_estriol_homework_in_firefox(firefox, app):
         r"35\s*50\s*=\s*0\.7", script("document.getElementById('results').textContent")
     )
     # A fraction is laid out as one: its numerator lies wholly above its denominator.
-    parts = "[...document.querySelector('mfrac').children].map((part) => part.getBoundingClientRect().toJSON())"
-    above, below = script(parts)
+    parts = "[...document.querySelector('mfrac').children]"
+    above, below = script(f"{parts}.map((part) => part.getBoundingClientRect().toJSON())")
     assert above["top"] < above["bottom"] <= below["top"] < below["bottom"]

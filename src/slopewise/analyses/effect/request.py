@@ -36,21 +36,30 @@ class EffectRequest(ErrorsRequest):
     usage: ClassVar[tuple[Argument, ...]] = (REQUIRED_DATA,)  # type: ignore[assignment]
 
     outcome: tuple[str, ...] = _several(
-        "Outcome", "EXPR", "A column or an expression. Repeat it for several.", column="number",
+        "Outcome",
+        "EXPR",
+        "A column or an expression. Repeat it for several.",
+        column="number",
         hint="",
     )
     outcomes: tuple[str, ...] = _several(
         "Outcomes named like", "PATTERN", "Every column with such a name: 'm*'."
     )
     exposure: tuple[str, ...] = _several(
-        "Exposure", "EXPR", "The treatment or risk factor. Repeat it for several.", column="any",
+        "Exposure",
+        "EXPR",
+        "The treatment or risk factor. Repeat it for several.",
+        column="any",
         hint="The treatment or risk factor.",
     )
     exposures: tuple[str, ...] = _several(
         "Exposures named like", "PATTERN", "Every column with such a name: 'snp*'."
     )
     adjust: tuple[str, ...] = _several(
-        "Adjust for", "TERMS", "Add a model with these terms too: 'age + sex'.", column="terms",
+        "Adjust for",
+        "TERMS",
+        "Add a model with these terms too: 'age + sex'.",
+        column="terms",
         hint="Each step is a model, with the steps before it too.",
     )
     baseline: tuple[str, ...] = _several(

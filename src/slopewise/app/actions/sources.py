@@ -66,7 +66,7 @@ def _begun(work: Work) -> Work:
 def _has_settings(work: Work) -> bool:
     study, dataset = work.study, work.dataset
     is_as_opened = study.analyses == (entries.first_for(dataset),) and not study.columns
-    has_more = study.data.keys() - {"file", "x", "y", "sums", "separator"}
+    has_more = study.data.keys() - {"file", "x", "y", "sums", "separator", "header"}
     return dataset.exists and not dataset.example and (bool(has_more) or not is_as_opened)
 
 
@@ -93,7 +93,8 @@ def _paste(state: State, event: Event) -> State:
         text, mark = pasted.as_file(is_headed)
         folder = Path(mkdtemp(dir=path.parent))
         (folder / PASTED).write_text(text, "utf-8", newline="")
-        return _blank(state, folder).with_data(file=PASTED, separator=mark)
+        header = 1 if is_headed and not pasted.seems_headed else None
+        return _blank(state, folder).with_data(file=PASTED, separator=mark, header=header)
 
     is_headed = headings == "yes" if headings else pasted.seems_headed
     after = opening(state, as_work(is_headed))
