@@ -140,9 +140,11 @@ class Sample:
         return self.scan(products)
 
 
-def in_share(numbers: Indexes, share: float) -> Flags:
+def in_share(numbers: Indexes, share: float | Floats) -> Flags:
     """Which of these rows belong to an evenly spread share of all the rows."""
-    return numbers * _GOLDEN % 1 < share
+    turns = numbers * _GOLDEN
+    chosen: Flags = turns - np.floor(turns) < share  # several times faster than % 1
+    return chosen
 
 
 def draw_sample(

@@ -9,8 +9,8 @@ import numpy as np
 from slopewise.analyses.curve.fitting import FittedCurve
 from slopewise.analyses.curve.search import Search, is_singular
 from slopewise.analyses.curve.tangent import Tangent
+from slopewise.analyses.linear.checks.additions import Gain, Test
 from slopewise.analyses.linear.checks.assessment import assess
-from slopewise.analyses.linear.checks.classical import Gain, Test
 from slopewise.analyses.linear.checks.departures import Judgement, Outlier, Verdict
 from slopewise.analyses.linear.checks.remedies import stray_rows
 from slopewise.analyses.linear.checks.verdicts import ENOUGH_ROWS

@@ -9,7 +9,7 @@ import numpy as np
 from slopewise.design.design import outcome_of
 from slopewise.design.layout import Layout
 from slopewise.design.rows import Rows
-from slopewise.numerics.arrays import Floats, squares
+from slopewise.numerics.arrays import Floats, Indexes, squares
 from slopewise.numerics.matrix import Matrix
 from slopewise.numerics.solve import Solution
 from slopewise.numerics.twofold import rounded
@@ -60,6 +60,11 @@ class Residuals:
     def orthonormal(self) -> Floats:
         """The rows, before weighting, in coordinates where the weighted columns are orthonormal."""
         return rounded(self.columns.times(self.projection.whitener))
+
+    def taken(self, at: Indexes) -> "Residuals":
+        weights = None if self.weights is None else self.weights[at]
+        some = self.columns.taken(at), self.outcome[at], self.residual[at], weights
+        return Residuals(self.projection, self.part, *some, self.repeated)
 
     def products(self, factors: Floats | None) -> Floats:
         """The cross-products of `columns`, each row first multiplied by its factor."""

@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from slopewise.analyses.linear.checks.classical import Test, additions, classical_tests
+from slopewise.analyses.linear.checks.additions import Test
+from slopewise.analyses.linear.checks.classical import classical_tests
 from slopewise.analyses.linear.checks.departures import Judgement, Obstacle
 from slopewise.analyses.linear.checks.evidence import Survey, survey
 from slopewise.analyses.linear.checks.independence import cluster_test, durbin_watson
@@ -46,12 +47,11 @@ def assess(estimator: Estimator, by_subject: Sequence[LinearFit] = ()) -> Assess
         )
     grouped = max(filter(_has_subjects, map(survey, by_subject)), key=_likeness, default=None)
     found = grouped if grouped and grouped.fit.n == fit.n else survey(fit)
-    reset, *others = additions(found)
-    tests = classical_tests(found, reset.gain)
+    tests = classical_tests(found)
     if fit.request.order:
         tests["durbin_watson"] = durbin_watson(fit)
     serial, covariance = tests.get("durbin_watson"), estimator.covariance
-    judgements = judge(found, others, serial, covariance, grouped or found)
+    judgements = judge(found, serial, covariance, grouped or found)
     return Assessment(judgements, tests, found, grouped.fit.request.cluster if grouped else None)
 
 

@@ -1,74 +1,22 @@
 """The classical tests, as R's shapiro.test, bptest, resettest and outlierTest give them."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from slopewise.analyses.linear.checks.evidence import RESET, Survey
+from slopewise.analyses.linear.checks.additions import Test
+from slopewise.analyses.linear.checks.evidence import Survey
 from slopewise.numerics.arrays import Floats
-from slopewise.numerics.distributions import chi_squared_upper, f_upper, t_two_sided
+from slopewise.numerics.distributions import chi_squared_upper, t_two_sided
 from slopewise.numerics.orthonormal import orthonormalise
 from slopewise.numerics.shapiro import shapiro_wilk
 
 
-class Test(NamedTuple):
-    statistic: float = math.nan
-    p_value: float = math.nan
-
-
-class Gain(NamedTuple):
-    """What some added columns take from the residual sum of squares, in units of σ²."""
-
-    squares: float
-    df: int
-    df_residual: int
-
-    @property
-    def share(self) -> float:
-        """Their partial R²."""
-        return self.squares / (self.df + self.df_residual)
-
-    def test(self, inflation: float = 1) -> Test:
-        if not self.df or self.df_residual < 1:
-            return Test()
-        left = max(1 - self.share, 1e-16)
-        statistic = self.share / self.df / (left / self.df_residual) / inflation
-        return Test(statistic, f_upper(statistic, self.df, self.df_residual))
-
-
-class Addition(NamedTuple):
-    """Columns added to the model, as `effects` along their own orthonormal axes, in units of σ.
-
-    The model's own effects then fall by `overlap` times those.
-    """
-
-    gain: Gain
-    effects: Floats
-    overlap: Floats
-
-
-def additions(survey: Survey) -> list[Addition]:
-    """For RESET's columns, then for each probe."""
-    evidence, found, start = survey.evidence, [], 0
-    cross = survey.gauge.projection.whitener.T @ evidence.added_cross
-    shifted = (slice(p.at.start + RESET.stop, p.at.stop + RESET.stop) for p in survey.probes.probes)
-    for at in (RESET, *shifted):
-        width = at.stop - at.start
-        own = evidence.added_own[start : (start := start + width**2)].reshape(width, width)
-        left = orthonormalise(own - cross[:, at].T @ cross[:, at], 1e-9 * own.diagonal())
-        basis = left.basis[:, left.kept]
-        effects = evidence.added_score[at] @ basis
-        gain = Gain(float(effects @ effects), len(effects), survey.fit.df_residual - len(effects))
-        found.append(Addition(gain, effects, cross[:, at] @ basis))
-    return found
-
-
-def classical_tests(survey: Survey, reset: Gain) -> dict[str, Test]:
+def classical_tests(survey: Survey) -> dict[str, Test]:
     return {
         "shapiro_wilk": Test(*shapiro_wilk(residuals(survey)[0])),
         "breusch_pagan": _breusch_pagan(survey),
-        "reset": reset.test(),
+        "reset": survey.reset.gain.test(),
         "outlier": outlier_test(
             survey, max((abs(e.studentized) for e in survey.evidence.extremes), default=math.nan)
         ),

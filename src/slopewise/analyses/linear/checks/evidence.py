@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from slopewise.analyses.linear.checks.additions import AddedSums, Addition
 from slopewise.analyses.linear.checks.cells import Cells
 from slopewise.analyses.linear.checks.influence import Gauge, Influence
 from slopewise.analyses.linear.checks.masking import Held, Holder
 from slopewise.analyses.linear.checks.probes import Probes
 from slopewise.analyses.linear.checks.profile import Profile, Profiler
+from slopewise.analyses.linear.checks.screening import Screen
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.design.clusters import ClusterTotals, cluster_codes
 from slopewise.design.rows import Rows
@@ -23,7 +25,7 @@ _MOST_COEFFICIENTS = 40
 _ROWS_KEPT = 10
 # In more rows than this, no one row tips a test unless the test was on the edge anyway.
 _MOST_ROWS_TO_TIP = 20_000
-RESET = slice(0, 2)
+_RESET = [slice(0, 2)]
 
 
 class Extreme(NamedTuple):
@@ -49,18 +51,16 @@ class Tipping(NamedTuple):
 class Evidence:
     """With e the residual and r its standardised form:
 
-    `added_*` are sums for the probe columns Z, after the two of RESET: XᵀZ, Zᵀe, each probe's ZᵀZ,
-    and Σz²e². `powers` are Σrᵏ for k from 0 to 4, and `size` is Σ|r|.
+    `reset` and `added` are sums for the columns of RESET and of the probes.
+    `powers` are Σrᵏ for k from 0 to 4, and `size` is Σ|r|.
     `spread` has Σa, Σa² and Σa|r| for the fitted values, each numeric axis, and each coefficient's
     squared pulls. `hc3` is each of those coefficients' HC3 variance over its classical one.
     `pagan_*` are Xᵀu, Σu² and XᵀX without weights, where u is the centred square of e.
     `cells` has `powers` for each cell of the factors, and `held` the rows for a trimmed fit.
     """
 
-    added_cross: Floats
-    added_score: Floats
-    added_own: Floats
-    added_noise: Floats
+    reset: AddedSums
+    added: AddedSums
     powers: Floats
     size: float
     spread: Floats
@@ -90,16 +90,31 @@ class Survey:
 
     fit: LinearFit
     gauge: Gauge
-    probes: Probes
+    screen: Screen
     cells: Cells
     evidence: Evidence
     clusters: ClusterTotals | None
     profile: Profile
 
+    @property
+    def probes(self) -> Probes:
+        return self.screen.probes
+
+    @property
+    def reset(self) -> Addition:
+        return self.evidence.reset.additions(_RESET, self.gauge.projection, self.fit.df_residual)[0]
+
+    @property
+    def additions(self) -> list[Addition]:
+        """One for each probe. Unless the `screen` is exact, their sizes are estimates."""
+        projection, df = self.gauge.projection, self.fit.df_residual
+        return self.evidence.added.additions(self.probes.groups, projection, df)
+
 
 def survey(fit: LinearFit) -> Survey:
     kept = np.flatnonzero(fit.solution.kept)
-    gauge, probes = Gauge.of(fit, kept[kept > 0][:_MOST_COEFFICIENTS]), Probes.of(fit)
+    gauge = Gauge.of(fit, kept[kept > 0][:_MOST_COEFFICIENTS])
+    screen = Screen.of(fit, Probes.of(fit))
     statistics = fit.least_squares.coefficients[gauge.columns] / gauge.sigma
     statistics /= np.sqrt(squares(fit.least_squares.root[gauge.columns], axis=1))
     cells = Cells.of(fit)
@@ -107,7 +122,7 @@ def survey(fit: LinearFit) -> Survey:
     varies = fit.model_squares > 1e-12 * fit.rss
     gatherer = _Gatherer(
         gauge,
-        probes,
+        screen,
         cells,
         Holder.of(fit),
         centre=float(fit.summary.means[-1]) if fit.spans_constant else 0,
@@ -127,7 +142,7 @@ def survey(fit: LinearFit) -> Survey:
         )
 
     return Survey(
-        fit, gauge, probes, cells, *fit.rows_for("Checking").scan(gatherer.of_rows, merge)
+        fit, gauge, screen, cells, *fit.rows_for("Checking").scan(gatherer.of_rows, merge)
     )
 
 
@@ -136,7 +151,7 @@ class _Gatherer:
     """Fitted values are standardised by `centre` and `spread`. Residuals are in units of σ."""
 
     gauge: Gauge
-    probes: Probes
+    screen: Screen
     cells: Cells
     holder: Holder | None
     centre: float
@@ -150,34 +165,31 @@ class _Gatherer:
     profiler: Profiler
 
     def of_rows(self, rows: Rows) -> tuple[Evidence | None, ClusterTotals | None, Profile]:
-        axes = [axis.columns(rows.scope) for axis in self.probes.axes]
-        numbers, found, residuals = rows.block.row_numbers(), [], np.zeros(len(rows))
+        probes, numbers, found = self.screen.probes, rows.block.row_numbers(), []
+        values, cells = probes.values(rows.scope), self.cells.codes(rows.scope)
         observed = rows.scope.numbers(self.gauge.projection.layout.terms.outcome)
-        cells = self.cells.codes(rows.scope)
+        summed = np.ones((2 + 2 * len(values), len(rows) if self.cluster else 0))
         for influence in self.gauge.influence(rows):
             part = influence.block.part
-            own_axes = [axis[:, part] for axis in axes]
-            found.append(
-                self.of_block(influence, own_axes, numbers[part], observed[part], cells[part])
-            )
-            residuals[part] = influence.block.residual
+            axes = probes.stacked(values, part)
+            found.append(self.of_block(influence, axes, numbers[part], observed[part], cells[part]))
+            if self.cluster:
+                firsts = axes[[place.start for place in probes.places]]
+                summed[1, part] = influence.block.residual
+                summed[2::2, part], summed[3::2, part] = firsts, firsts**2
         clusters = None
         if self.cluster:
             keys, codes = cluster_codes(rows, self.cluster, self.strata)
-            weights = np.ones(len(rows)) if rows.weights is None else rows.weights
-            summed = [
-                np.ones(len(rows)),
-                residuals,
-                *(axis[0] ** power for axis in axes for power in (1, 2)),
-            ]
-            totals = [np.bincount(codes, weights * values, len(keys)) for values in summed]
+            if rows.weights is not None:
+                summed *= rows.weights
+            totals = [np.bincount(codes, column, len(keys)) for column in summed]
             clusters = ClusterTotals(keys, np.transpose(totals))
         return reduce(add, found) if found else None, clusters, self.profiler.of_rows(rows)
 
     def of_block(
         self,
         influence: Influence,
-        axes: list[Floats],
+        axes: Floats,
         numbers: Indexes,
         observed: Floats,
         cells: Indexes,
@@ -191,23 +203,31 @@ class _Gatherer:
         )
         judged = np.where(influence.free, influence.standardized * unweighting, 0)
         counted, size, square = copies * influence.free, abs(judged), judged**2
-        numeric = [
-            axis[0] for axis, spec in zip(axes, self.probes.axes, strict=True) if not spec.levels
+        numeric, pulls = axes[: self.screen.probes.numeric], influence.pulls
+        tipping = self._tipping(influence, pulls, numbers)
+        by, shares = np.array([counted, counted * size]), np.square(pulls, out=pulls)
+        bent, squared = np.array([fitted, fitted]), numeric**2
+        bent *= fitted
+        spread = [
+            _spread(fitted[None], bent[:1], by),
+            _spread(numeric, squared, by),
         ]
-        pulls = influence.pulls**2
-        against = np.vstack([fitted, *numeric, pulls])
-        sums = against @ np.transpose([counted, counted * size])
-        excess = (block.pearson / self.gauge.sigma) ** 2 - self.mean_square
+        bent[1] *= fitted
+        inflated = np.where(influence.free, influence.standardized**2 / influence.room, 0)
+        hc3, sums = shares @ (copies * inflated), np.dot(by, shares.T)
+        spread.append(np.array([sums[0], np.square(shares, out=shares) @ counted, sums[1]]))
+        excess = influence.in_sigmas.pearson**2 - self.mean_square
         precise = block.weights is not None and not block.repeated
         at = np.flatnonzero(~influence.free)[:_ROWS_KEPT]
         return Evidence(
-            *self._added(influence, fitted, axes),
+            reset=AddedSums.of(influence.in_sigmas, bent, _RESET),
+            added=self.screen.of_block(influence, axes, squared, numbers),
             powers=np.array(
                 [counted.sum(), *(copies @ p for p in (judged, square, square * judged, square**2))]
             ),
             size=float(copies @ size),
-            spread=np.array([sums[:, 0], against**2 @ counted, sums[:, 1]]),
-            hc3=pulls @ (copies * np.nan_to_num(influence.standardized**2 / influence.room)),
+            spread=np.hstack(spread),
+            hc3=hc3,
             pagan_cross=block.columns.against((copies * excess)[None])[:, 0],
             pagan_squares=float(copies @ excess**2),
             pagan_products=block.products(None) if precise else 0.0,
@@ -215,7 +235,7 @@ class _Gatherer:
             pinned=list(zip(numbers[at].tolist(), block.orthonormal()[:, at].T, strict=True))
             if len(at)
             else [],
-            tipping=self._tipping(influence, numbers),
+            tipping=tipping,
             residuals=[
                 np.repeat(
                     [block.pearson, np.where(influence.free, judged, np.nan)],
@@ -229,49 +249,29 @@ class _Gatherer:
             held=[self.holder.of_block(influence, numbers, numeric)] if self.holder else [],
         )
 
-    def _added(
-        self, influence: Influence, fitted: Floats, axes: list[Floats]
-    ) -> tuple[Floats, Floats, Floats, Floats]:
-        block = influence.block
-        added = np.empty((RESET.stop + self.probes.width, len(fitted)))
-        added[RESET] = fitted**2, fitted**2 * fitted
-        self.probes.fill(added[RESET.stop :], axes)
-        columns, residual = block.columns, block.residual / self.gauge.sigma
-        if block.weights is not None:
-            roots = np.sqrt(block.weights)
-            added *= roots
-            columns, residual = columns.scaled(roots), residual * roots
-        rest = added[RESET.stop :]
-        groups = [added[RESET], *(rest[probe.at] for probe in self.probes.probes)]
-        own = np.concatenate([np.dot(group, group.T).ravel() for group in groups])
-        cross, score = columns.against(added), added @ residual
-        np.square(added, out=added)
-        return cross, score, own, added @ (block.pearson / self.gauge.sigma) ** 2
-
     def _extremes(
         self, influence: Influence, judged: Floats, numbers: Indexes, observed: Floats
     ) -> list[Extreme]:
-        block, count = influence.block, min(_ROWS_KEPT, len(judged))
-        at = np.argpartition(-abs(judged), count - 1)[:count]
-        at = np.union1d(at, np.nan_to_num(abs(influence.standardized)).argmax())
+        first = len(judged) - min(_ROWS_KEPT, len(judged))
+        furthest = np.where(influence.free, abs(influence.standardized), 0).argmax()
+        at = np.union1d(np.argpartition(abs(judged), first)[first:], furthest)
+        few = influence.of_rows(at)
         measures = (
-            abs(judged / influence.sigma_without),
-            influence.studentized,
-            influence.cooks_distance,
-            numbers,
-            observed,
-            observed - block.residual,
+            abs(judged[at] / few.sigma_without),
+            few.studentized,
+            few.cooks_distance,
+            numbers[at],
+            observed[at],
+            observed[at] - few.block.residual,
         )
-        rows = (
-            Extreme(*row) for row in zip(*(values[at].tolist() for values in measures), strict=True)
-        )
+        rows = (Extreme(*row) for row in zip(*(one.tolist() for one in measures), strict=True))
         return sorted((row for row in rows if row.judged >= 0), reverse=True)
 
-    def _tipping(self, influence: Influence, numbers: Indexes) -> list[Tipping]:
+    def _tipping(self, influence: Influence, pulls: Floats, numbers: Indexes) -> list[Tipping]:
         """For each coefficient, the rows whose absence makes its t smallest and largest in size."""
         if self.statistics is None:
             return []
-        pulls, room = influence.pulls, influence.room
+        room = influence.room
         without = self.statistics[:, None] - pulls * (influence.standardized / np.sqrt(room))
         without /= influence.sigma_without * np.sqrt(1 + pulls**2 / room)
         without = np.where(np.isnan(without), self.statistics[:, None], without)
@@ -280,3 +280,8 @@ class _Gatherer:
             for column, statistics in zip(self.gauge.columns, without, strict=True)
             for at in (abs(statistics).argmin(), abs(statistics).argmax())
         ]
+
+
+def _spread(along: Floats, squared: Floats, by: Floats) -> Floats:
+    sums = np.dot(by, along.T)
+    return np.array([sums[0], squared @ by[0], sums[1]])

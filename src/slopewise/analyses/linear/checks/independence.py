@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from slopewise.analyses.linear.checks.classical import Test
+from slopewise.analyses.linear.checks.additions import Test
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.analyses.linear.ordered import in_order
 from slopewise.design.clusters import ClusterTotals

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from slopewise.analyses.linear.checks.additions import ScaledRows
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.analyses.linear.residuals import FULL_LEVERAGE, Projection, Residuals
 from slopewise.design.design import offset_of
@@ -49,6 +50,10 @@ class Influence:
     block: Residuals
 
     @cached_property
+    def in_sigmas(self) -> ScaledRows:
+        return ScaledRows.of(self.block, self.gauge.sigma)
+
+    @cached_property
     def free(self) -> Flags:
         return self.block.leverage < FULL_LEVERAGE
 
@@ -82,10 +87,17 @@ class Influence:
     def dffits(self) -> Floats:
         return self.studentized * np.sqrt(self.block.leverage / self.room)
 
-    @cached_property
+    @property
     def pulls(self) -> Floats:
         """Each coefficient's least-squares weights on the rows, scaled to a sum of squares of 1."""
-        return rounded(self.block.columns.times(self.gauge.pulls)) * np.sqrt(self.block.precision)
+        pulls = rounded(self.block.columns.times(self.gauge.pulls))
+        if isinstance(precision := self.block.precision, np.ndarray):
+            pulls *= np.sqrt(precision)
+        return pulls
+
+    def of_rows(self, at: Indexes) -> "Influence":
+        """The measures of a few rows, without working them out for the rest."""
+        return Influence(self.gauge, self.block.taken(at))
 
     @property
     def dfbetas(self) -> Floats:

@@ -58,7 +58,7 @@ class Holder:
         suits = fit.df_model and fit.rank <= min(_MOST_COLUMNS, fit.n / 3)
         return Holder(share) if suits and not unequal else None
 
-    def of_block(self, influence: Influence, numbers: Indexes, axes: list[Floats]) -> Held:
+    def of_block(self, influence: Influence, numbers: Indexes, axes: Floats) -> Held:
         block = influence.block
         at = np.flatnonzero(in_share(numbers, self.share) | (block.leverage > _HIGH_LEVERAGE))
         if block.copies is not None:
@@ -68,7 +68,7 @@ class Holder:
             numbers[at],
             block.pearson[at] / influence.gauge.sigma,
             columns * np.sqrt(np.broadcast_to(block.precision, len(numbers))[at]),
-            np.reshape([axis[at] for axis in axes], (len(axes), len(at))),
+            axes[:, at],
         )
 
 

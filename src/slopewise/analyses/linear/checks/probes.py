@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cached_property
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from slopewise.effects.covariates import Covariate, predictors_of
 from slopewise.effects.grids import levels_of, moments_of
 from slopewise.formula.scope import Scope
 from slopewise.formula.syntax import Name, Node
-from slopewise.numerics.arrays import Floats, squares
+from slopewise.numerics.arrays import Floats, Indexes, squares
 
 # Where a model offers more, its strongest predictors are the ones tried.
 _MOST_AXES = 50
@@ -22,24 +23,37 @@ _MOST_LEVELS = 6
 
 
 class Direction(NamedTuple):
-    """A predictor as centred columns: a standardised number, or a small factor's dummies."""
+    """A predictor as centred columns: a standardised number, or a small factor's dummies.
+
+    A column that the model reads only through an expression may have gaps in the rows used.
+    """
 
     predictor: Covariate
     node: Node
     centre: float = 0
     spread: float = 1
     levels: tuple[str, ...] = ()
+    has_gaps: bool = False
 
     @property
     def width(self) -> int:
         return len(self.levels) - 1 if self.levels else 1
 
-    def columns(self, scope: Scope) -> Floats:
-        if not self.levels:
-            return (np.nan_to_num(scope.numbers(self.node) - self.centre) / self.spread)[None]
-        codes = scope.categories(self.node).recoded({x: k for k, x in enumerate(self.levels)}, 0)
-        dummies: Floats = (codes == np.arange(1, len(self.levels))[:, None]) - 1 / len(self.levels)
-        return dummies
+    def values(self, scope: Scope) -> Floats | Indexes:
+        """Its numbers, or the codes of its levels."""
+        if self.levels:
+            return scope.categories(self.node).recoded({x: k for k, x in enumerate(self.levels)}, 0)
+        numbers = scope.numbers(self.node)
+        return np.where(np.isfinite(numbers), numbers, self.centre) if self.has_gaps else numbers
+
+    def fill(self, out: Floats, values: Floats | Indexes) -> None:
+        if self.levels:
+            np.subtract(
+                values == np.arange(1, len(self.levels))[:, None], 1 / len(self.levels), out
+            )
+        else:
+            np.subtract(values, self.centre, out[0])
+            out *= 1 / self.spread
 
 
 class Probe(NamedTuple):
@@ -65,33 +79,81 @@ class Probes:
             apart = not set(one.predictor.terms) & set(other.predictor.terms)
             if apart and (room := room - one.width * other.width) >= 0:
                 wanted.append(pair)
+        return Probes._placed(axes, wanted)
+
+    @staticmethod
+    def _placed(axes: Sequence[Direction], wanted: Sequence[tuple[int, ...]]) -> "Probes":
         probes, start = [], 0
         for members in wanted:
             width = 2 if len(members) == 1 else math.prod(axes[k].width for k in members)
             probes.append(Probe(members, slice(start, start := start + width)))
         return Probes(axes, probes)
 
+    def only(self, chosen: Sequence[Probe]) -> "Probes":
+        used = sorted({k for probe in chosen for k in probe.axes})
+        wanted = [tuple(map(used.index, probe.axes)) for probe in chosen]
+        return Probes._placed([self.axes[k] for k in used], wanted)
+
     @property
     def width(self) -> int:
         return self.probes[-1].at.stop if self.probes else 0
 
-    def fill(self, out: Floats, values: Sequence[Floats]) -> None:
-        """`values` has each axis's columns."""
+    @cached_property
+    def groups(self) -> list[slice]:
+        return [probe.at for probe in self.probes]
+
+    @cached_property
+    def numeric(self) -> int:
+        """How many axes are numbers."""
+        return sum(not axis.levels for axis in self.axes)
+
+    @cached_property
+    def places(self) -> list[range]:
+        """Each axis's rows in a stack, which has the numbers first."""
+        places, start = {}, 0
+        for k in sorted(range(len(self.axes)), key=lambda k: bool(self.axes[k].levels)):
+            places[k] = range(start, start := start + self.axes[k].width)
+        return [places[k] for k in range(len(self.axes))]
+
+    def values(self, scope: Scope) -> list[Floats | Indexes]:
+        return [axis.values(scope) for axis in self.axes]
+
+    def stacked(self, values: Sequence[Floats | Indexes], rows: slice) -> Floats:
+        """The columns of all the axes."""
+        stack = np.empty((sum(map(len, self.places)), rows.stop - rows.start))
+        for axis, place, own in zip(self.axes, self.places, values, strict=True):
+            axis.fill(stack[place.start : place.stop], own[rows])
+        return stack
+
+    def columns(self, stack: Floats) -> Floats:
+        """A bend is z² and z³, less what a line explains of them when z is standard normal."""
+        left, right, bends = self._factors
+        columns: Floats = stack[left]
+        columns *= stack[right]
+        columns[bends] -= 1
+        columns[bends + 1] = (columns[bends] - 2) * stack[left[bends]]
+        return columns
+
+    def scores(self, stack: Floats, squares: Floats, residuals: Floats) -> Floats:
+        """`columns` times the residuals, at the cost of a product of the axes alone."""
+        (left, right, bends), weighted = self._factors, stack * residuals
+        scores: Floats = np.dot(weighted, stack.T)[left, right]
+        numbers = weighted[: self.numeric]
+        cubes = np.vecdot(numbers, squares) - 3 * (stack[: self.numeric] @ residuals)
+        scores[bends] -= residuals.sum()
+        scores[bends + 1] = cubes[left[bends]]
+        return scores
+
+    @cached_property
+    def _factors(self) -> tuple[Indexes, Indexes, Indexes]:
+        """The two rows of a stack that each column is a product of, and where each bend begins."""
+        pairs: list[tuple[int, int]] = []
         for probe in self.probes:
-            first, last = values[probe.axes[0]], values[probe.axes[-1]]
-            if len(probe.axes) == 1:
-                _bend(first[0], out[probe.at])
-            else:
-                np.multiply(
-                    first[:, None], last, out=out[probe.at].reshape(len(first), len(last), -1)
-                )
-
-
-def _bend(z: Floats, out: Floats) -> None:
-    """z² and z³, less what a line explains of them when z is standard normal."""
-    np.square(z, out=out[0])
-    out[0] -= 1
-    np.multiply(out[0] - 2, z, out=out[1])
+            first, last = self.places[probe.axes[0]], self.places[probe.axes[-1]]
+            pairs += list(product(first, last)) * (2 if len(probe.axes) == 1 else 1)
+        left, right = np.array(pairs, dtype=np.intp).reshape(-1, 2).T
+        bends = [probe.at.start for probe in self.probes if len(probe.axes) == 1]
+        return left, right, np.array(bends, dtype=np.intp)
 
 
 def own_squares(fit: LinearFit, predictor: Covariate) -> float:
@@ -118,4 +180,5 @@ def _axis(fit: LinearFit, predictor: Covariate) -> Direction | None:
         return None
     low, high = fit.tally.extents[node]
     centre, spread = moments_of(fit, node) or ((low + high) / 2, (high - low) / 5)
-    return Direction(predictor, node, centre, spread) if spread > 0 and high > low else None
+    found = Direction(predictor, node, centre, spread, has_gaps=node != variable.node)
+    return found if spread > 0 and high > low else None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slopewise.analyses.linear.axes import axes_of
-from slopewise.analyses.linear.checks.classical import Addition
+from slopewise.analyses.linear.checks.additions import Addition
 from slopewise.analyses.linear.checks.evidence import Survey
 from slopewise.analyses.linear.covariance import Covariance
 from slopewise.analyses.linear.fit import LinearFit

@@ -4,11 +4,13 @@ The thresholds are calibrated by benchmarks/verdicts.py.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from slopewise.analyses.linear.checks.classical import Addition, Test, outlier_test, residuals
+from slopewise.analyses.linear.checks.additions import Addition, Test
+from slopewise.analyses.linear.checks.classical import outlier_test, residuals
 from slopewise.analyses.linear.checks.collinearity import predictor_inflations
 from slopewise.analyses.linear.checks.departures import (
     Dependence,
@@ -24,10 +26,11 @@ from slopewise.analyses.linear.checks.departures import (
     Pinned,
     Shape,
 )
-from slopewise.analyses.linear.checks.evidence import RESET, Survey
+from slopewise.analyses.linear.checks.evidence import Survey
 from slopewise.analyses.linear.checks.independence import cluster_test
 from slopewise.analyses.linear.checks.masking import masked_rows
-from slopewise.analyses.linear.checks.probes import Direction, own_squares
+from slopewise.analyses.linear.checks.probes import Direction, Probe, own_squares
+from slopewise.analyses.linear.checks.screening import on_every_row
 from slopewise.analyses.linear.checks.stakes import moves_answer, of_interest
 from slopewise.analyses.linear.covariance import Covariance
 from slopewise.analyses.linear.fit import LinearFit
@@ -42,16 +45,16 @@ _FEWEST_DF = 8
 _MOST_PINNED = 20
 _MOST_NOISE = 5
 _MOST_MISFITS_FOLLOWED = 5
+_WORTH_A_SCAN = 0.04
 
 
 def judge(
     survey: Survey,
-    added: Sequence[Addition],
     serial: Test | None,
     covariance: Covariance,
     grouped: Survey | None,
 ) -> dict[str, Judgement]:
-    """`added` are the probes. `serial` is the Durbin–Watson test, if there is an order.
+    """`serial` is the Durbin–Watson test, if there is an order.
 
     `grouped` is a survey by clusters, whether those were asked for or found.
     """
@@ -59,7 +62,7 @@ def judge(
     dependence = list(_dependence(grouped, serial, covariance))
     spread = list(_spread(survey, covariance)) if fit.df_residual >= _FEWEST_DF else []
     related = [detail for _, detail in dependence]
-    misfits = _misfits(survey, grouped, added, covariance, bool(spread or limit), related)
+    misfits = _misfits(survey, grouped, covariance, bool(spread or limit), related)
     judgements = {
         "linearity": _worst(fit, list(misfits)),
         "independence": _worst(fit, dependence),
@@ -133,35 +136,38 @@ def _worst(fit: LinearFit, found: Sequence[tuple[bool, Detail]]) -> Judgement:
 def _misfits(
     survey: Survey,
     grouped: Survey | None,
-    added: Sequence[Addition],
     covariance: Covariance,
     uneven: bool,
     dependence: Sequence[Dependence],
 ) -> Iterator[tuple[bool, Detail]]:
     """Unequal variance and dependence inflate these F tests, so each is allowed for."""
-    fit, evidence, probes = survey.fit, survey.evidence, survey.probes
-    pairs = [
-        (probe, addition)
-        for probe, addition in zip(probes.probes, added, strict=True)
-        if addition.gain.df and addition.gain.df_residual > 1
-    ]
-    pairs.sort(key=lambda pair: -pair[1].gain.squares / math.sqrt(pair[1].gain.df))
-    tried = {size: sum(len(probe.axes) == size for probe, _ in pairs) for size in (1, 2)}
-    starts = np.cumsum([RESET.stop**2] + [(p.at.stop - p.at.start) ** 2 for p in probes.probes])
-    start_of = {probe.at.start: start for probe, start in zip(probes.probes, starts, strict=False)}
-    for place, (probe, addition) in enumerate(pairs):
-        gain, axes = addition.gain, tuple(probes.axes[k] for k in probe.axes)
-        noise = (
-            evidence.added_noise[RESET.stop + probe.at.start]
-            / evidence.added_own[start_of[probe.at.start]]
-        )
+    fit, probes = survey.fit, survey.probes
+
+    def ranked(found: Iterable[tuple[Probe, Addition]]) -> list[tuple[Probe, Addition]]:
+        testable = (pair for pair in found if pair[1].gain.df and pair[1].gain.df_residual > 1)
+        return sorted(testable, key=lambda pair: -pair[1].gain.squares / pair[1].gain.df ** 0.5)
+
+    def tested(probe: Probe, addition: Addition) -> tuple[float, float]:
+        """Its p-value, allowing for the others tried, and the inflation that it allows for."""
+        axes = [probes.axes[k] for k in probe.axes]
         design_effect = max(
             [1, *(_design_effect(grouped or survey, axes, one) for one in dependence)]
         )
         # A strong bend swells the residuals at the ends, and would pass itself off as their spread.
         most = math.inf if fit.request.sampling_weights else _MOST_NOISE if uneven else 1
-        inflation = design_effect * min(max(noise, 1), most)
-        p = gain.test(inflation).p_value * tried[len(probe.axes)]
+        inflation = design_effect * min(max(addition.noise, 1), most)
+        return addition.gain.test(inflation).p_value * tried[len(axes)], inflation
+
+    pairs = ranked(zip(probes.probes, survey.additions, strict=True))
+    tried = Counter(len(probe.axes) for probe, _ in pairs)
+    if not survey.screen.is_exact:
+        pairs = [pair for pair in pairs if tested(*pair)[0] < _WORTH_A_SCAN]
+        if first := [probe for probe, _ in pairs[:_MOST_MISFITS_FOLLOWED]]:
+            exact = on_every_row(fit, survey.gauge, probes, first)
+            pairs[: len(first)] = ranked(zip(first, exact, strict=True))
+    for place, (probe, addition) in enumerate(pairs):
+        gain, axes = addition.gain, tuple(probes.axes[k] for k in probe.axes)
+        p, inflation = tested(probe, addition)
         if p < (0.015 if len(probe.axes) == 1 else 0.01):
             own = max(own_squares(fit, axis.predictor) for axis in axes) / fit.mean_square
             matters = gain.share >= 0.02 or (gain.share >= 0.01 and gain.squares >= 0.1 * own)

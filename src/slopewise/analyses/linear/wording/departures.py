@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from slopewise.analyses.linear.checks import departures as v
-from slopewise.analyses.linear.checks.classical import Test
+from slopewise.analyses.linear.checks.additions import Test
 from slopewise.analyses.linear.checks.masking import Masked
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.document.blocks import Status
