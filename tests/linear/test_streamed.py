@@ -40,3 +40,17 @@ def test_describing_a_curve_takes_one_look_at_its_values(path):
 
 def test_a_spline_reads_twice_for_its_knots(path):
     assert readings(lambda: sw.lm("y ~ ns(x, 3)", path)) == 3
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("odd", ['7,1.5,"a"', " , , ", '"",,""', "", '8,2.5,a"', "y,x,g"])
+def test_a_second_reading_has_the_rows_of_the_first(tmp_path, monkeypatch, end, odd):
+    lines = ["y,x,g", *(f'{k * k % 17},{k % 11}.5,"{"ab"[k % 2]}"' for k in range(3_000))]
+    lines[2_000] = odd
+    (path := tmp_path / "data.csv").write_bytes(end.join(lines).encode())
+    held = sw.lm("y ~ x + g", path).rows()
+    monkeypatch.setattr(limits, "MEMORY_BYTES", 0)
+    monkeypatch.setattr(limits, "PIECE_BYTES", 9_000)
+    streamed = sw.lm("y ~ x + g", path).rows()
+    assert streamed["row"].equals(held["row"])
+    assert np.allclose(streamed["residual"], held["residual"])

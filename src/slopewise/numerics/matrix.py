@@ -21,6 +21,10 @@ from slopewise.numerics.twofold import (
 )
 
 _ROWS_WORTH_AN_IMPORT = 10_000
+# So few columns are quicker one by one, and more than a slab are slow to transpose.
+_FEW_COLUMNS = 4
+_SLAB = 16
+_FEW_LEVELS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +45,12 @@ class Indicators:
     def against(self, columns: Numbers) -> Numbers:
         """`totals` for each of several columns, side by side."""
         count, height = columns.shape
-        if isinstance(columns, Twofold) or height < _ROWS_WORTH_AN_IMPORT:
+        is_plain = not isinstance(columns, Twofold) and count > _FEW_COLUMNS
+        if is_plain and len(self.at) <= _FEW_LEVELS:
+            filled = self.codes == np.arange(len(self.at))[:, None]
+            ones = filled.astype(float) if self.values is None else filled * rounded(self.values)
+            return _dot(ones, rounded(columns))
+        if not is_plain or height < _ROWS_WORTH_AN_IMPORT:
             totals: Any = zeros((len(self.at), count), columns)
             for index in range(count):
                 totals[:, index] = self.totals(columns[index])
@@ -51,13 +60,17 @@ class Indicators:
         values = np.ones(height) if self.values is None else rounded(self.values)
         shape = (len(self.at) + 1, height)
         dummies = csc_array((values, self.codes, np.arange(height + 1)), shape=shape)
-        return np.asarray(dummies @ columns.T)[:-1]
+        slabs = np.array_split(rounded(columns), -(-count // _SLAB))
+        return np.hstack([np.asarray(dummies @ slab.T) for slab in slabs])[:-1]
 
     def picked(self, table: Numbers) -> Numbers:
         """For each row, its column's row of `table` times its value. Rows run across."""
         padded = zeros((len(self.at) + 1, *table.shape[1:]), table)
         padded[:-1] = table[self.at]  # type: ignore[assignment]
-        picked = padded[self.codes].T
+        if isinstance(padded, Twofold):
+            picked: Numbers = padded[self.codes].T
+        else:
+            picked = padded.T.take(self.codes, axis=-1)
         return picked if self.values is None else picked * self.values
 
 
@@ -133,7 +146,7 @@ class Matrix:
     def against(self, extra: Floats) -> Floats:
         """Xᵀ · extraᵀ, for further columns that are laid out as `dense` is."""
         total = np.zeros((self.width, len(extra)))
-        total[self.dense_at] = np.dot(rounded(self.dense), extra.T)
+        total[self.dense_at] = _dot(rounded(self.dense), extra)
         for part in self.sparse:
             total[part.at] = rounded(part.against(extra))
         return total
@@ -144,15 +157,12 @@ class Matrix:
         inner = form[np.ix_(self.dense_at, self.dense_at)] @ dense
         total = np.zeros(dense.shape[1])
         for index, part in enumerate(self.sparse):
-            inner += 2 * rounded(part.picked(form[:, self.dense_at]))
-            for other in self.sparse[: index + 1]:
-                # A row that fills no column reads some cell of the form, and counts it as 0.
-                cells = form[
-                    part.at.take(part.codes, mode="clip"), other.at.take(other.codes, mode="clip")
-                ]
-                cells *= (part.codes < len(part.at)) & (other.codes < len(other.at))
-                both = _product(_product(part.values, other.values), cells)
-                total += rounded(both) * (1 if other is part else 2)
+            inner += rounded(part.picked(2 * form[:, self.dense_at]))
+            total += rounded(_product(part.values, part.picked(form.diagonal())))
+            for other in self.sparse[:index]:
+                cells = np.pad(2 * form[np.ix_(part.at, other.at)], (0, 1))
+                both = cells.take(part.codes * cells.shape[1] + other.codes)
+                total += rounded(_product(_product(part.values, other.values), both))
         total += np.einsum("ij,ij->j", inner, dense)
         return total
 
@@ -178,6 +188,13 @@ class Matrix:
                 _cross_table(part, Indicators(np.arange(groups), codes, weights))
             )
         return totals
+
+
+def _dot(columns: Floats, others: Floats) -> Floats:
+    """columns · othersᵀ"""
+    if 0 < len(others) <= 2:  # BLAS would spend longer on copying the columns than on the sums
+        return np.transpose([np.dot(columns, other) for other in others])
+    return np.dot(columns, others.T)  # type: ignore[no-any-return]
 
 
 def _product(one: Numbers | None, other: Numbers | None) -> Numbers | None:

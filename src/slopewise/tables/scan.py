@@ -53,6 +53,7 @@ def _each_streamed(pieces: StreamedPieces, function: Callable[[Block], Result]) 
             findings = found if findings is None else audit.merge(findings, found)
             if done == len(pieces):
                 audit.check(findings)
+                pieces.audit = None  # the file cannot change, so once is enough
         yield result
 
 

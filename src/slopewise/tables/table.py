@@ -70,7 +70,10 @@ class StoredTable:
         reader = Reader(conventions, roles, frozenset(request.exclude), edits)
         # Workers read for themselves whatever they can, so that no rows are sent to them.
         remote = request.scheduler is not None and not extract.local
-        if remote or extract.size > limits.MEMORY_BYTES:
+        # Labels alone are only ever counted, so a large file's are not worth holding.
+        is_long = len(extract.parts) * limits.PIECE_BYTES > limits.MEMORY_BYTES
+        only_labels = set(roles.values()) == {"labels"}
+        if remote or extract.size > limits.MEMORY_BYTES or (is_long and only_labels):
             cluster = cluster_for(request.scheduler) if remote else None
             source = stream(extract, reader, heading.title, cluster)
         else:

@@ -25,7 +25,7 @@ class LaterNumbers:
 
     @staticmethod
     def after(sample: pl.Series, reading: Numbers, role: Role) -> "LaterNumbers":
-        distinct = sample.drop_nulls().unique().sort()
+        distinct = sample.drop_nulls().unique(maintain_order=True)
         return LaterNumbers(reading, distinct.gather_every(len(distinct) // _REMEMBERED + 1), role)
 
     def read(self, cells: pl.Series) -> pl.Series:

@@ -114,7 +114,9 @@ class Text:
         cells = cells.cast(pl.String)
         if self.codes:
             _refuse_code_na(cells)
-        text = tidied(cells, self.conventions.missing)
+        distinct = cells.unique()
+        is_tidy = tidied(distinct, self.conventions.missing).equals(distinct)
+        text = cells if is_tidy else tidied(cells, self.conventions.missing)
         return text.replace(self.respelt) if self.respelt else text
 
 

@@ -38,14 +38,16 @@ class Records:
     opens: Positions
     closes: Positions
     regular: bool
+    known_breaks: Positions | None = None
 
     def __len__(self) -> int:
         return self.rows
 
     @cached_property
     def breaks(self) -> Positions:
-        newlines = np.flatnonzero(np.frombuffer(self.data, np.uint8) == _NEWLINE)
-        return newlines if self.rows == self.lines else _outside(newlines, self.opens, self.closes)
+        if self.known_breaks is not None:
+            return self.known_breaks
+        return np.flatnonzero(np.frombuffer(self.data, np.uint8) == _NEWLINE)
 
     def lines_before(self, index: int) -> int:
         return self.data.count(b"\n", 1, self.breaks[index] + 1)
@@ -69,8 +71,9 @@ class Records:
         separators = _Tally(np.frombuffer(self.data, np.uint8) == ord(self.separator))
         counts = separators.before(self.breaks)
         if len(self.closes):
-            quoted = np.cumsum(separators.between(self.opens, self.closes))
-            counts -= np.append(0, quoted)[np.searchsorted(self.closes, self.breaks)]
+            quoted = separators.between(self.opens, self.closes)
+            if quoted.any():
+                counts -= np.append(0, quoted.cumsum())[np.searchsorted(self.closes, self.breaks)]
         return np.diff(counts) + 1
 
     def empty_rows(self) -> list[int]:
@@ -105,13 +108,8 @@ class Records:
 
 def find_records(data: bytes, separator: str) -> Records:
     """The whole rows in `data`, which begins with a line end. What follows them is cut off."""
+    data = without_lone_returns(data)
     codes = np.frombuffer(data, np.uint8)
-    if b"\r" in data:
-        returns = np.flatnonzero(codes[:-1] == _RETURN)
-        if (lone := returns[codes[returns + 1] != _NEWLINE]).size:
-            codes = codes.copy()
-            codes[lone] = _NEWLINE
-            data = codes.tobytes()
     aligned = separator == " "  # there may be several spaces between columns
     if b'"' not in data:
         blocks = (codes[start : start + _CACHED] for start in range(0, len(codes), _CACHED))
@@ -124,11 +122,27 @@ def find_records(data: bytes, separator: str) -> Records:
     end, rows = breaks[-1], len(breaks) - 1
     lines, whole = int(np.searchsorted(newlines, end)), np.searchsorted(closes, end)
     quotes = opens[:whole], closes[:whole]
-    return Records(data[: end + 1], separator, rows, lines, *quotes, regular and not aligned)
+    regular = regular and not aligned
+    return Records(data[: end + 1], separator, rows, lines, *quotes, regular, breaks)
+
+
+def without_lone_returns(data: bytes) -> bytes:
+    """A carriage return that no newline follows is a line end."""
+    if b"\r" not in data:
+        return data
+    codes = np.frombuffer(data, np.uint8)
+    returns = np.flatnonzero(codes[:-1] == _RETURN)
+    if not (lone := returns[codes[returns + 1] != _NEWLINE]).size:
+        return data
+    codes = codes.copy()
+    codes[lone] = _NEWLINE
+    return codes.tobytes()
 
 
 def _outside(positions: Positions, opens: Positions, closes: Positions) -> Positions:
-    outside: Positions = positions[opens.searchsorted(positions) == closes.searchsorted(positions)]
+    closed = closes.searchsorted(positions)
+    next_opens = np.append(opens, np.iinfo(np.intp).max)[closed]
+    outside: Positions = positions[next_opens >= positions]
     return outside
 
 

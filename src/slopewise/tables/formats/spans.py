@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -17,14 +17,19 @@ from slopewise.tables.formats.dialect import UTF8
 from slopewise.tables.formats.grid import Row, cell_at
 from slopewise.tables.formats.headers import repeats
 from slopewise.tables.formats.layout import Margins
-from slopewise.tables.formats.records import Records, find_records
+from slopewise.tables.formats.records import Records, find_records, without_lone_returns
 from slopewise.tables.source import Block
 from slopewise.tables.store import Columns, RowError, numbered, without
+
+_SEARCHED_FIRST = 32_000
 
 
 @dataclass(frozen=True)
 class TextFile:
-    """A row's number of fields must be in `widths`. `header` is as it is written."""
+    """A row's number of fields must be in `widths`. `header` is as it is written.
+
+    `sound` has each span whose rows are known to be in order, and need no new check.
+    """
 
     content: Content
     separator: str
@@ -32,6 +37,7 @@ class TextFile:
     widths: range
     header: Row
     margins: Margins = Margins()  # noqa: RUF009  frozen
+    sound: set["Span"] = field(default_factory=set, compare=False)
 
     def read(self, start: int, stop: int, ends_row: bool) -> bytes:
         """The bytes of a span, after the line end before it."""
@@ -64,24 +70,25 @@ class SpanPart:
     def read(
         self, skip: Collection[int], numbers: Mapping[str, Numbers], records: Records | None = None
     ) -> Block:
-        records = self._records() if records is None else records
-        before = self.span.rows_before
-        if (index := records.runaway_quote(self.file.widths[-1])) is not None:
-            problem = "A stray quotation mark runs on into the lines below it"
-            raise RowError(problem, before + index + 1, None, "Remove the mark, or close it.")
-        records = records if records.regular else records.made_regular()
-        data, intact = self._as_utf8(records.data)
+        before, rows = self.span.rows_before, self.span.rows
+        if self.span in self.file.sound:
+            records, text, is_regular = None, without_lone_returns(self._bytes()), True
+        else:
+            found = self._records() if records is None else records
+            records = self._regular(found)
+            text, rows, is_regular = records.data, len(records), found.regular
+        data, intact = self._as_utf8(text)
         frame = self._parsed_if_even(data, numbers)
-        self.file.margins.ask(range(before + 1, before + len(records) + 1), skip)
+        self.file.margins.ask(range(before + 1, before + rows + 1), skip)
         skip = {*skip, *self.file.margins.skipped}
         may_be_uneven = frame is None or self._may_have_short_rows(frame)
         if frame is None:
             frame = self._parsed(data, numbers, truncate=True)
         skip.update(before + index + 1 for index in self._repeated_headers(frame, records))
-        if may_be_uneven:
-            skip.update(before + index + 1 for index in records.empty_rows())
-            self._check_widths(records, skip)
-        assert frame.height == len(records), "polars must split the rows as they were counted"
+        is_even = records is None or not may_be_uneven or self._check_rows(records, skip)
+        if is_even and is_regular:
+            self.file.sound.add(self.span)
+        assert frame.height == rows, "polars must split the rows as they were counted"
         block = without(numbered(frame, before), skip)
         if not intact:
             self._check_letters(block)
@@ -91,11 +98,20 @@ class SpanPart:
         lines = self._records().lines_before(row - self.span.rows_before - 1)
         return f"{self.file.content.title}, line {self.span.lines_before + lines + 1}"
 
-    def _records(self) -> Records:
-        data = self.file.read(self.span.start, self.span.stop, ends_row=True)
-        return find_records(data, self.file.separator)
+    def _bytes(self) -> bytes:
+        return self.file.read(self.span.start, self.span.stop, ends_row=True)
 
-    def _repeated_headers(self, frame: pl.DataFrame, records: Records) -> Iterator[int]:
+    def _records(self) -> Records:
+        return find_records(self._bytes(), self.file.separator)
+
+    def _regular(self, records: Records) -> Records:
+        if (index := records.runaway_quote(self.file.widths[-1])) is not None:
+            problem = "A stray quotation mark runs on into the lines below it"
+            row = self.span.rows_before + index + 1
+            raise RowError(problem, row, None, "Remove the mark, or close it.")
+        return records if records.regular else records.made_regular()
+
+    def _repeated_headers(self, frame: pl.DataFrame, records: Records | None) -> Iterator[int]:
         """The indices of rows that are the header again. Any would leave the columns as text."""
         header, cells = self.file.header, frame.to_series(-1)
         name = cell_at(header, self.columns[cells.name])
@@ -103,12 +119,15 @@ class SpanPart:
             return
         if cells.str.contains(name, literal=True).any():
             for index in (cells.str.strip_chars(PADDING + '"') == name).arg_true():
+                records = self._records() if records is None else records
                 if repeats(records.cells(self.file.encoding, index, index + 1)[0], header):
                     yield index
 
-    def _check_widths(self, records: Records, skip: Collection[int]) -> None:
-        counts, widths = records.field_counts(), self.file.widths
-        for index in np.flatnonzero((counts < widths[0]) | (counts > widths[-1])):
+    def _check_rows(self, records: Records, skip: set[int]) -> bool:
+        """Refuses a row of the wrong width, and skips an empty one. True if there is neither."""
+        empty, counts, widths = records.empty_rows(), records.field_counts(), self.file.widths
+        skip.update(self.span.rows_before + index + 1 for index in empty)
+        for index in (uneven := np.flatnonzero((counts < widths[0]) | (counts > widths[-1]))):
             if (row := self.span.rows_before + int(index) + 1) not in skip:
                 cause = (
                     "A value may be left out, or the file cut short."
@@ -118,6 +137,7 @@ class SpanPart:
                 found = f"{'is' if counts[index] == 1 else 'are'} {counted(counts[index], 'field')}"
                 advice = f"{cause} Correct the row, or leave it out with {Mention('exclude')}."
                 raise RowError(f"There {found}, not {widths[-1]},", row, None, advice, "exclude")
+        return not empty and not len(uneven)
 
     def _as_utf8(self, data: bytes) -> tuple[bytes, bool]:
         """The text for polars, and whether every byte could be decoded."""
@@ -149,9 +169,9 @@ class SpanPart:
         return None
 
     def _may_have_short_rows(self, frame: pl.DataFrame) -> bool:
-        """A short or empty row leaves a gap in the last column, which only a number cannot hide."""
+        """A short row leaves a gap in the last column, and an empty one in each of numbers."""
         last = frame[max(self.columns, key=self.columns.__getitem__)]
-        return last.has_nulls() or last.dtype == pl.String
+        return last.has_nulls() or all(c.dtype == pl.String or c.has_nulls() for c in frame)
 
     def _parsed(self, data: bytes, numbers: Mapping[str, Numbers], truncate: bool) -> pl.DataFrame:
         """Numbers are parsed as they are read, if all are plain. Otherwise they stay text."""
@@ -174,15 +194,22 @@ class SpanPart:
             truncate_ragged_lines=truncate,
         )
         if parsed := [str(at) for at in {self.columns[name] for name in plain} - as_text]:
-            marker = _marker_in(data, numbers[plain[0]].conventions.missing)
-            fields = scan(
-                schema={**text, **dict.fromkeys(parsed, pl.Float64)},
-                null_values=dict.fromkeys(parsed, marker) if marker else None,
-                decimal_comma=all(numbers[name].mark.decimal == "," for name in plain),
-            )
-            with suppress(pl.exceptions.ComputeError):
-                return fields.select(wanted).collect(engine="in-memory")
+            for marker in _markers_to_try(data, numbers[plain[0]].conventions.missing):
+                fields = scan(
+                    schema={**text, **dict.fromkeys(parsed, pl.Float64)},
+                    null_values=dict.fromkeys(parsed, marker) if marker else None,
+                    decimal_comma=all(numbers[name].mark.decimal == "," for name in plain),
+                )
+                with suppress(pl.exceptions.ComputeError):
+                    return fields.select(wanted).collect(engine="in-memory")
         return scan(schema=text).select(wanted).collect(engine="in-memory")
+
+
+def _markers_to_try(data: bytes, missing: frozenset[str]) -> Iterator[str | None]:
+    """Searching all the text takes longer than parsing it, so its start is tried first."""
+    yield (early := _marker_in(data[:_SEARCHED_FIRST], missing))
+    if (anywhere := _marker_in(data, missing)) != early:
+        yield anywhere
 
 
 def _marker_in(data: bytes, missing: frozenset[str]) -> str | None:

@@ -203,19 +203,13 @@ class _Gatherer:
         )
         judged = np.where(influence.free, influence.standardized * unweighting, 0)
         counted, size, square = copies * influence.free, abs(judged), judged**2
-        numeric, pulls = axes[: self.screen.probes.numeric], influence.pulls
+        numeric, sizes = axes[: self.screen.probes.numeric], counted * size
+        squared, bent = numeric**2, np.array([fitted**2, fitted**2 * fitted])
+        pulls = influence.pulls
         tipping = self._tipping(influence, pulls, numbers)
-        by, shares = np.array([counted, counted * size]), np.square(pulls, out=pulls)
-        bent, squared = np.array([fitted, fitted]), numeric**2
-        bent *= fitted
-        spread = [
-            _spread(fitted[None], bent[:1], by),
-            _spread(numeric, squared, by),
-        ]
-        bent[1] *= fitted
-        inflated = np.where(influence.free, influence.standardized**2 / influence.room, 0)
-        hc3, sums = shares @ (copies * inflated), np.dot(by, shares.T)
-        spread.append(np.array([sums[0], np.square(shares, out=shares) @ counted, sums[1]]))
+        shares = np.square(pulls, out=pulls)
+        inflated = influence.standardized**2 / influence.room
+        along = (fitted[None], numeric, shares)
         excess = influence.in_sigmas.pearson**2 - self.mean_square
         precise = block.weights is not None and not block.repeated
         at = np.flatnonzero(~influence.free)[:_ROWS_KEPT]
@@ -226,8 +220,8 @@ class _Gatherer:
                 [counted.sum(), *(copies @ p for p in (judged, square, square * judged, square**2))]
             ),
             size=float(copies @ size),
-            spread=np.hstack(spread),
-            hc3=hc3,
+            spread=np.hstack([_spread(one, counted, sizes) for one in along]),
+            hc3=np.dot(shares, np.where(influence.free, copies * inflated, 0)),
             pagan_cross=block.columns.against((copies * excess)[None])[:, 0],
             pagan_squares=float(copies @ excess**2),
             pagan_products=block.products(None) if precise else 0.0,
@@ -282,6 +276,7 @@ class _Gatherer:
         ]
 
 
-def _spread(along: Floats, squared: Floats, by: Floats) -> Floats:
-    sums = np.dot(by, along.T)
-    return np.array([sums[0], squared @ by[0], sums[1]])
+def _spread(along: Floats, counts: Floats, sizes: Floats) -> Floats:
+    """Σa, Σa² and Σa|r|. Nearly always each row counts once, which spares a copy of `along`."""
+    counted = along if (counts == 1).all() else along * counts
+    return np.array([np.dot(along, counts), np.vecdot(counted, along), np.dot(along, sizes)])

@@ -1,0 +1,88 @@
+"""Large data is screened for curves and interactions. The verdicts are those of every row."""
+
+import math
+
+import numpy as np
+import polars as pl
+import pytest
+
+import slopewise as sw
+from slopewise.analyses.linear.checks import screening
+from slopewise.analyses.linear.checks.assessment import assess
+from slopewise.analyses.linear.checks.evidence import survey
+
+ROWS = 100_000
+PLAIN = "y ~ a + b + c + d + skew + g"
+
+
+@pytest.fixture(scope="module")
+def frame():
+    rng = np.random.default_rng(5)
+    a, b, c, d, e = rng.normal(size=(5, ROWS))
+    groups = np.where(np.arange(ROWS) % 9_000 == 7, 2, rng.integers(2, size=ROWS))
+    columns = {"a": a, "b": b + a / 2, "c": c + 50, "d": d, "skew": rng.lognormal(size=ROWS)}
+    return pl.DataFrame(columns).with_columns(
+        y=b + c + e,
+        g=pl.Series(["common", "other", "rare"]).gather(groups),
+        w=rng.integers(1, 4, ROWS),
+        row=np.arange(1, ROWS + 1),
+    )
+
+
+def judged(frame, formula=PLAIN, **options):
+    return assess(sw.lm(formula, frame, **options).estimator)
+
+
+@pytest.mark.parametrize(
+    ("flaw", "options", "verdict", "names"),
+    [
+        (0 * pl.col("a"), {}, "none found", None),
+        (0.02 * pl.col("a") ** 2 + pl.col("a") / 2, {"exposure": "a"}, "problem", {"a"}),
+        (0.02 * pl.col("c") * pl.col("b"), {"exposure": "b"}, "minor", {"b", "c"}),
+        (3 * pl.col("d") * (pl.col("g") == "rare"), {"exposure": "b"}, "minor", {"d", "g"}),
+        (0.3 * pl.col("d") ** 2, {"weights": "w"}, "problem", {"d"}),
+    ],
+)
+def test_a_screen_finds_what_every_row_shows(frame, monkeypatch, flaw, options, verdict, names):
+    frame = frame.with_columns(y=pl.col("y") + flaw)
+    screened = judged(frame, **options)
+    monkeypatch.setattr(screening, "_FEWEST_SCREENED", math.inf)
+    whole = judged(frame, **options)
+    assert whole.survey.screen.is_exact
+    assert not screened.survey.screen.is_exact
+    found, wanted = screened.judgements["linearity"], whole.judgements["linearity"]
+    assert found.verdict == wanted.verdict == verdict
+    if names:
+        assert {axis.node.name for axis in found.detail.axes} == names
+        assert found.detail[1:] == pytest.approx(wanted.detail[1:], rel=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("formula", "options"),
+    [
+        (PLAIN, {"counts": "w"}),
+        ("y ~ poly(a, 3) + ns(b, 4) + c + I(c^2) + d * g + skew", {"weights": "w"}),
+    ],
+)
+def test_a_screens_estimates_are_close(frame, monkeypatch, formula, options):
+    fit = sw.lm(formula, frame, **options).estimator.fit
+    screened = [addition.gain for addition in survey(fit).additions]
+    monkeypatch.setattr(screening, "_FEWEST_SCREENED", math.inf)
+    whole = [addition.gain for addition in survey(fit).additions]
+    assert [gain.df for gain in screened] == [gain.df for gain in whole]
+    assert [g.squares for g in screened] == pytest.approx([g.squares for g in whole], rel=0.12)
+
+
+def test_the_rows_screened_do_not_depend_on_the_cut(frame, in_pieces):
+    def gains():
+        return [addition.gain.squares for addition in judged(frame).survey.additions]
+
+    usual = gains()
+    in_pieces(7_001)
+    assert gains() == pytest.approx(usual, rel=1e-7)
+
+
+def test_one_gross_outlier_is_named(frame):
+    found = judged(frame.with_columns(y=pl.col("y") + 12 * (pl.col("row") == 77_777)))
+    assert found.problems == ["outliers"]
+    assert found.judgements["outliers"].detail.extreme.row == 77_777
