@@ -14,11 +14,13 @@ from slopewise.design.selection import Selection, definitions, reading_as, selec
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.formula.kinds import Kind, Kinds
 from slopewise.formula.scope import Scope
-from slopewise.formula.syntax import Name, names_in
+from slopewise.formula.syntax import Name, Node, names_in
 from slopewise.formula.values import Coded
+from slopewise.mentions import Mention
 from slopewise.notes import Note, listing, rows_named
 from slopewise.numerics.arrays import Flags, Floats
 from slopewise.request.base import Request
+from slopewise.request.options import split_records
 from slopewise.tables.source import Block, Source, Table
 
 _ROWS_NAMED = 8
@@ -140,14 +142,32 @@ class NewRows:
                 )
 
 
-def open_new(design: Design, request: Request) -> tuple[Source, NewRows]:
+def new_table(design: Design, request: Request) -> Table:
+    fitted = design.mask.selection
+    return table_for(reading_as(request, fitted), fitted.inputs(design.predictors))
+
+
+def offers(design: Design, request: Request, table: Table, node: Node) -> bool:
+    """Whether the new rows have all that an expression of the fit's needs."""
+    names = _reading(design, request, table).inputs(names_in(node))
+    return all(_offers(table, request, name) for name in names)
+
+
+def _reading(design: Design, request: Request, table: Table) -> Selection:
     """A column that the fit derived is derived again, unless the new data has it."""
     fitted = design.mask.selection
-    request = reading_as(request, fitted)
-    table = table_for(request, fitted.inputs(design.predictors))
     derived = {k: v for k, v in fitted.derived.items() if not _offers(table, request, k)}
-    reading = Selection(fitted.kinds, derived)
-    needs = reading.inputs(design.predictors)
+    return Selection(fitted.kinds, derived)
+
+
+def open_new(
+    design: Design, request: Request, table: Table | None = None, also: Sequence[Node] = ()
+) -> tuple[Source, NewRows]:
+    """`table` saves opening the data again. A complete row has values for `also` too."""
+    fitted, table = design.mask.selection, table or new_table(design, request)
+    request = reading_as(request, fitted)
+    reading = _reading(design, request, table)
+    derived, needs = reading.derived, reading.inputs([*design.predictors, *names_in(*also)])
     weighting = design.mask.weighting
     by_weight = reading.inputs(names_in(weighting.node)) if weighting else []
     weighted = bool(weighting and weighting.kind == "weights") and all(
@@ -167,18 +187,30 @@ def open_new(design: Design, request: Request) -> tuple[Source, NewRows]:
     coded = [n for n in names if (fitted.kinds[n], given.kinds[n]) == ("number", "text")]
     if set(coded) - set(request.as_number) and request.data_name not in (None, "-"):
         # The fit used the codes behind value labels.
-        return open_new(design, replace(request, as_number=(*request.as_number, *coded)))
+        return open_new(design, replace(request, as_number=(*request.as_number, *coded)), also=also)
     _require_kinds(names, fitted.kinds, given.kinds)
     logical = {name: "logical" for name in names if fitted.kinds[name] == "logical"}
     kinds: Any = {**{name: fitted.kinds[name] for name in derived}, **given.kinds, **logical}
     selection = Selection(kinds, {**given.derived, **derived}, given.where)
-    needed = (*design.terms.variables, *design.terms.offsets)
+    needed = (*design.terms.variables, *design.terms.offsets, *also)
     columns = [name for name in read if name in source.schema]
     return source, NewRows(design, Mask(selection, design.mask.learned, needed), columns, weighted)
 
 
 def typed_row(design: Design, values: Iterable[tuple[str, str]]) -> pl.DataFrame:
-    """The one row that --at describes."""
+    """The rows that --at describes: one for each person."""
+    rows = [_one_row(design, person.items()) for person in split_records(values)]
+    for place, row in enumerate(rows[1:], 2):
+        if set(row.columns) != set(rows[0].columns):
+            raise SlopewiseError(
+                f"In {Mention('at')}, person 1 has {listing(rows[0].columns)}, but person {place} "
+                f"has {listing(row.columns)}. Give every value for each person.",
+                "at",
+            )
+    return pl.concat(rows, how="diagonal")
+
+
+def _one_row(design: Design, values: Iterable[tuple[str, str]]) -> pl.DataFrame:
     kinds = {name.casefold(): kind for name, kind in design.mask.selection.kinds.items()}
     columns = []
     for name, text in values:

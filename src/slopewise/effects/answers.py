@@ -12,6 +12,7 @@ from slopewise.effects.associations import (
     exposure,
     require_known,
 )
+from slopewise.effects.calibration import Calibration, calibrate, is_line
 from slopewise.effects.covariates import predictors_of
 from slopewise.effects.hypotheses import Hypothesis, hypothesis
 from slopewise.effects.inverse import Inverse, invert
@@ -40,6 +41,7 @@ class Answers(Generic[Model]):
     exposure: Exposure | None = None
     prediction: Predicted | None = None
     inverse: Inverse | None = None
+    calibration: Calibration | None = None
 
     @property
     def request(self) -> MeanRequest:
@@ -57,7 +59,7 @@ class Answers(Generic[Model]):
     @property
     def own_notes(self) -> tuple[Note, ...]:
         """On the answers, and not on the model."""
-        parts = (self.means, self.slopes, self.prediction, self.inverse)
+        parts = (self.means, self.slopes, self.prediction, self.inverse, self.calibration)
         return distinct(*(part.notes for part in parts if part))
 
     @property
@@ -92,7 +94,14 @@ def answer(model: Asked) -> Answers[Asked]:
         if request.at
         else None,
         inverse=invert(model.predictor, request.inverse) if request.inverse else None,
+        calibration=_calibration(model) if request.calibrate or request.unknown else None,
     )
+
+
+def _calibration(model: MeanModel) -> Calibration:
+    fit, unknowns = model.fit, model.request.unknown
+    sample = fit.rows_for("A calibration")
+    return calibrate(model.predictor, sample, fit.rank, unknowns, is_line(fit.design))
 
 
 def _require_one_direction(model: MeanModel) -> None:

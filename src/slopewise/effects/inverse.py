@@ -43,20 +43,15 @@ class Inverse:
 
 def invert(model: Predictor, outcomes: Iterable[float]) -> Inverse:
     """`outcomes` are on the scale of the formula's left side, as predictions are."""
-    trace, y = Trace.of(model), np.array(list(outcomes), dtype=float)
-    crossings = [trace.crossings(value) for value in y]
-    counts = [len(cells) for cells in crossings]
-    owners = np.repeat(np.arange(len(y)), counts)
-    cells = np.concatenate([np.zeros(0, dtype=int), *crossings])
-    roots = trace.meeting("fit", y[owners], trace.grid[cells], trace.grid[cells + 1])
-    found = np.split(roots, np.cumsum(counts)[:-1])[: len(y)]
-    x = np.array([one[0] if len(one) == 1 else np.nan for one in found])
+    trace, y = Trace.of(model, "inverse"), np.array(list(outcomes), dtype=float)
+    x, roots = trace.estimates(y)
     columns = {"outcome": y, "estimate": x}
     for band in ("conf", "pred"):
         columns[f"{band}_low"], columns[f"{band}_high"] = trace.limits(band, y, x)
     low, high = trace.extent
     table = pl.DataFrame({**columns, "extrapolated": (x < low) | (x > high)}, nan_to_null=True)
-    notes = (*_unread(trace, y, found), *_cautions(trace, table), *model.notes)
+    ends = [columns[f"{band}_{end}"] for band in trace.bands for end in ("low", "high")]
+    notes = (*reading_notes(trace, y, roots, ends), *_scale_notes(trace), *model.notes)
     return Inverse(model.design, model.level, table, trace.bands, notes)
 
 
@@ -68,22 +63,22 @@ class Trace:
     name: str
 
     @staticmethod
-    def of(model: Predictor) -> "Trace":
+    def of(model: Predictor, option: str) -> "Trace":
+        """`option` is the one that asked for it."""
         design = model.design
         if len(design.predictors) != 1:
             raise SlopewiseError(
-                f"{Mention('inverse')} reads one predictor off a line or curve, and this model "
+                f"{Mention(option)} reads one predictor off a line or curve, and this model "
                 f"has {listing(design.predictors) or 'none'}. Fit one alone, using "
                 f"{Mention('where')} if need be.",
-                "inverse",
+                option,
             )
         (name,) = design.predictors
         if name not in design.ranges or any(design.layout.levels):
             message = (
-                f"{Mention('inverse')} needs a line or curve, and this model has categories of "
-                f"{name}."
+                f"{Mention(option)} needs a line or curve, and this model has categories of {name}."
             )
-            raise SlopewiseError(message, "inverse")
+            raise SlopewiseError(message, option)
         return Trace(model, name)
 
     @property
@@ -179,6 +174,16 @@ class Trace:
         within = cells[(self.grid[cells + 1] >= low) & (self.grid[cells] <= high)]
         return within if len(within) else cells
 
+    def estimates(self, y: Floats) -> tuple[Floats, list[Floats]]:
+        """Where the curve meets each y, or NaN unless it does just once. Then all its meetings."""
+        crossings = [self.crossings(value) for value in y]
+        counts = [len(cells) for cells in crossings]
+        owners = np.repeat(np.arange(len(y)), counts)
+        cells = np.concatenate([np.zeros(0, dtype=int), *crossings])
+        roots = self.meeting("fit", y[owners], self.grid[cells], self.grid[cells + 1])
+        found = np.split(roots, np.cumsum(counts)[:-1])[: len(y)]
+        return np.array([one[0] if len(one) == 1 else np.nan for one in found]), found
+
     def meeting(self, column: str, y: Floats, one: Floats, other: Floats) -> Floats:
         """Where `column` of the predictions equals y, between `one` and `other`."""
         from scipy.optimize.elementwise import find_root
@@ -259,14 +264,14 @@ def _unread(trace: Trace, y: Floats, found: Sequence[Floats]) -> Iterator[Note]:
         )
 
 
-def _cautions(trace: Trace, table: pl.DataFrame) -> Iterator[Note]:
+def reading_notes(
+    trace: Trace, y: Floats, roots: Sequence[Floats], ends: Sequence[Floats]
+) -> Iterator[Note]:
+    """`roots` are where the curve meets each y, and `ends` are the limits of its intervals."""
+    yield from _unread(trace, y, roots)
     design, (low, high) = trace.model.design, trace.extent
-    read = table.drop_nulls("estimate")
-
-    def where(condition: pl.Expr) -> str:
-        return listing(f"{value:.6g}" for value in read.filter(condition)["outcome"])
-
-    if values := where(pl.col("extrapolated")):
+    read = {at: found[0] for at, found in enumerate(roots) if len(found) == 1}
+    if values := listing(f"{y[at]:.6g}" for at, x in read.items() if x < low or x > high):
         limit = "the sums allow only " if design.bounds else ""
         yield Note(
             "extrapolation",
@@ -274,8 +279,7 @@ def _cautions(trace: Trace, table: pl.DataFrame) -> Iterator[Note]:
             f"data ({limit}{trace.shown(low, 6)} to {trace.shown(high, 6)}), "
             "where the model may not hold.",
         )
-    ends = [pl.col(f"{band}_{end}").is_null() for band in trace.bands for end in ("low", "high")]
-    if ends and (values := where(pl.any_horizontal(ends))):
+    if values := listing(f"{y[at]:.6g}" for at in read if any(np.isnan(end[at]) for end in ends)):
         yield Note(
             "open_interval",
             f"For {design.outcome} = {values}, the interval of {trace.name} is open: the curve is "
@@ -287,6 +291,10 @@ def _cautions(trace: Trace, table: pl.DataFrame) -> Iterator[Note]:
             f"The interval for one reading needs its weight, {spell(design.mask.weighting.node)}. "
             f"Weights that are computed from the predictor, such as 1 / {trace.name}^2, give one.",
         )
+
+
+def _scale_notes(trace: Trace) -> Iterator[Note]:
+    design = trace.model.design
     if not isinstance(design.terms.outcome, Name):
         yield Note("inverse_scale", f"{Mention('inverse')} takes its values as {design.outcome}.")
     if trace.is_date:

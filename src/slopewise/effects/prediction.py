@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.design.design import Design
-from slopewise.design.new_rows import Flagged, NewBlock, open_new, typed_row
+from slopewise.design.new_rows import Flagged, NewBlock, new_table, open_new, typed_row
 from slopewise.errors import SlopewiseError
 from slopewise.formula.logarithms import logarithm
 from slopewise.formula.syntax import spell
@@ -75,7 +75,8 @@ class Predictions:
         if request.at:
             request = replace(request, data=typed_row(model.design, request.at))
         self.model, self.level = model, request.level or model.level
-        self._source, self._rows = open_new(model.design, request)
+        self.table = new_table(model.design, request)
+        self._source, self._rows = open_new(model.design, request, self.table)
         self._flagged = Flagged()
 
     def __iter__(self) -> Iterator[pl.DataFrame]:

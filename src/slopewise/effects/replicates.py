@@ -30,22 +30,27 @@ class Replicates:
     squares: Floats
 
 
-def replicates(sample: Sample, values: Callable[[Rows], Floats], need: Need) -> Replicates:
-    """One scan, which sums up the `values` of each setting's rows."""
+def replicates(
+    sample: Sample, values: Callable[[Rows], Floats], need: Need, weighted: bool = True
+) -> Replicates:
+    """One scan, which sums up the `values` of each setting's rows. Counts always weigh."""
     blocks, held = [], 0
-    for block in sample.each(partial(_of_block, sample.design.predictors, values)):
+    for block in sample.each(partial(_of_block, sample.design.predictors, values, weighted)):
         blocks.append(block)
         require_room(held := held + block.height * block.width, need)
     merged = _merged(pl.concat(blocks)) if blocks[1:] else blocks[0]
     return Replicates(merged.drop(_SUMS), *(merged[name].to_numpy() for name in _SUMS))
 
 
-def _of_block(names: Sequence[str], values: Callable[[Rows], Floats], rows: Rows) -> pl.DataFrame:
+def _of_block(
+    names: Sequence[str], values: Callable[[Rows], Floats], weighted: bool, rows: Rows
+) -> pl.DataFrame:
     ones = np.ones(len(rows))
+    counts = ones if rows.counts is None else rows.counts
     settings = {f"x{at}": _comparable(rows.scope.column(name)) for at, name in enumerate(names)}
     sums = {
-        "n": ones if rows.counts is None else rows.counts,
-        "weight": ones if rows.weights is None else rows.weights,
+        "n": counts,
+        "weight": rows.weights if weighted and rows.weights is not None else counts,
         "mean": values(rows) if len(rows) else ones,
         "squares": 0 * ones,
     }

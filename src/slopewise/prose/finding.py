@@ -15,6 +15,7 @@ from slopewise.effects.model import MeanModel
 from slopewise.formula.syntax import Node
 from slopewise.mentions import Mention, as_flag, worded
 from slopewise.notes import listing
+from slopewise.prose.calibration import calibration_findings
 from slopewise.prose.labels import label
 from slopewise.prose.meaning import (
     association_text,
@@ -33,7 +34,7 @@ _LINES, _COLUMNS = 4, 80
 # With any of these options, --impute would be refused.
 _NOT_IMPUTED = {
     *("cluster", "sampling_weights", "strata", "counts", "order", "within", "each"),
-    *("validate", "effect_sizes", "lack_of_fit", "alternative"),
+    *("validate", "effect_sizes", "lack_of_fit", "alternative", "calibrate", "unknown"),
 }
 
 
@@ -72,7 +73,9 @@ def _wordings(answers: Answers[MeanModel]) -> Iterator[str]:
     """From the fullest to the briefest."""
     model, found = answers.model, answers.associations
     words, total = Wording(model.fit.design, model.request.level), answers.predictor_count
-    if answers.exposure and answers.exposure.adjustments:
+    if answers.calibration and (findings := calibration_findings(answers.calibration)):
+        yield from findings
+    elif answers.exposure and answers.exposure.adjustments:
         yield from _of_exposure(words, answers.exposure)
     elif not found:
         yield intercept_text(model)

@@ -25,8 +25,8 @@ def prediction_document(result: Predicted) -> Document:
     return Document(title, [*prediction_blocks(result), *notes_section(result.notes)])
 
 
-def prediction_blocks(result: Predicted) -> Iterator[Block]:
-    table, design = result.table.head(MOST_ROWS), result.design
+def prediction_blocks(result: Predicted, most: int = MOST_ROWS) -> Iterator[Block]:
+    table, design = result.table.head(most), result.design
     given = table.columns[1 : table.columns.index("fit")]
     given = given if len(given) <= _MOST_PREDICTORS and design.predictors else []
     level = level_percent(result.level)
@@ -41,9 +41,9 @@ def prediction_blocks(result: Predicted) -> Iterator[Block]:
     align = "l" + "".join("r" if table[name].dtype.is_numeric() else "l" for name in given)
     footnote = "* Outside the fitted data." if table["extrapolated"].any() else None
     yield Table(header, rows, align.ljust(len(header), "r"), footnote=footnote)
-    if result.count > MOST_ROWS:
+    if result.count > most:
         yield Paragraph(
-            f"Shown: {MOST_ROWS} of {result.count:,} rows. {Mention('rows', 'FILE.csv')} writes "
+            f"Shown: {most} of {result.count:,} rows. {Mention('rows', 'FILE.csv')} writes "
             "them all."
         )
     if with_intervals:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from slopewise.document.blocks import Block, Heading, Paragraph, Table
 from slopewise.document.numbers import brief, fixed, number, p_equals
 from slopewise.effects.answers import Answers
+from slopewise.effects.calibration import Calibration
 from slopewise.effects.estimates import exists
 from slopewise.effects.hypotheses import Hypothesis
 from slopewise.effects.inverse import Inverse
@@ -13,6 +14,7 @@ from slopewise.effects.means import Means, Slopes
 from slopewise.effects.model import MeanModel
 from slopewise.effects.prediction import Predicted
 from slopewise.formula.logarithms import logarithm
+from slopewise.prose.calibration import calibration_blocks
 from slopewise.prose.inverse import inverse_blocks
 from slopewise.prose.labels import label, titled
 from slopewise.prose.predictions import prediction_blocks
@@ -97,10 +99,14 @@ def comparing_blocks(answers: Answers[MeanModel]) -> Iterator[Block]:
 
 
 def predicting_blocks(
-    prediction: Predicted | None, inverse: Inverse | None = None
+    prediction: Predicted | None,
+    inverse: Inverse | None = None,
+    calibration: Calibration | None = None,
 ) -> Iterator[Block]:
     if prediction:
         yield Heading("Prediction", 2, key="prediction")
         yield from prediction_blocks(prediction)
     if inverse:
         yield from inverse_blocks(inverse)
+    if calibration:
+        yield from calibration_blocks(calibration)

@@ -24,6 +24,7 @@ from slopewise.request.options import (
     options_of,
     pair_name,
     pairs,
+    split_records,
     text,
     whole,
 )
@@ -417,5 +418,6 @@ def _plain(value: object) -> object:
     if not isinstance(value, tuple):
         return value
     if value and isinstance(value[0], tuple):
-        return {name: _plain(item) for name, item in value}
+        found = split_records((name, _plain(item)) for name, item in value)
+        return found if found[1:] else found[0]
     return [_plain(item) for item in value]

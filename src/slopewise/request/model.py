@@ -7,6 +7,7 @@ from typing import Any, Literal, Self, TypeAlias
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.request.base import DATA, Request
+from slopewise.request.calibration import Unknowns, calibrate_option, unknown_option
 from slopewise.request.options import (
     Argument,
     commas,
@@ -18,7 +19,9 @@ from slopewise.request.options import (
     option,
     pairs,
     proportion,
+    records,
     text,
+    typed_records,
 )
 
 NO_OBSERVED_POWER = (
@@ -108,8 +111,9 @@ def strata_option() -> Any:
 
 def at_option(group: str = QUESTIONS) -> Any:
     return option(
-        "Predict", group, "NAME=VALUE,...", "Predict at these values: age=30,smoke=yes.",
-        pairs(str), default=(), combine=",".join, question=True,
+        "Predict", group, "NAME=VALUE,...",
+        "Predict at these values: age=30,smoke=yes. Repeat it for other people.", records,
+        default=(), combine=",".join, write=typed_records, question=True,
     )  # fmt: skip
 
 
@@ -236,6 +240,8 @@ class MeanRequest(ErrorsRequest):
 
     at: tuple[tuple[str, str], ...] = at_option()
     inverse: tuple[float, ...] = inverse_option()
+    calibrate: bool = calibrate_option()
+    unknown: Unknowns = unknown_option()
     exposure: str | None = option(
         "Main exposure", QUESTIONS, "TERM", "Lead with this term, crude and adjusted.",
         question=True, column="predictor",

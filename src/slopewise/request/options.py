@@ -148,6 +148,35 @@ def pairs(read: Reader) -> Reader:
     return read_pairs
 
 
+def records(value: object) -> tuple[tuple[str, str], ...]:
+    """As `pairs`, for several people in a row: see `split_records`."""
+    found: list[tuple[str, str]] = []
+    for item in [value] if isinstance(value, Mapping) else items(value):
+        found += (
+            _split_pairs(item)
+            if isinstance(item, str)
+            else pairs(str)(item if isinstance(item, Mapping) else [item])
+        )
+    return tuple(found)
+
+
+def split_records(values: Iterable[tuple[str, Any]]) -> list[dict[str, Any]]:
+    """A name that comes again starts the next one."""
+    found: list[dict[str, Any]] = []
+    for name, value in values:
+        if not found or name in found[-1]:
+            found.append({})
+        found[-1][name] = value
+    return found
+
+
+def typed_records(values: Iterable[tuple[str, str]]) -> list[str]:
+    return [
+        ",".join(f"{pair_name(name)}={value}" for name, value in one.items())
+        for one in split_records(values)
+    ]
+
+
 def pair_name(name: str) -> str:
     """The name as it must be typed for `pairs` to read it back."""
     if set(name) & set(",=`") or name != name.strip():

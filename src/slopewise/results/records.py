@@ -81,6 +81,8 @@ def answers_record(answers: Answers[MeanModel]) -> Record:
     model = answers.model
     record: Record = {"effects": [_association(model, found) for found in answers.associations]}
     record |= asked_frames(answers)
+    if answers.calibration:
+        record["calibration"] = answers.calibration.record
     if answers.hypothesis:
         record["hypothesis"] = hypothesis_record(answers)
     if exposure := answers.exposure:

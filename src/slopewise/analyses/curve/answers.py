@@ -10,6 +10,7 @@ import numpy as np
 from slopewise.analyses.curve.fitting import FittedCurve, fit_from
 from slopewise.analyses.curve.predictor import CurvePredictor
 from slopewise.analyses.curve.profiles import BetterFitError, profile_limits
+from slopewise.effects.calibration import Calibration, calibrate
 from slopewise.effects.estimates import Estimates
 from slopewise.effects.inverse import Inverse, invert
 from slopewise.effects.prediction import Predicted, predicted
@@ -32,13 +33,14 @@ class Duration(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class CurveAnswers:
-    """`prediction` and `inverse` are `None` unless the request asked for them."""
+    """`prediction`, `inverse` and `calibration` are `None` unless the request asked for them."""
 
     fit: FittedCurve
     coefficients: Estimates
     predictor: CurvePredictor
     prediction: Predicted | None
     inverse: Inverse | None
+    calibration: Calibration | None
 
     @property
     def duration(self) -> Duration | None:
@@ -55,7 +57,7 @@ class CurveAnswers:
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        asked = (part.notes for part in (self.prediction, self.inverse) if part)
+        asked = (part.notes for part in (self.prediction, self.inverse, self.calibration) if part)
         return distinct(self.fit.notes, self._open_limits(), *asked)
 
     def _open_limits(self) -> Iterator[Note]:
@@ -79,7 +81,13 @@ def answer_curve(fit: FittedCurve) -> CurveAnswers:
         model,
         predicted(model, PredictRequest(at=request.at)) if request.at else None,
         invert(model.with_gaps, request.inverse) if request.inverse else None,
+        _calibration(fit, model) if request.calibrate or request.unknown else None,
     )
+
+
+def _calibration(fit: FittedCurve, model: CurvePredictor) -> Calibration:
+    rank, unknowns = fit.n - fit.df_residual, fit.request.unknown
+    return calibrate(model.with_gaps, fit.observations.sample, rank, unknowns, straight=False)
 
 
 def _wald_estimates(fit: FittedCurve) -> Estimates:

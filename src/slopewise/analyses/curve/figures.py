@@ -21,6 +21,7 @@ from slopewise.effects.prediction import predicted
 from slopewise.formula.logarithms import logarithm
 from slopewise.formula.syntax import Name, walk
 from slopewise.numerics.arrays import Floats
+from slopewise.prose.figures.calibration import with_calibration
 from slopewise.prose.figures.layers import cloud
 from slopewise.prose.labels import titled
 from slopewise.prose.phrases import level_percent
@@ -40,7 +41,7 @@ def curve_gallery(answers: CurveAnswers) -> Gallery:
         every = tuple(residuals.CHECKS)
         pictures["checks"] = Picture("Residual checks", partial(_checks, fit, every))
         pictures |= {name: Picture("", partial(_checks, fit, (name,))) for name in every}
-    return Gallery(pictures)
+    return with_calibration(Gallery(pictures), answers.calibration)
 
 
 def curve_figure(answers: CurveAnswers) -> Figure:

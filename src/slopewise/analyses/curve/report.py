@@ -13,6 +13,8 @@ from slopewise.document.blocks import Block, Bullets, Heading, Paragraph
 from slopewise.document.numbers import brief
 from slopewise.formula.syntax import spell, unwrapped
 from slopewise.notes import listing
+from slopewise.prose.calibration import calibration_methods, calibration_results
+from slopewise.prose.figures.calibration import calibration_figure
 from slopewise.prose.labels import label
 from slopewise.prose.methods import SOFTWARE, data_sentences
 from slopewise.prose.paper_results import sample_sentence
@@ -31,6 +33,7 @@ def curve_report(answers: CurveAnswers, checks: CurveChecks | None) -> Report:
         *([Bullets(items)] if (items := screen.meanings(fit)) else []),
         Paragraph(screen.error_text(fit)),
         *screen.asked_blocks(answers),
+        *([calibration_figure(answers.calibration)] if answers.calibration else []),
     ]
     if checks:
         blocks += [Heading("Checks of the model"), *check_blocks(answers, checks)]
@@ -58,6 +61,8 @@ def _methods(answers: CurveAnswers, checks: CurveChecks | None) -> Iterator[str]
     )
     if answers.inverse:
         yield f"Values of {predictors[0]} were read off the curve by inverting its bands."
+    if answers.calibration:
+        yield from calibration_methods(answers.calibration)
     if checks and checks.tangent:
         yield "Lack of fit, normality, equal variance and outliers were assessed from residuals."
     yield SOFTWARE
@@ -66,7 +71,9 @@ def _methods(answers: CurveAnswers, checks: CurveChecks | None) -> Iterator[str]
 def _results(answers: CurveAnswers, checks: CurveChecks | None) -> Iterator[str]:
     fit = answers.fit
     yield sample_sentence(fit)
-    yield screen.finding(answers)
+    yield screen.estimates_text(answers)
     yield screen.error_text(fit)
+    if answers.calibration:
+        yield from calibration_results(answers.calibration)
     if checks and (problems := [k for k, found in checks.verdicts.items() if found == "problem"]):
         yield f"The checks found a problem with {listing(problems).replace('_', ' ')}."

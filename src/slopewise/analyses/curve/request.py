@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from slopewise.mentions import Mention
+from slopewise.request.calibration import Unknowns, calibrate_option, unknown_option
 from slopewise.request.model import MODEL, ModelRequest, at_option, inverse_option
 from slopewise.request.options import number, option, pairs
 
@@ -59,3 +60,5 @@ class CurveRequest(ModelRequest):
 
     at: tuple[tuple[str, str], ...] = at_option()
     inverse: tuple[float, ...] = inverse_option()
+    calibrate: bool = calibrate_option()
+    unknown: Unknowns = unknown_option()

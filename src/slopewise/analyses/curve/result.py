@@ -19,6 +19,7 @@ from slopewise.analyses.curve.tangent import Tangent
 from slopewise.analyses.linear.checks.influence import row_tables
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
+from slopewise.effects.calibration import Calibration
 from slopewise.effects.inverse import invert
 from slopewise.effects.prediction import Predicted
 from slopewise.errors import SlopewiseError
@@ -114,6 +115,11 @@ class CurveFit:
     def residuals(self) -> Any:
         return by_row(self.answers.fit.observations.table, self.row_tables(), "residual")
 
+    @property
+    def calibration(self) -> Calibration | None:
+        """Its `standards` and `unknowns`, if `calibrate=True` or `unknown` was given."""
+        return self.answers.calibration
+
     def rows(self) -> pl.DataFrame:
         """Each used row's fitted value, residual and influence."""
         return pl.concat(self.row_tables())
@@ -168,6 +174,7 @@ class CurveFit:
             "duration": answers.duration,
             "predictions": answers.prediction and answers.prediction.table,
             "inverse": answers.inverse and answers.inverse.table,
+            "calibration": answers.calibration and answers.calibration.record,
         }
         record |= {key: value for key, value in asked.items() if value is not None}
         return dict(plain(record | {"finding": self.finding, "notes": self.notes}))

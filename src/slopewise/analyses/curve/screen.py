@@ -26,6 +26,7 @@ from slopewise.document.numbers import brief, fixed, number
 from slopewise.formula.syntax import unwrapped, walk
 from slopewise.mentions import Mention
 from slopewise.notes import listing
+from slopewise.prose.calibration import calibration_findings
 from slopewise.prose.intervals import lopsided_estimate, lopsided_limits, matched
 from slopewise.prose.labels import label, unit
 from slopewise.prose.phrases import finding_paragraph, model_title
@@ -58,7 +59,7 @@ def curve_document(answers: CurveAnswers, checks: CurveChecks | None = None) -> 
             )
         blocks += check_blocks(answers, checks) if checks else ()
     blocks.append(Heading("4. Estimates and predictions"))
-    asked = answers.prediction or answers.inverse
+    asked = answers.prediction or answers.inverse or answers.calibration
     if items := [*meanings(fit), *(() if asked else _invitations(fit.design))]:
         blocks.append(Bullets(items))
     return Document(title(fit), [*blocks, *asked_blocks(answers), *notes_section(answers.notes)])
@@ -74,6 +75,11 @@ def lead_block(answers: CurveAnswers, checks: CurveChecks | None) -> Paragraph:
 
 
 def finding(answers: CurveAnswers) -> str:
+    of_calibration = calibration_findings(answers.calibration) if answers.calibration else []
+    return of_calibration[0] if of_calibration else estimates_text(answers)
+
+
+def estimates_text(answers: CurveAnswers) -> str:
     """The half-life or doubling time if there is one, then the first few parameters."""
     fit, whole = answers.fit, answers.fit.model.whole
     rows = list(zip(fit.model.parameters, answers.coefficients.rows(), strict=True))
@@ -157,7 +163,7 @@ def meanings(fit: FittedCurve) -> list[str]:
 
 
 def asked_blocks(answers: CurveAnswers) -> Iterator[Block]:
-    return predicting_blocks(answers.prediction, answers.inverse)
+    return predicting_blocks(answers.prediction, answers.inverse, answers.calibration)
 
 
 def _invitations(design: Design) -> Iterator[str]:

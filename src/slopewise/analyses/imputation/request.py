@@ -42,6 +42,9 @@ _NOT_IMPUTED = {
     "order": _SERIES,
 }
 _NOT_POOLED = {
+    **dict.fromkeys(
+        ("calibrate", "unknown"), "A standard checks the assay only if it was measured."
+    ),
     "alternative": f"Pooled tests are all two-sided. {TWO_SIDED_BOUND}",
     "lack_of_fit": "Imputed values are drawn from the model, so they would hide its lack of fit.",
     **dict.fromkeys(("validate", "folds"), _LEAK),

@@ -22,6 +22,7 @@ from slopewise.analyses.linear.wording.screen import fit_document
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.effects.answers import Answers, answer
+from slopewise.effects.calibration import Calibration
 from slopewise.effects.prediction import Predicted
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
@@ -131,6 +132,11 @@ class Fit:
     @property
     def has_steps(self) -> bool:
         return not self.request.alternative
+
+    @property
+    def calibration(self) -> Calibration | None:
+        """Its `standards`, `unknowns` and `limits`, if `calibrate=True` or `unknown` was given."""
+        return self.answers.general.calibration
 
     def anova(self, kind: int | None = None) -> pl.DataFrame:
         asked = self.request.with_questions(anova=kind).anova if kind else None

@@ -1,16 +1,18 @@
 """A penalised fit's report, with paragraphs to paste into a paper."""
 
-import math
 from collections.abc import Iterator
 
-from slopewise.analyses.linear.wording.validation import folding_text
+from slopewise.analyses.linear.wording.validation import (
+    folding_text,
+    validation_methods,
+    validation_results,
+)
 from slopewise.analyses.penalised import screen
 from slopewise.analyses.penalised.answers import PenalisedAnswers
 from slopewise.analyses.penalised.figures import penalised_gallery
 from slopewise.analyses.penalised.r_code import glmnet_script
 from slopewise.document.blocks import Block, Heading
-from slopewise.document.numbers import brief, fixed
-from slopewise.effects.estimates import exists
+from slopewise.document.numbers import brief
 from slopewise.notes import counted, listing
 from slopewise.prose.labels import term_label, titled
 from slopewise.prose.methods import SOFTWARE, data_sentences
@@ -62,8 +64,8 @@ def _methods(answers: PenalisedAnswers) -> Iterator[str]:
         yield f"The penalty was fixed at λ = {brief(model.lambdas[0], 6)}."
         if model.curve:
             yield f"Its error was estimated by cross-validation over {how}."
-    if answers.validation and answers.validation.nested:
-        yield "To validate the model, the choice of λ was repeated within each training set."
+    if answers.validation:
+        yield from validation_methods(answers.validation)
     yield "No p-values are given, since the usual ones do not hold for penalised estimates."
     yield SOFTWARE
 
@@ -76,11 +78,5 @@ def _results(answers: PenalisedAnswers) -> Iterator[str]:
     yield screen.selection_text(model)
     if model.curve:
         yield screen.error_text(answers)
-    for scores in answers.validation.scores if answers.validation else ():
-        if exists(scores.rmse):
-            slope = f" and the calibration slope {fixed(scores.calibration_slope, 2)}"
-            slope = "" if math.isnan(scores.calibration_slope) else slope
-            yield (
-                f"For the {scores.model.replace('-', ' ')} model, the cross-validated R² was "
-                f"{fixed(scores.r_squared, 2)}{slope}."
-            )
+    if answers.validation:
+        yield from validation_results(answers.validation)

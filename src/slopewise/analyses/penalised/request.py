@@ -29,7 +29,10 @@ _NO_EFFECTS = (
     f"{Mention('unpenalised', 'TERM')} to keep a term in a model for prediction."
 )
 _REASONS = {
-    **dict.fromkeys(("se", "anova", "test", "inverse", "alternative", "lack_of_fit"), _NO_ERRORS),
+    **dict.fromkeys(
+        ("se", "anova", "test", "inverse", "alternative", "lack_of_fit", "calibrate", "unknown"),
+        _NO_ERRORS,
+    ),
     **dict.fromkeys(("exposure", "per", "expect", "effect_sizes"), _NO_EFFECTS),
     **dict.fromkeys(("means", "balanced", "slopes", "by"), _NO_EFFECTS),
     "order": (

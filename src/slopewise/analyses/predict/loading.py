@@ -5,9 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from slopewise.analyses import registry
+from slopewise.analyses.predict.request import SavedModelRequest
 from slopewise.design.design import Design
 from slopewise.design.saved import design_from_json, number, require
 from slopewise.effects.prediction import Predictor
@@ -18,16 +19,27 @@ from slopewise.results.output import PathLike
 from slopewise.results.saving import VERSION, predictions_from
 from slopewise.tables.overwriting import MODEL_FORMAT
 
+if TYPE_CHECKING:
+    from slopewise.analyses.predict.result import PredictionResult
+
 
 @dataclass(frozen=True)
 class SavedModel:
     """What `load` gives: a model that can predict."""
 
     predictor: Predictor
+    path: PathLike
 
     def predict(self, new: Any = None, **options: Any) -> NotedFrame:
         """As `Fit.predict`."""
         return predictions_from(self.predictor, new, options)
+
+    def score(self, new: Any, **options: Any) -> "PredictionResult":
+        """How well it predicts a table that has the outcome. The result has `scores` and `plot`."""
+        from slopewise.analyses.predict.result import scored_result
+
+        request = SavedModelRequest.make(model=str(self.path), data=new, **options)
+        return scored_result(self.predictor, request)
 
     def __repr__(self) -> str:
         return f"<saved slopewise model: {self.predictor.design.terms.spelt()[:200]}>"
@@ -56,4 +68,4 @@ def load(path: PathLike) -> SavedModel:
         number(predictor.smearing)
     except (ArithmeticError, LookupError, TypeError, ValueError, AttributeError, RecursionError):
         raise SlopewiseError(f"The model {path} is damaged. Fit and save it again.") from None
-    return SavedModel(predictor)
+    return SavedModel(predictor, path)

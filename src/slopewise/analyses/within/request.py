@@ -28,7 +28,7 @@ _FIT_REASONS = {
         f"takes rows with the same predictors as replicates, and with {_WITHIN} they differ by "
         "person. With few levels, put factor(COLUMN) in the formula instead."
     ),
-    **dict.fromkeys(("at", "inverse", "validate", "folds"), _NO_INTERCEPT),
+    **dict.fromkeys(("at", "inverse", "calibrate", "unknown", "validate", "folds"), _NO_INTERCEPT),
     **dict.fromkeys(("x", "y", "sums"), _NO_ROWS),
     "order": _NO_ORDER,
     "strata": (

@@ -8,6 +8,7 @@ from slopewise.analyses.linear.figures import fitted, residuals
 from slopewise.document.blocks import Figure
 from slopewise.document.gallery import Gallery, Picture
 from slopewise.effects.answers import Answers
+from slopewise.prose.figures.calibration import with_calibration
 from slopewise.prose.figures.forest import forest_figure
 from slopewise.prose.figures.means import effect_courses, effects_figure, scatter_course
 
@@ -39,7 +40,8 @@ def fit_gallery(answers: Answers[Estimator]) -> Gallery:
     makers = _makers(answers)
     titles = {name: _TITLES.get(name, "") for name in makers if makers[name] is not makers["fit"]}
     titles["fit"] = "The fit"
-    return Gallery({name: Picture(titles.get(name, ""), makers[name]) for name in makers}, _NEEDS)
+    pictures = {name: Picture(titles.get(name, ""), makers[name]) for name in makers}
+    return with_calibration(Gallery(pictures, _NEEDS), answers.calibration)
 
 
 def _makers(answers: Answers[Estimator]) -> dict[str, Callable[[], Figure]]:

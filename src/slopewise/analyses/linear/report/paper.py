@@ -25,8 +25,10 @@ from slopewise.analyses.linear.wording.remedies import (
     remedy_title,
     retest_before,
 )
+from slopewise.analyses.linear.wording.validation import validation_methods, validation_results
 from slopewise.document.numbers import brief, fixed, p_equals, percent
 from slopewise.notes import counted, listing
+from slopewise.prose.calibration import calibration_methods, calibration_results
 from slopewise.prose.labels import column_labels, label, unit
 from slopewise.prose.meaning import effects_text, is_short
 from slopewise.prose.methods import closing_sentence, fitting_sentences
@@ -43,6 +45,10 @@ def method_sentences(found: FitAnswers, checks: Checks | None, with_crude: bool)
     yield from fitting_sentences(answers, with_crude)
     if found.lack_of_fit:
         yield lack_of_fit.METHOD
+    if answers.calibration:
+        yield from calibration_methods(answers.calibration)
+    if found.validation:
+        yield from validation_methods(found.validation)
     if checks and checks.assessment.survey:
         yield "Linearity, normality, equal variance and outliers were assessed from the residuals."
         if any(refits(checks)):
@@ -58,6 +64,10 @@ def result_sentences(found: FitAnswers, checks: Checks | None) -> Iterator[str]:
         yield _variance_explained(fit)
     if found.lack_of_fit:
         yield lack_of_fit.lack_of_fit_sentence(fit, found.lack_of_fit, "was")
+    if answers.calibration:
+        yield from calibration_results(answers.calibration)
+    if found.validation:
+        yield from validation_results(found.validation)
     if checks:
         yield from check_sentences(checks)
 

@@ -21,6 +21,7 @@ from slopewise.effects.answers import Answers
 from slopewise.formula.logarithms import logarithm
 from slopewise.notes import listing
 from slopewise.prose.predictions import prediction_blocks
+from slopewise.request.options import split_records
 
 
 def worked_prediction_blocks(
@@ -30,7 +31,8 @@ def worked_prediction_blocks(
         return
     design = answers.prediction.design
     yield Heading("A prediction", 2)
-    yield Paragraph(f"At {listing((f'{k} = {v}' for k, v in answers.request.at), most=20)}:")
+    first, *others = split_records(answers.request.at)
+    yield Paragraph(f"At {listing((f'{k} = {v}' for k, v in first.items()), most=20)}:")
     value = estimate("hat(y)_0", new.value)
     yield Equation(_value_lines(sheet, new, value, bool(design.terms.offsets)))
     if new.mean:
@@ -49,7 +51,7 @@ def worked_prediction_blocks(
             "that individual's own error."
         )
         yield Equation([*lines, t_interval("PI", new.individual, value, error)])
-    if logarithm(design.terms.outcome):
+    if others or logarithm(design.terms.outcome):
         yield from prediction_blocks(answers.prediction)
 
 

@@ -126,11 +126,11 @@ class Working:
         ]
 
     def prediction(self, answers: Answers[Estimator]) -> WorkedPrediction | None:
-        """`None` unless --at gave a value for every predictor."""
+        """`None` unless --at gave a value for every predictor. It is the first person's."""
         if answers.prediction is None or answers.prediction.table["fit"][0] is None:
             return None
         design = self.estimator.fit.design
-        request = PredictRequest(data=typed_row(design, answers.request.at))
+        request = PredictRequest(data=typed_row(design, answers.request.at).head(1))
         source, new = open_new(design, request)
         row = new.screen(source.pieces[0]())
         _, matrix = next(design.layout.matrices(row.scope, None))

@@ -30,7 +30,9 @@ def asked_blocks(found: FitAnswers, with_prediction: bool = True) -> Iterator[Bl
     yield from comparing_blocks(answers)
     if found.effect_sizes:
         yield from effect_size_blocks(estimator, found.effect_sizes, found.anova)
-    yield from predicting_blocks(answers.prediction if with_prediction else None, answers.inverse)
+    yield from predicting_blocks(
+        answers.prediction if with_prediction else None, answers.inverse, answers.calibration
+    )
     if found.validation:
         from slopewise.analyses.linear.wording.validation import validation_blocks
 

@@ -7,6 +7,8 @@ from slopewise.analyses.linear.folds import Folding
 from slopewise.analyses.linear.validation import Scores, Validation
 from slopewise.document.blocks import Block, Heading, Paragraph, Table
 from slopewise.document.numbers import brief, fixed, number, percent
+from slopewise.effects.estimates import exists
+from slopewise.notes import listing
 from slopewise.prose.labels import unit
 from slopewise.prose.tables import sentence
 from slopewise.prose.wording import with_unit
@@ -62,6 +64,37 @@ def validation_text(validation: Validation) -> str:
         parts[0] += ": it predicts no better than the mean alone."
     parts += [_comparison(own, rival) for rival in rivals if not math.isnan(rival.rmse)]
     return " ".join(parts)
+
+
+def validation_methods(validation: Validation) -> Iterator[str]:
+    how = folding_text(validation.request, validation.folds)
+    yield (
+        f"The predictions were validated internally by cross-validation over {how}: each "
+        "observation was predicted by a fit to the other folds."
+    )
+    if validation.nested:
+        yield "The choice of λ was repeated within each training set."
+    yield (
+        "These predictions were pooled to give the root mean squared error (RMSE), R² and the "
+        "calibration slope, which is that of the regression of observed on predicted values."
+    )
+
+
+def validation_results(validation: Validation) -> Iterator[str]:
+    design, tested = validation.design, [one for one in validation.scores if exists(one.rmse)]
+    units = unit(design.terms.outcome, design.naming)
+    for scores in tested:
+        rmse, apparent = (
+            with_unit(number(x, 3), units) for x in (scores.rmse, scores.apparent_rmse)
+        )
+        parts = [f"the cross-validated RMSE was {rmse} (apparent {apparent})"]
+        if exists(scores.r_squared):
+            share, flattered = (fixed(x, 2) for x in (scores.r_squared, scores.apparent_r_squared))
+            parts.append(f"R² was {share} (apparent {flattered})")
+        if exists(scores.calibration_slope):
+            parts.append(f"the calibration slope was {fixed(scores.calibration_slope, 2)}")
+        lead = f"for the {scores.model.replace('-', ' ')} model, " if validation.scores[1:] else ""
+        yield sentence(f"{lead}{listing(parts)}.")
 
 
 def _calibration(slope: float) -> Iterator[str]:
