@@ -23,7 +23,7 @@ _METHODS = {
     "steps": ".steps()",
     "style": ".summary()",
 }
-_PLAIN_IN_PYTHON = re.compile(r"""-?\d+(\.\d+)?|[A-Z]{4,}|'[^'\\]*'|"[^"\\]*\"""")
+_PLAIN_IN_PYTHON = re.compile(r"""-?\d+(\.\d+)?|COLUMN|'[^'\\]*'|"[^"\\]*\"""")
 
 
 @dataclass(frozen=True)
