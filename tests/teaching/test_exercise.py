@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 import slopewise as sw
-from slopewise.analyses.teaching.exercises import SETTINGS
+from slopewise.analyses.teaching.settings import SETTINGS
 from slopewise.cli import slopewise
 
 
@@ -19,13 +19,13 @@ def prose(page):
 def test_problems_are_fresh_and_come_out_in_round_numbers():
     problems = [sw.exercise(seed, n=4 + seed % 9).problem for seed in range(90)]
     assert {problem.setting for problem in problems} == set(SETTINGS)
-    assert len({(problem.x, problem.y) for problem in problems}) == 90
+    assert len({(problem.xs, problem.y) for problem in problems}) == 90
     for problem in problems:
         n, x, y, xx, yy, xy = map(Fraction, problem.sums.values())
         slope = (n * xy - x * y) / (n * xx - x * x)
         assert (slope * 1000).denominator == (x / n).denominator == (10 * y / n).denominator == 1
         assert 0 < slope * (n * xy - x * y) < n * yy - y * y
-        assert min(problem.x) < problem.at < max(problem.x)
+        assert min(problem.xs[0]) < problem.at[0] < max(problem.xs[0])
 
 
 @pytest.mark.parametrize("given", ["rows", "sums"])

@@ -70,7 +70,7 @@ def _run(command: str, /, **given: Any) -> None:
         why = f"{flag(unfit[0])} does not go with {flag(analysis.chosen_by[0])}."
         raise SlopewiseError(analysis.no_other_outputs or why)
     if output.answers and given.get("seed") is None:
-        raise SlopewiseError("--answers needs the exercise's number, such as --seed 7.", "seed")
+        raise SlopewiseError("--answers needs the --seed that the problem was made with.", "seed")
     check_outputs(output, request.inputs)
     if output.study:
         _add_to_study(output.study, request, output)

@@ -58,6 +58,7 @@ class Heading:
     text: str
     level: int = 1
     key: str = ""
+    new_page: bool = False
 
 
 @dataclass(frozen=True)

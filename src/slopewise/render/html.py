@@ -67,7 +67,8 @@ def _block(block: b.Block, number: int | None) -> str:
     match block:
         case b.Heading(text, level):
             tag = f"h{min(level + 1, 4)}"
-            return f"<{tag}>{_text(text)}</{tag}>"
+            start = ' class="new-page"' if block.new_page else ""
+            return f"<{tag}{start}>{_text(text)}</{tag}>"
         case b.Paragraph(text):
             return f"<p>{_text(text)}</p>"
         case b.Bullets(items):

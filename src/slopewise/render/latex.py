@@ -62,7 +62,8 @@ def source(document: b.Document, pictures: Mapping[int, str]) -> str:
 def _block(block: b.Block, number: int | None, picture: str) -> str:
     match block:
         case b.Heading(text, level):
-            return rf"\{_SECTIONS[min(level, 3) - 1]}*{{{_breakable(text)}}}"
+            start = "\\clearpage\n" if block.new_page else ""
+            return start + rf"\{_SECTIONS[min(level, 3) - 1]}*{{{_breakable(text)}}}"
         case b.Paragraph(text):
             return _text(text)
         case b.Bullets(items):

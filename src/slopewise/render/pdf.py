@@ -29,7 +29,8 @@ def file(document: b.Document) -> bytes:
 def _block(block: b.Block, number: int | None) -> str:
     match block:
         case b.Heading(text, level):
-            return f"heading(level: {level}, {_text(text)})"
+            start = "pagebreak(weak: true)\n" if block.new_page else ""
+            return f"{start}heading(level: {level}, {_text(text)})"
         case b.Paragraph(text):
             return f"par({_text(text)})"
         case b.Bullets(items):

@@ -91,7 +91,8 @@ def _add_picture(word: WordFile, figure: b.Figure) -> None:
 def _block(block: b.Block, number: int | None) -> Iterator[str]:
     match block:
         case b.Heading(text, level):
-            yield _paragraph(f"Heading{min(level, 3)}", _runs(text))
+            start = "<w:pageBreakBefore/>" if block.new_page else ""
+            yield _paragraph(f"Heading{min(level, 3)}", _runs(text), start)
         case b.Paragraph(text):
             yield _paragraph("Normal", _runs(text))
         case b.Bullets(items):

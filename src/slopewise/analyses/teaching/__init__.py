@@ -1,7 +1,7 @@
 """Made-up data for learning: samples from a stated model, and practice problems."""
 
 from slopewise.analyses.analysis import Analysis
-from slopewise.analyses.teaching.request import ExerciseRequest, SimulateRequest
+from slopewise.analyses.teaching.request import ClassSetRequest, ExerciseRequest, SimulateRequest
 
 _SIMULATE = """Draw samples from a stated model.
 
@@ -14,12 +14,14 @@ slopewise simulate "sbp = 6 * age" --sd 5 --repeats 1000 --violate independence
 """
 _EXERCISE = """Write a practice problem and its worked key.
 
-The data is invented, and easy to work by hand. An exercise's number is its seed.
+The data is invented, and easy to work by hand. An exercise's number is its seed. With --students,
+each student gets a different problem, and the seed stays with the teacher.
 
 \b
 slopewise exercise --seed 7
 slopewise exercise --seed 7 --answers
 slopewise exercise --seed 7 --report problem.docx --key key.docx
+slopewise exercise --students 30 --predictors 2 --report sheets.docx --key key.docx
 """
 
 ANALYSES = (
@@ -43,8 +45,18 @@ ANALYSES = (
         exports=("exercise",),
         outputs={
             "report": "Write the problem: .html, .docx, .pdf, .md or .tex.",
+            "rows": "Write the problem's data.",
             **dict.fromkeys(("json", "answers", "key")),
         },
         help=_EXERCISE,
+    ),
+    Analysis(
+        name="class_set",
+        title="Class set",
+        request=ClassSetRequest,
+        runner="slopewise.analyses.teaching.class_set:run",
+        exports=(),
+        outputs=dict.fromkeys(("report", "rows", "json", "answers", "key")),
+        chosen_by=("students",),
     ),
 )

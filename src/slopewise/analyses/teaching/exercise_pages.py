@@ -5,6 +5,7 @@ from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.steps.regression import steps_document
 from slopewise.analyses.linear.steps.worked_fit import X, Y
 from slopewise.analyses.linear.steps.working import Working
+from slopewise.analyses.teaching import two_predictors
 from slopewise.analyses.teaching.exercises import Problem
 from slopewise.document.blocks import (
     Block,
@@ -19,59 +20,83 @@ from slopewise.document.blocks import (
 from slopewise.document.maths import maths
 from slopewise.document.numbers import brief, fixed, p_equals, percent
 from slopewise.effects.answers import Answers
+from slopewise.notes import listing
 from slopewise.prose.meaning import association_text, intercept_text
 from slopewise.prose.tables import sentence
 from slopewise.prose.wording import Wording, with_unit
 
-_INVENTED = Paragraph((Strong("Invented data."), " These numbers come from no real study."))
+INVENTED = Paragraph((Strong("Invented data."), " These numbers come from no real study."))
 _SUMS = {"n": "n", "x": "Σx", "y": "Σy", "xx": "Σx^2", "yy": "Σy^2", "xy": "Σxy"}
 
 
-def problem_document(problem: Problem) -> Document:
-    x, y = problem.setting.x, problem.setting.y
-    story = (
-        f"A study records {x.name} (x, in {x.unit}) and {y.name} (y, in {y.unit}) for "
-        f"{len(problem.x)} {problem.setting.subjects}."
+def subject(problem: Problem) -> str:
+    *xs, y = problem.measures.values()
+    return listing(one.name for one in (y, *xs))
+
+
+def problem_document(seed: int | None, problem: Problem) -> Document:
+    return Document(f"Exercise {seed}: {subject(problem)}", problem_blocks(problem, depth=1))
+
+
+def key_document(seed: int | None, problem: Problem, found: FitAnswers) -> Document:
+    answers: list[Block] = [INVENTED, Heading("Answers"), answer_table(problem, found)]
+    return Document(f"Key to exercise {seed}", [*answers, *working_blocks(problem, found)])
+
+
+def problem_blocks(problem: Problem, depth: int) -> list[Block]:
+    """`depth` is the level of its heading."""
+    recorded = listing(
+        f"{one.name} ({name.translate(two_predictors.SUBSCRIPTS)}, in {one.unit})"
+        for name, one in problem.measures.items()
     )
-    questions = [
+    story = f"A study records {recorded} for {len(problem.y)} {problem.setting.subjects}."
+    questions = _questions(problem) if problem.is_line else two_predictors.questions(problem)
+    return [
+        INVENTED,
+        Paragraph(story),
+        _sums(problem) if problem.given == "sums" else _rows(problem),
+        Heading("Questions", depth),
+        _lettered(questions),
+    ]
+
+
+def answer_table(problem: Problem, found: FitAnswers) -> Table:
+    if problem.is_line:
+        return _lettered(_short_answers(problem, found.general))
+    return _lettered(two_predictors.short_answers(problem, found))
+
+
+def working_blocks(problem: Problem, found: FitAnswers) -> list[Block]:
+    own = () if problem.is_line else two_predictors.working_blocks(found)
+    return [*own, *steps_document(found, derivation=False).blocks]
+
+
+def _questions(problem: Problem) -> list[str]:
+    x, y = problem.measures.values()
+    return [
         "Find the two means, and the sums of squares and products SSxx, SSyy and SSxy.",
         "Find the least-squares line.",
         "Say what the slope means, in the units of the problem. Does the intercept mean anything?",
         "Find SSE, and estimate the SD of the errors.",
         "Test, at the 5% level, whether the slope is 0. Give its 95% confidence interval.",
         "Find r and r², and say what r² means.",
-        f"Predict {y.name} where {x.name} is {with_unit(str(problem.at), x.unit)}. Give 95% "
+        f"Predict {y.name} where {x.name} is {with_unit(str(problem.at[0]), x.unit)}. Give 95% "
         "intervals for the mean there, and for one individual.",
     ]
-    blocks = [
-        _INVENTED,
-        Paragraph(story),
-        _data(problem),
-        Heading("Questions"),
-        _lettered(questions),
-    ]
-    return Document(f"Exercise {problem.request.seed}: {y.name} and {x.name}", blocks)
 
 
-def key_document(problem: Problem, found: FitAnswers) -> Document:
-    blocks = [
-        _INVENTED,
-        Heading("Answers"),
-        _lettered(_short_answers(problem, found.general)),
-        *steps_document(found, derivation=False).blocks,
-    ]
-    return Document(f"Key to exercise {problem.request.seed}", blocks)
+def _sums(problem: Problem) -> Equation:
+    if not problem.is_line:
+        return two_predictors.given_sums(problem)
+    sums = problem.sums.items()
+    return Equation([maths(_SUMS[key] + " = {}", brief(float(v), 12)) for key, v in sums])
 
 
-def _data(problem: Problem) -> Block:
-    if problem.request.given == "sums":
-        sums = problem.sums.items()
-        return Equation([maths(_SUMS[key] + " = {}", brief(float(v), 12)) for key, v in sums])
-    header = [
-        f"{sentence(one.name)} ({one.unit})" for one in (problem.setting.x, problem.setting.y)
-    ]
-    pairs = enumerate(zip(problem.x, problem.y, strict=True), 1)
-    return Table(["Row", *header], [[str(at), str(x), str(y)] for at, (x, y) in pairs], "lrr")
+def _rows(problem: Problem) -> Table:
+    header = [f"{sentence(one.name)} ({one.unit})" for one in problem.measures.values()]
+    rows = enumerate(zip(*problem.xs, problem.y, strict=True), 1)
+    cells = [[str(at), *map(str, values)] for at, values in rows]
+    return Table(["Row", *header], cells, "l" + "r" * len(header))
 
 
 def _lettered(items: list[str]) -> Table:
@@ -91,7 +116,7 @@ def _short_answers(problem: Problem, answers: Answers[Estimator]) -> list[str]:
         for key, value in answers.prediction.table[:, 2:8].row(0, named=True).items()
     }
     sign = "+" if slope.estimate > 0 else "−"
-    verdict = "Reject" if slope.p_value < 0.05 else "Do not reject"
+    verdict = two_predictors.verdict(slope.p_value)
     return [
         f"Mean x = {mean_x}, mean y = {mean_y}, SSxx = {xx}, SSyy = {yy}, SSxy = {xy}.",
         f"ŷ = {brief(round(intercept.estimate, 8), 10)} {sign} {brief(abs(slope.estimate), 10)}x",

@@ -27,6 +27,12 @@ SAMPLING = "Sampling"
 FITTING = "Fitting each sample"
 PROBLEM = "The problem"
 
+CLASS = "A class set"
+
+MOST_ROWS, MOST_STUDENTS = 12, 500
+# Too many seeds for a student to try them all, yet few enough digits for any reader of JSON.
+SECRET_DIGITS = 15
+
 VIOLATIONS = ("linearity", "independence", "normality", "equal-variance", "outliers")
 
 
@@ -115,8 +121,12 @@ class ExerciseRequest(Request):
     seed: int | None = option(
         "Seed", PROBLEM, "N", "The same seed gives the same problem.", seed_number
     )
+    predictors: int = option(
+        "Predictors", PROBLEM, "1|2", "One for a straight line, or two for multiple regression.",
+        choices={1: "One", 2: "Two"}, default=1,
+    )  # fmt: skip
     n: int | None = option(
-        "Rows", PROBLEM, "ROWS", "From 4 to 12. It is 5 to 8 unless told.", whole
+        "Rows", PROBLEM, "ROWS", "From 4 to 12, or from 6 with two predictors.", whole
     )
     given: str = option(
         "Give", PROBLEM, "rows|sums", "Give the rows, or only their sums.",
@@ -125,6 +135,48 @@ class ExerciseRequest(Request):
 
     def __post_init__(self) -> None:
         _refuse_unused(self)
+        if self.n and not (fewest := 2 + 2 * self.predictors) <= self.n <= MOST_ROWS:
+            raise SlopewiseError(
+                f"{Mention('n')} is {self.n:,}, and this problem to work by hand has {fewest} to "
+                f"{MOST_ROWS} rows. For another size, use slopewise simulate.",
+                "n",
+            )
 
     def python_arguments(self, data: str) -> list[str]:
         return []
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassSetRequest(ExerciseRequest):
+    students: int = option(
+        "Students", CLASS, "COUNT", "A different problem for each, with no seed on its sheet.",
+        whole, default=0,
+    )  # fmt: skip
+    student: int | None = option(
+        "One student", CLASS, "N", "Just this student's sheet, and its key fully worked.", whole
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.students > MOST_STUDENTS:
+            message = (
+                f"{Mention('students')} is {self.students:,}, and the limit is {MOST_STUDENTS}."
+            )
+            raise SlopewiseError(f"{message} Make a set for each part of the class.", "students")
+        if self.seed is not None and len(str(self.seed)) < SECRET_DIGITS:
+            raise SlopewiseError(
+                f"A student could guess the seed {self.seed}, and print the key. A class's seed "
+                f"has {SECRET_DIGITS} digits or more. For a new set, leave out {Mention('seed')}.",
+                "seed",
+            )
+        if self.student and self.seed is None:
+            raise SlopewiseError(
+                f"{Mention('student')} picks one sheet from a set that you have made. Give that "
+                f"set's {Mention('seed')} too, which is at the top of its key.",
+                "seed",
+            )
+        if (self.student or 0) > self.students:
+            message = (
+                f"{Mention('student')} is {self.student:,}, and the class has {self.students}."
+            )
+            raise SlopewiseError(f"{message} Raise {Mention('students')} to add more.", "student")

@@ -1,8 +1,8 @@
 """`simulate`, `exercise`, and the results that they give."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Unpack
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack, overload
 
 import numpy as np
 import polars as pl
@@ -16,10 +16,10 @@ from slopewise.analyses.teaching.exercises import Problem, invent
 from slopewise.analyses.teaching.request import ExerciseRequest, SimulateRequest
 from slopewise.analyses.teaching.simulation_figures import simulation_gallery
 from slopewise.analyses.teaching.simulation_screen import simulation_document
-from slopewise.design.typed import typed_frame
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.notes import Note
+from slopewise.request.options import fresh_seed
 from slopewise.results import output
 from slopewise.results.output import Page
 from slopewise.results.plain import plain
@@ -28,6 +28,7 @@ from slopewise.tables.source import Table
 
 if TYPE_CHECKING:
     from slopewise.analyses.keywords import SimulateKeywords
+    from slopewise.analyses.teaching.class_set import ClassSet
 
 
 def simulate(model: str, **options: "Unpack[SimulateKeywords]") -> "Simulation":
@@ -39,10 +40,16 @@ def simulate(model: str, **options: "Unpack[SimulateKeywords]") -> "Simulation":
     return result
 
 
-def exercise(seed: int | None = None, **options: Any) -> "Exercise":
-    """A practice problem on invented data. `n` sets its rows, and `given="sums"` hides them."""
-    result: Exercise = registry.call("exercise", seed=seed, **options)
-    return result
+@overload
+def exercise(seed: int | None = None, *, students: int, **options: Any) -> "ClassSet": ...
+@overload
+def exercise(seed: int | None = None, *, students: None = None, **options: Any) -> "Exercise": ...
+def exercise(seed: int | None = None, **options: Any) -> Any:
+    """A practice problem on invented data, or with `students` a different one for each.
+
+    `n` sets its rows, `given="sums"` hides them, and `predictors=2` makes it multiple regression.
+    """
+    return registry.call("exercise", seed=seed, **options)
 
 
 def run_simulation(request: SimulateRequest, table: Table | None = None) -> "Simulation":
@@ -50,7 +57,9 @@ def run_simulation(request: SimulateRequest, table: Table | None = None) -> "Sim
 
 
 def run_exercise(request: ExerciseRequest, table: Table | None = None) -> "Exercise":
-    return Exercise(invent(request))
+    if request.seed is None:
+        request = replace(request, seed=fresh_seed())
+    return Exercise(request, invent(request, np.random.default_rng(request.seed)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -133,8 +142,9 @@ class Simulation:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Exercise:
-    """It prints as the problem alone. `key()` gives the answers."""
+    """It prints as the problem alone. `key()` gives the answers. `request` has the seed."""
 
+    request: ExerciseRequest
     problem: Problem
 
     __repr__ = output.as_text
@@ -147,13 +157,11 @@ class Exercise:
     notes: ClassVar[tuple[Note, ...]] = ()
 
     @property
-    def request(self) -> ExerciseRequest:
-        """It has the seed, even if none was given."""
-        return self.problem.request
-
-    @property
     def data(self) -> pl.DataFrame:
-        return typed_frame(self.problem.x, self.problem.y)
+        return self.problem.data
+
+    def row_tables(self) -> list[pl.DataFrame]:
+        return [self.data]
 
     @cached_property
     def fit(self) -> Fit:
@@ -161,10 +169,10 @@ class Exercise:
 
     def key(self) -> Page:
         """Short answers, then the worked solution."""
-        return Page(key_document(self.problem, self.fit.answers))
+        return Page(key_document(self.request.seed, self.problem, self.fit.answers))
 
     def document(self) -> Document:
-        return problem_document(self.problem)
+        return problem_document(self.request.seed, self.problem)
 
     def sections(self) -> Report:
         """The problem. `key().report(path)` writes the key."""
