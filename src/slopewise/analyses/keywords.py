@@ -180,6 +180,8 @@ class DescribeKeywords(DataKeywords, total=False):
     by: Any
     counts: Any
     sampling_weights: Any
+    cluster: Any
+    strata: Any
 
 
 class AgreeKeywords(DataKeywords, total=False):
@@ -223,5 +225,8 @@ class SimulateKeywords(TypedDict, total=False):
 
 class ExerciseKeywords(TypedDict, total=False):
     seed: Any
+    predictors: Any
     n: Any
     given: Any
+    students: Any
+    student: Any
