@@ -163,3 +163,12 @@ def test_the_command_imports_only_what_it_uses():
         "sys.exit(any(name in sys.modules for name in ('scipy.stats', 'matplotlib', 'pandas')))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+
+
+def test_json_is_the_same_record_however_it_is_cut(tmp_path, monkeypatch):
+    monkeypatch.setattr("slopewise.results.json_text._ROWS_AT_ONCE", 4)
+    rows = [f"{x},{y},{x * y},1,{g}" for g in "éz" for x, y in zip(X, Y, strict=True)]
+    (path := tmp_path / "odd.csv").write_text("\n".join(["µg,𝛽\\,c,flat,g", *rows]), "utf-8")
+    printed = CliRunner().invoke(slopewise, ["corr", str(path), "--by", "g", "--json"]).stdout
+    assert printed.isascii()
+    assert json.loads(printed) == sw.corr(path, by="g").to_dict()

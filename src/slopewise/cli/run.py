@@ -1,12 +1,9 @@
 """slopewise run"""
 
-import json
-import sys
-
 import click
 
 from slopewise.cli.progress import showing_progress
-from slopewise.cli.screen import check_outputs, show, tell, wrote
+from slopewise.cli.screen import check_outputs, show, show_record, tell, wrote
 from slopewise.document.rewording import reworded
 from slopewise.request.base import Request
 from slopewise.request.options import options_of
@@ -48,13 +45,13 @@ def command(
         for report in reports:
             check_outputs(Output(report=report), plan.inputs)
         result = plan.run(checks=not no_checks, record=record)
-        plain = result.to_dict() if as_json else None  # first, while streamed rows are unread
+        found = result.framed_record() if as_json else {}  # first, while streamed rows are unread
         if reports:
             document = reworded(result.report_document(), as_key)
             for report in reports:
                 write_report(document, report, plan.inputs)
         if as_json:
-            sys.stdout.write(json.dumps(plain, allow_nan=False) + "\n")
+            show_record(found)
             tell(note.text for note in result.notes)
         else:
             show(reworded(result.document(), as_key))

@@ -1,16 +1,17 @@
 """Standard output and standard error."""
 
-import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from slopewise.document.blocks import Block, Code, Document, Paragraph
 from slopewise.errors import SlopewiseError
 from slopewise.render import terminal
 from slopewise.render.formats import check_format
 from slopewise.request.output import Output
+from slopewise.results.json_text import json_pieces, record_of
 from slopewise.results.result import Result
 from slopewise.tables.writing import require_writable
 
@@ -52,4 +53,9 @@ def tell(messages: Iterable[str]) -> None:
 def show_json(result: Result, pages: Sequence[Document]) -> None:
     """With the text of any `pages`, such as worked steps."""
     texts = {"pages": [terminal.render(page) for page in pages]} if pages else {}
-    sys.stdout.write(json.dumps(result.to_dict() | texts, allow_nan=False) + "\n")
+    show_record(record_of(result) | texts)
+
+
+def show_record(record: dict[str, Any]) -> None:
+    sys.stdout.writelines(json_pieces(record))
+    sys.stdout.write("\n")

@@ -49,6 +49,11 @@ class HasRows(Protocol):
         """A line for each row of the data, a block at a time."""
 
 
+class HasLongTables(Protocol):
+    def framed_record(self) -> dict[str, Any]:
+        """`to_dict()`, but with tables that may be long left as polars frames."""
+
+
 class Worked(Protocol):
     @property
     def has_steps(self) -> bool: ...
@@ -97,6 +102,10 @@ def is_checkable(result: object) -> TypeGuard[Checkable]:
 
 def has_rows(result: object) -> TypeGuard[HasRows]:
     return hasattr(result, "row_tables")
+
+
+def has_long_tables(result: object) -> TypeGuard[HasLongTables]:
+    return hasattr(result, "framed_record")
 
 
 def is_worked(result: object) -> TypeGuard[Worked]:

@@ -1,7 +1,7 @@
 """`run`, and the results that it gives."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from slopewise.notes import Note
 from slopewise.quoting import shell_words
 from slopewise.render.formats import check_format
 from slopewise.results import output
+from slopewise.results.json_text import record_of
 from slopewise.results.output import PathLike
 from slopewise.results.plain import plain
 from slopewise.results.result import Result, is_checkable
@@ -145,11 +146,18 @@ class StudyResult:
 
     def to_dict(self) -> dict[str, Any]:
         """What `slopewise run --json` prints."""
+        return self._record(lambda result: result.to_dict())
+
+    def framed_record(self) -> dict[str, Any]:
+        """`to_dict()`, but with tables that may be long left as polars frames."""
+        return self._record(record_of)
+
+    def _record(self, of_result: Callable[[Result], dict[str, Any]]) -> dict[str, Any]:
         return {
             "version": VERSION,
             "title": title_of(self.study),
             "checksums": dict(self.checksums),
-            "analyses": [result.to_dict() for result in self.analyses],
+            "analyses": list(map(of_result, self.analyses)),
             "notes": plain(self.notes),
         }
 

@@ -125,11 +125,18 @@ class Correlations:
 
     def to_dict(self) -> dict[str, Any]:
         """What `slopewise corr --json` prints."""
-        record = {"method": self.request.method, "pairs": self.pairs.to_dicts()}
+        return {
+            key: value.to_dicts() if isinstance(value, pl.DataFrame) else value
+            for key, value in self.framed_record().items()
+        }
+
+    def framed_record(self) -> dict[str, Any]:
+        """`to_dict()`, but with its tables left as polars frames."""
+        record = {"method": self.request.method, "pairs": self.pairs}
         if alternative := self.request.alternative:
             record["alternative"] = alternative
         if self.differences is not None:
-            record["differences"] = self.differences.to_dicts()
+            record["differences"] = self.differences
         line = self.correlated.line
         extra: dict[str, Any] = (
             {"line": {"intercept": line.intercept, "slope": line.slope}} if line else {}
