@@ -61,6 +61,7 @@ def test_a_latecomer_or_a_reprint_changes_no_problem():
     one = sw.exercise(SEED, students=5, student=4)
     assert one.data.equals(larger.filter(student=4))
     assert check_every_line(one.key().document()) > 15
+    assert str(SEED) not in repr(one.key())
 
 
 def test_the_seed_is_on_the_key_and_on_nothing_that_students_get(tmp_path):

@@ -91,7 +91,8 @@ def _test_blocks(
     reduced: _Model, full: _Model, largest: _Model, test: FTest, level: float
 ) -> Iterator[Block]:
     extra, count = _extra(reduced, full), total("q", test.df)
-    f = statistic("F", extra.value / test.df / largest.mse.value)
+    each = estimate("MS_extra", extra.value / test.df)
+    f = statistic("F", each.value / largest.mse.value)
     yield Heading(f"Model {full.number} against model {reduced.number}")
     yield Paragraph(
         f"Model {reduced.number} is the reduced model, and model {full.number} the full one. The "
@@ -102,7 +103,8 @@ def _test_blocks(
         [
             line(extra, "{a} - {b}", a=reduced.sse, b=full.sse),
             line(count, "{a} - {b}", a=reduced.df, b=full.df),
-            line(f, "({extra} / {q}) / {mse}", extra=extra, q=count, mse=largest.mse),
+            line(each, "{extra} / {q}", extra=extra, q=count),
+            line(f, "{each} / {mse}", each=each, mse=largest.mse),
             f_tail(f, test.df, largest.fit.df_residual, test.p_value),
         ]
     )

@@ -76,8 +76,8 @@ class ClassSet:
         return {at: Fit.of(estimate(one.fit_request())) for at, one in self.problems.items()}
 
     def key(self) -> Page:
-        """Each sheet's short answers. One `student`'s key has the worked solution too."""
-        blocks = [*self._secret(), pages.INVENTED]
+        """Each sheet's short answers. One `student`'s is fully worked, and safe to give them."""
+        blocks = [*(() if self.request.student else self._secret()), pages.INVENTED]
         for number, problem in self.problems.items():
             found = self.fits[number].answers
             blocks += [Heading(_title(number, problem)), pages.answer_table(problem, found)]

@@ -96,14 +96,15 @@ def working_blocks(found: FitAnswers) -> Iterator[Block]:
     )
     alone = known["syy"].value - known["s1y"].value ** 2 / known["s11"].value
     reduced, full = estimate("SSE_1", alone), estimate("SSE", fit.sse)
-    f = statistic("F", (alone - fit.sse) / fit.mse)
+    mse, f = estimate("MSE", fit.mse), statistic("F", (alone - fit.sse) / fit.mse)
     yield Heading("The partial F test")
     yield Paragraph("SSE₁ is the sum of squared errors of the line on x₁ alone.")
     yield Equation(
         [
             line(reduced, "{syy} - {s1y}^2 / {s11}", **known),
             line(full, "{syy} - {b1} * {s1y} - {b2} * {s2y}", **known),
-            line(f, "({a} - {b}) / ({b} / ({n} - 3))", a=reduced, b=full, n=total("n", fit.n)),
+            line(mse, "{sse} / ({n} - 3)", sse=full, n=total("n", fit.n)),
+            line(f, "({a} - {b}) / {mse}", a=reduced, b=full, mse=mse),
             f_tail(f, 1, fit.df_residual, added.p_value),
         ]
     )

@@ -107,9 +107,8 @@ class Sheet:
         remarks = []
         if len(rows) < totals.rows:
             body.append(["…"] * (len(columns) + 1))
-            remarks.append(
-                f"The first {len(rows)} rows are shown. Totals are of all {totals.rows:,}."
-            )
+            whole = f" Totals are of all {totals.rows:,}." if any(sums) else ""
+            remarks.append(f"The first {len(rows)} rows are shown.{whole}")
         if not all(exact):
             remarks.append("Cells are rounded, but each was worked from unrounded values.")
         header: list[Text] = ["Row", *(InlineMaths(column.title) for column in columns)]
