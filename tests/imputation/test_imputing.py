@@ -81,6 +81,25 @@ def test_gaps_that_depend_on_the_outcome_leave_no_bias(formula, mean, truth):
     assert found.max() < 3 < complete.max()
 
 
+def test_a_skewed_predictor_is_imputed_beyond_its_greatest_observed_value():
+    rng = np.random.default_rng(7)
+    x = rng.lognormal(size=2_000)
+    y = x + rng.normal(size=2_000)
+    data = with_gaps(pl.DataFrame({"y": y, "x": x}), rng, x=np.where(y > 12, 1, 0.2))
+    assert imputed("y ~ x", data).params["x"] == pytest.approx(1, abs=0.06)
+
+
+@pytest.mark.parametrize("outcome", ["y", "sqrt(square)"])
+def test_a_positive_outcome_keeps_the_models_line_and_stays_positive(outcome):
+    rng = np.random.default_rng(8)
+    x = rng.exponential(size=4_000)
+    y, lost = (1 + 2 * x) * rng.gamma(2, 1 / 2, 4_000), np.where(x > 1.5, 0.8, 0.1)
+    data = with_gaps(pl.DataFrame({"y": y, "square": y**2, "x": x}), rng, y=lost, square=lost)
+    fit = imputed(f"{outcome} ~ x", data, impute=5)
+    assert fit.params["x"] == pytest.approx(fit.complete_rows[1, "estimate"], abs=0.15)
+    assert copies(fit).min().min_horizontal().item() >= 0
+
+
 def test_an_auxiliary_variable_mends_gaps_that_depend_on_it():
     rng = np.random.default_rng(2)
     early, noise = rng.normal(size=(2, 2_000))
@@ -110,8 +129,10 @@ def test_imputed_values_are_possible_and_observed_ones_stay():
     assert filled.null_count().sum_horizontal().item() == 0
     filled = filled.cast({"g": pl.String})
     assert filled.schema == PEOPLE.select(filled.columns).schema
-    for name in ("cost", "packs", "visits", "g"):
+    for name in ("visits", "g"):
         assert set(filled[name]) <= set(PEOPLE[name])
+    assert min(filled["cost"].min(), filled["packs"].min()) >= 0
+    assert (filled["packs"] == 0).mean() == pytest.approx((PEOPLE["packs"] == 0).mean(), abs=0.05)
     assert filled["age"].min() > 0
     assert filled["day"].max() < datetime.date(2024, 1, 1)
     for column in filled.head(PEOPLE.height):

@@ -14,7 +14,7 @@ from slopewise.analyses.imputation.drawing import refusals
 from slopewise.analyses.imputation.drawing.columns import Column, Form
 from slopewise.analyses.imputation.drawing.completion import Completion
 from slopewise.analyses.imputation.drawing.predictors import predictor_steps
-from slopewise.analyses.imputation.drawing.response import ResponseStep
+from slopewise.analyses.imputation.drawing.response import response_step
 from slopewise.analyses.imputation.drawing.target import Target
 from slopewise.numerics.arrays import Floats, Indexes
 from slopewise.numerics.threads import one_blas_thread
@@ -109,9 +109,9 @@ def _completions(
                 step.draw()
 
     sweep(spacing * _SPACINGS_TO_SETTLE)
-    outcomes = ResponseStep(state) if len(response.gaps) else None
-    if outcomes and response.form != "nominal":
-        forms[response.name] = "ordered" if outcomes.classes else "normal"
+    outcomes = response_step(state) if len(response.gaps) else None
+    if outcomes and (forms[response.name] != "matched"):  # as another arm's may be
+        forms[response.name] = outcomes.form
     while True:
         sweep(spacing)
         filled = response.values.copy()

@@ -6,23 +6,20 @@ from typing import Literal
 
 import numpy as np
 import polars as pl
-from numpy.random import Generator
 
-from slopewise.analyses.imputation.drawing.regressions import Logit
 from slopewise.formula.values import Coded, Value, column_value
 from slopewise.numerics.arrays import Flags, Floats, Indexes
 from slopewise.tables.source import level_order
 
-Form = Literal["normal", "ordered", "nominal"]
+Form = Literal["normal", "matched", "ordered", "nominal"]
 
 MOST_CLASSES = 12
 # So many rows at the least or greatest value show that the scale ends there.
 _PILE = 3
 # A normal model suits a number whose mean is this many SDs from its bounds: 1% lies beyond.
 _ROOM = 2.33
-_MOST_SKEW = 1.0
-# For a change in the log odds, per SD of a number. Ordered classes can be far better predicted.
-_PRIOR_SD = {"nominal": 2.5, "ordered": 25.0}
+# Skewness and excess kurtosis matter from these sizes, if they are three standard errors too.
+_LEAST_SKEW, _LEAST_KURTOSIS = 0.4, 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,9 +123,12 @@ class Column:
     @np.errstate(divide="ignore")
     def _looks_normal(self) -> bool:
         (centre, spread), (low, high) = self.moments, self.on_scale(np.array(self.bounds))
-        skew = (self.as_predictors(self.observed) ** 3).mean()
+        scores = self.as_predictors(self.observed)[0]
+        skew, kurtosis, error = (scores**3).mean(), (scores**4).mean() - 3, (6 / len(scores)) ** 0.5
+        has_shape = abs(skew) < max(_LEAST_SKEW, 3 * error)
+        has_shape &= abs(kurtosis) < max(_LEAST_KURTOSIS, 6 * error)
         has_room = min(centre - low, high - centre) > _ROOM * spread
-        return bool(has_room and abs(skew) < _MOST_SKEW and not self.has_few_values)
+        return bool(has_room and has_shape and not self.has_few_values)
 
 
 def in_order(coded: Coded) -> Coded:
@@ -147,45 +147,3 @@ def _bounds(observed: Floats) -> tuple[float, float]:
         low, high = 0, next((top for top in (1, 100) if 0.9 * top < most <= top), np.inf)
     piled = [(observed == end).sum() >= _PILE for end in (least, most)]
     return least if piled[0] else low, most if piled[1] else high
-
-
-class Classes:
-    """A column's observed values in classes, and a model of which class a row is in.
-
-    Gaps take observed values, so they are possible whatever the column is. Many different values
-    are grouped by their `marks`, which put them in order.
-    """
-
-    def __init__(self, column: Column, marks: Floats, predictors: int) -> None:
-        is_nominal = column.form == "nominal" or len(np.unique(marks)) <= 2
-        self.donors = column.observed
-        self.of_donors = np.unique(marks if is_nominal else _binned(marks), return_inverse=True)[1]
-        self._by_class = np.argsort(self.of_donors, kind="stable")
-        self.sizes = np.bincount(self.of_donors)
-        self.is_grouped = len(self.sizes) < len(np.unique(self.donors))
-        if is_nominal:
-            scores = np.eye(len(self.sizes))[1:]
-        else:
-            scores = np.bincount(self.of_donors, marks - marks.mean())[None] / self.sizes
-            scores /= marks.std()
-        spread = _PRIOR_SD["nominal" if is_nominal else "ordered"]
-        self.logit = Logit(scores, self.sizes.astype(float), predictors, spread)
-
-    def values_in(self, classes: Indexes, rng: Generator) -> Floats:
-        """An observed value from each of these classes."""
-        places = (self.sizes.cumsum() - self.sizes)[classes]
-        if self.is_grouped:
-            places += (rng.random(classes.shape) * self.sizes[classes]).astype(np.intp)
-        values: Floats = self.donors[self._by_class[places]]
-        return values
-
-
-def _binned(marks: Floats) -> Floats:
-    """Between equal counts and equal widths, so that neither the bulk nor a long tail is lumped."""
-    distinct, which, counts = np.unique(marks, return_inverse=True, return_counts=True)
-    if len(distinct) <= MOST_CLASSES:
-        return marks
-    by_count = (counts.cumsum() - counts) / len(marks)
-    by_width = (distinct - distinct[0]) / np.ptp(distinct)
-    bins: Floats = np.floor((by_count + by_width) / 2 * min(MOST_CLASSES + 4, len(marks) / 3))
-    return bins[which]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from slopewise.analyses.imputation.drawing.columns import Column
-from slopewise.analyses.imputation.drawing.regressions import Line, draw_line
+from slopewise.analyses.imputation.drawing.regressions import Line, best_line, draw_line
 from slopewise.analyses.imputation.drawing.target import Target, has_value
 from slopewise.formula.scope import Scope
 from slopewise.formula.syntax import Name
@@ -46,8 +46,8 @@ class Completion:
         }
         return self.target.scope(every, len(rows))
 
-    def summary(self, rows: Indexes) -> Summary:
-        scope, roots = self.scope(rows), self.roots[rows]
+    def summary(self, rows: Indexes, weights: Floats | float = 1.0) -> Summary:
+        scope, roots = self.scope(rows), self.roots[rows] * np.sqrt(weights)
         matrices = self.layout.matrices(scope, scope.numbers(self.target.terms.outcome))
         return Summary.of(((matrix, roots[part]) for part, matrix in matrices), self.layout.movable)
 
@@ -57,6 +57,15 @@ class Completion:
         summary = self.summary(rows)
         self.line = draw_line(summary.products, len(rows), self.rng)
         self.line.residual[0] -= summary.origin @ self.line.residual
+
+    def fit_line(self, rows: Indexes, weights: Floats) -> None:
+        summary = self.summary(rows, weights)
+        self.line = best_line(summary.products, len(rows))
+        self.line.residual[0] -= summary.origin @ self.line.residual
+
+    def means(self, rows: Indexes) -> Floats:
+        scope = self.scope(rows)
+        return scope.numbers(self.target.terms.outcome) - self.residuals(scope)
 
     def residuals(self, scope: Scope) -> Floats:
         matrices = self.layout.matrices(scope, scope.numbers(self.target.terms.outcome))

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from slopewise.analyses.imputation.drawing.columns import Classes, Column
+from slopewise.analyses.imputation.drawing.classes import Classes, Tail
+from slopewise.analyses.imputation.drawing.columns import Column
 from slopewise.analyses.imputation.drawing.completion import Completion
 from slopewise.analyses.imputation.drawing.regressions import draw_line, draw_rows
 from slopewise.analyses.imputation.drawing.target import has_value
@@ -132,6 +133,7 @@ class ClassStep:
         self.gaps, self.covariates, column = gaps, covariates, gaps.column
         self.others = covariates.others(column)[1:]  # the classes have their own intercepts
         self.classes = Classes(column, column.on_scale(column.observed), len(self.others))
+        self.tails = self.classes.open_tails()
         donors, first = np.unique(column.observed, return_index=True)
         self.of_rows = self.classes.of_donors[first][np.searchsorted(donors, gaps.values)]
 
@@ -139,12 +141,34 @@ class ClassStep:
         gaps, classes, rng = self.gaps, self.classes, self.gaps.state.rng
         z = self.covariates.z[self.others]
         classes.logit.draw(z, self.of_rows, rng)
+        for tail in self.tails:
+            tail.draw_length(gaps.column.on_scale(gaps.values[self.of_rows == tail.code]), rng)
         for rows in gaps.batches:
             every = np.repeat(np.arange(len(classes.sizes))[:, None], len(rows), axis=1)
             tried = classes.values_in(every, rng)
+            for tail in self.tails:
+                distances = tail.side * rng.exponential(tail.length, len(rows))
+                tried[tail.code] = gaps.column.from_scale(tail.edge + distances)
             tried[self.of_rows[rows], np.arange(len(rows))] = gaps.values[rows]
             self.of_rows[rows] = gaps.choose(rows, tried, classes.logit.log_odds(z[:, rows]))
-            if classes.is_grouped:  # or a row that stays in its class would keep its first value
-                neighbours = classes.values_in(self.of_rows[rows][None], rng)
-                gaps.choose(rows, np.vstack([gaps.values[rows], neighbours]))
+            if classes.is_grouped:
+                self._within_classes(rows)
         self.covariates.update(gaps.column)
+
+    def _within_classes(self, rows: Indexes) -> None:
+        """Or a row that the outcome holds in one class would keep its first value."""
+        gaps, classes = self.gaps, self.of_rows[rows]
+        tried = self.classes.values_in(np.tile(classes, (3, 1)), gaps.state.rng)
+        tried[0], log_prior = gaps.values[rows], np.zeros(tried.shape)
+        for tail in self.tails:
+            at = classes == tail.code
+            tried[1:, at] = self._near(tail, tried[0, at], len(tried) - 1)
+            distances = tail.distances(gaps.column.on_scale(tried[:, at]))
+            log_prior[:, at] = np.where(distances >= 0, -distances / tail.length, -np.inf)
+        gaps.choose(rows, tried, log_prior)
+
+    def _near(self, tail: Tail, values: Floats, count: int) -> Floats:
+        column, rng = self.gaps.column, self.gaps.state.rng
+        reach = tail.length * 10 ** rng.uniform(-1.5, 0.5, len(values))
+        hub = rng.normal(column.on_scale(values), reach)
+        return column.from_scale(hub + reach * rng.standard_normal((count, len(values))))

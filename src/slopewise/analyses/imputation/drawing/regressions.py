@@ -34,7 +34,18 @@ def draw_line(products: Floats, rows: int, rng: Generator) -> Line:
     lower, lengths = _factored(products)
     rank = (lower.diagonal()[:-1] > _LEAST_PIVOT).sum()
     sigma = lower[-1, -1] / np.sqrt(rng.chisquare(rows - rank))
-    effects = lower[-1, :-1] + sigma * rng.standard_normal(len(lower) - 1)
+    return _line(
+        lower, lengths, lower[-1, :-1] + sigma * rng.standard_normal(len(lower) - 1), sigma
+    )
+
+
+def best_line(products: Floats, rows: int) -> Line:
+    """By least squares."""
+    lower, lengths = _factored(products)
+    return _line(lower, lengths, lower[-1, :-1], lower[-1, -1] / rows**0.5)
+
+
+def _line(lower: Floats, lengths: Floats, effects: Floats, sigma: float) -> Line:
     coefficients = np.linalg.solve(lower[:-1, :-1].T, effects)
     return Line(np.append(-coefficients, 1) * lengths[-1] / lengths, sigma * lengths[-1])
 

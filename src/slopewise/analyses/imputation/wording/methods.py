@@ -16,6 +16,7 @@ ASSUMPTION = (
 )
 MODELS = {
     "normal": "linear regression",
+    "matched": "linear regression with matched residuals",
     "ordered": "ordered logistic regression",
     "nominal": "logistic regression",
 }
@@ -78,9 +79,14 @@ def _drawing_sentences(copies: Copies, drawn: Drawn, naming: Naming) -> Iterator
         if names := listing(imputed, most=MOST_LISTED):
             yield f"We imputed {names} by {model}."
     if "ordered" in drawn.forms.values():
-        yield "The ordered models were of adjacent categories, and chose among observed values."
-    if set(drawn.forms.values()) - {"normal"}:
+        yield (
+            "The ordered models were of adjacent categories, from which they drew observed values, "
+            "with an exponential tail where a predictor's range was open."
+        )
+    if {"ordered", "nominal"} & set(drawn.forms.values()):
         yield "Logistic models were drawn by the Bayesian bootstrap, with weak normal priors."
+    if "matched" in drawn.forms.values():
+        yield "Residuals came from observations with a similar mean, by the Bayesian bootstrap."
     chain = ""
     if drawn.spacing > 1:
         chain = (
