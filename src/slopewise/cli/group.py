@@ -15,6 +15,7 @@ from slopewise.version import VERSION
 # Those that are no analysis. Each is the `command` of the module of its name.
 _OTHERS = {
     "run": "Run a study file's analyses, and make one report of them.",
+    "example": "Copy an example study and its data, to start your own from.",
     "app": "Open the browser app.",
 }
 COMMANDS = (*registry.COMMANDS, *_OTHERS)

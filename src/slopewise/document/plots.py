@@ -148,12 +148,16 @@ Layer: TypeAlias = (
 
 @dataclass(frozen=True)
 class Axis:
-    """`categories` stand at 0, 1, 2 and so on: left to right, or top to bottom."""
+    """`categories` stand at 0, 1, 2 and so on: left to right, or top to bottom.
+
+    `headings` are the places of those that head the ones below them.
+    """
 
     label: str = ""
     log: bool = False
     categories: Sequence[str] = ()
     limits: tuple[float, float] | None = None
+    headings: Sequence[int] = ()
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The data sets that ship as `example:NAME`."""
+"""The data sets and studies that ship as `example:NAME`. A study's credit is in its file."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -80,6 +80,12 @@ def example_named(data: object) -> Example | None:
     if not isinstance(data, str) or not data.startswith(PREFIX):
         return None
     name = data.removeprefix(PREFIX)
+    if name.casefold() in _studies():
+        raise SlopewiseError(
+            f"{data} is a whole study. Run it with `slopewise run {data}`, or get a copy of it and "
+            f"its data with `slopewise example {name}`.",
+            "data",
+        )
     if name.casefold() not in EXAMPLES:
         advice = suggestion(name, EXAMPLES, "examples")
         raise SlopewiseError(f"There is no example '{name}'. {advice}", "data")
@@ -87,10 +93,13 @@ def example_named(data: object) -> Example | None:
 
 
 def study_named(name: str) -> Path:
-    """The study file that example:NAME names, which is NAME.toml in this folder."""
-    studies = {path.stem: path for path in sorted(FOLDER.glob("*.toml"))}
-    name = name.removeprefix(PREFIX)
+    """The study file that example:NAME names, which is NAME.toml here, beside NAME.csv."""
+    studies, name = _studies(), name.removeprefix(PREFIX)
     if name.casefold() not in studies:
         advice = suggestion(name, studies, "example studies")
         raise SlopewiseError(f"There is no example study '{name}'. {advice}")
     return studies[name.casefold()]
+
+
+def _studies() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(FOLDER.glob("*.toml"))}

@@ -43,6 +43,8 @@ def sample_sentence(fit: Sampled) -> str:
     if tally.dropped_rows:
         gaps = (f"{fit.design.naming.label(name)} in {n:,}" for name, n in tally.gaps.most_common())
         which = "" if fit.request.counts else f" ({listing(gaps, most=MOST_LISTED)})"
+        if which and len(tally.gaps) == 1:
+            which = f" of {fit.design.naming.label(next(iter(tally.gaps)))}"
         lost.append(f"{tally.dropped_rows:,} had missing values{which}")
     if not lost:
         complete = "" if fit.sample is None else ", with no missing values"

@@ -50,7 +50,15 @@ def numbered(blocks: Sequence[b.Block]) -> list[tuple[b.Block, int | None]]:
     ]
 
 
-def table_parts(table: b.Table) -> Iterator[Part]:
+def is_crowded(table: b.Table) -> bool:
+    """Whether its rows would wrap on a page, however its headers were wrapped."""
+    rows = columns.body_rows(table)
+    cells = (_column([row[i] for row in rows], align) for i, align in enumerate(table.align))
+    needs = (columns.need([], list(map(_word_widths, column)), False) for column in cells)
+    return sum(need.full + COLUMN_GAP for need in needs) > TABLE_WIDTH
+
+
+def table_parts(table: b.Table, width: float = TABLE_WIDTH) -> Iterator[Part]:
     rows = columns.body_rows(table)
     headers = table.header or [""] * len(table.align)
     cells = [_column([row[i] for row in rows], align) for i, align in enumerate(table.align)]
@@ -58,14 +66,17 @@ def table_parts(table: b.Table) -> Iterator[Part]:
         columns.need(_word_widths(Cell(header)), list(map(_word_widths, column)), align == "l")
         for header, column, align in zip(headers, cells, table.align, strict=True)
     ]
+    if table.align.rstrip("r") == "l" and sum(need.full + COLUMN_GAP for need in needs) > width:
+        # A header wraps once and the rows' names many times, so the names get the room.
+        needs[1:] = [columns.Need(need.least, need.least) for need in needs[1:]]
     titles = {s: columns.title_need(_word_widths(Cell(b.Strong(s.text)))) for s in table.spanners}
-    for widths in columns.fit(needs, TABLE_WIDTH - COLUMN_GAP, COLUMN_GAP, titles):
+    for widths in columns.fit(needs, width - COLUMN_GAP, COLUMN_GAP, titles):
         shown = list(zip(*(cells[i] for i in widths), strict=True))
-        spare = TABLE_WIDTH - sum(widths.values()) - COLUMN_GAP * len(widths)
+        spare = width - sum(widths.values()) - COLUMN_GAP * len(widths)
         slack = min(2, max(0, spare) / len(widths))  # widths are estimates, so be generous
         yield Part(
             align="".join(table.align[i] for i in widths),
-            widths=[width + slack for width in widths.values()],
+            widths=[one + slack for one in widths.values()],
             header=[Cell(table.header[i]) for i in widths] if table.header else [],
             rows=shown[: len(table.rows)],
             totals=shown[-1] if table.totals else [],

@@ -5,6 +5,7 @@ equations, fields or the rules of a table.
 """
 
 import io
+import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from html import escape
@@ -28,6 +29,9 @@ from slopewise.render.maths.omml import as_omml
 from slopewise.render.spans import plain, spans
 
 _MOST_STRETCH = 1.35
+_SMALL_TYPE = 0.9  # of a table's usual size, for a crowded one
+_ROWS_ON_A_PAGE = 28
+_RELATION = re.compile(r"(?:(?<=\b[pn])|(?<=trend)|(?<=interaction)) [=<] (?=\d)")
 
 _TWIPS_PER_DIGIT = 20 * pages.DIGIT_POINTS
 _KEEP_WITH_NEXT = "<w:keepNext/>"
@@ -104,7 +108,9 @@ def _block(block: b.Block, number: int | None) -> Iterator[str]:
         case b.Table(caption=caption, footnote=footnote):
             gap = _paragraph("TableGap", "")  # Word would join tables with nothing between them
             yield _caption("Table", number, caption, _KEEP_WITH_NEXT) if caption else ""
-            yield gap.join(map(_table, pages.table_parts(block)))
+            size = _SMALL_TYPE if caption and pages.is_crowded(block) else 1
+            parts = pages.table_parts(block, pages.TABLE_WIDTH / size)
+            yield gap.join(_table(part, size, bool(footnote)) for part in parts)
             yield _paragraph("TableNote", _runs(footnote)) if footnote else gap
         case b.Figure(caption=caption) if caption:
             yield _caption("Figure", number, caption)
@@ -132,7 +138,7 @@ def _span(span: b.Span) -> str:
             return _run(plain(span), '<w:rStyle w:val="Verbatim"/>')
         case b.Status(tone=tone):
             return _run(plain(span), f'{_BOLD}<w:color w:val="{pages.TONE_COLOURS[tone]}"/>')
-    return _run(plain(span))
+    return _run(_RELATION.sub(lambda found: found[0].replace(" ", "\u00a0"), plain(span)))
 
 
 def _field(instruction: str, value: object, properties: str = "") -> str:
@@ -157,14 +163,16 @@ def _rule(side: str, eighths: int, space: int = 0) -> str:
     return f'<w:{side} w:val="single" w:sz="{eighths}" w:space="{space}" w:color="000000"/>'
 
 
-def _table(part: pages.Part) -> str:
-    spans = [width + pages.COLUMN_GAP for width in part.widths]
+def _table(part: pages.Part, size: float, has_note: bool) -> str:
+    small = "Small" * (size < 1)
+    spans = [size * (width + pages.COLUMN_GAP) for width in part.widths]
     # The reader's computer may set it in a wider face, so spare room goes to the columns.
     stretch = min(_MOST_STRETCH, max(1, pages.TABLE_WIDTH / sum(spans)))
     widths = [round(span * stretch * _TWIPS_PER_DIGIT) for span in spans]
-    margin = f'w:w="{pages.COLUMN_GAP * _TWIPS_PER_DIGIT / 2:.0f}" w:type="dxa"'
+    margin = f'w:w="{size * pages.COLUMN_GAP * _TWIPS_PER_DIGIT / 2:.0f}" w:type="dxa"'
 
     def row(cells: Sequence[pages.Cell], style: str, keep: bool, edge: str = "") -> str:
+        style += small
         repeated = "<w:tblHeader/>" if cells is part.header else ""
         contents = "".join(
             f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{edge}</w:tcPr>'
@@ -174,17 +182,17 @@ def _table(part: pages.Part) -> str:
         )
         return f"<w:tr><w:trPr><w:cantSplit/>{repeated}</w:trPr>{contents}</w:tr>"
 
-    short = len(part.rows) <= pages.SHORT_TABLE
-    last = len(part.rows) - (0 if part.totals else 1)
+    short = len(part.rows) <= _ROWS_ON_A_PAGE
+    last = len(part.rows) - (0 if part.totals or has_note else 1)
     rows = [row(cells, "TableText", short and i < last) for i, cells in enumerate(part.rows)]
     if part.header:
         edge = f'<w:tcBorders>{_rule("bottom", 4)}</w:tcBorders><w:vAlign w:val="bottom"/>'
         rows.insert(0, row(part.header, "TableHeading", True, edge))
     if part.spanners:
-        rows.insert(0, _spanner_row(part.spanners, widths))
+        rows.insert(0, _spanner_row(part.spanners, widths, "TableHeading" + small))
     if part.totals:
         edge = f"<w:tcBorders>{_rule('top', 4)}</w:tcBorders>"
-        rows.append(row(part.totals, "TableText", False, edge))
+        rows.append(row(part.totals, "TableText", has_note, edge))
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     return (
         f'<w:tbl><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
@@ -194,7 +202,7 @@ def _table(part: pages.Part) -> str:
     ) if rows else ""  # fmt: skip
 
 
-def _spanner_row(cells: Sequence[b.Spanner], widths: Sequence[int]) -> str:
+def _spanner_row(cells: Sequence[b.Spanner], widths: Sequence[int], style: str) -> str:
     """The rule is the paragraph's, since the borders of neighbouring cells would join up."""
     contents = ""
     for cell in cells:
@@ -203,7 +211,7 @@ def _spanner_row(cells: Sequence[b.Spanner], widths: Sequence[int]) -> str:
         contents += (
             f'<w:tc><w:tcPr><w:tcW w:w="{spanned_width(cell, widths, 0):.0f}" w:type="dxa"/>'
             f'<w:gridSpan w:val="{cell.count}"/><w:vAlign w:val="bottom"/></w:tcPr>'
-            f"{_paragraph('TableHeading', _runs(cell.text), properties)}</w:tc>"
+            f"{_paragraph(style, _runs(cell.text), properties)}</w:tc>"
         )
     return f"<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>{contents}</w:tr>"
 

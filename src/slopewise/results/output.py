@@ -64,7 +64,7 @@ def report_document(result: Result, appendices: Sequence[Document] = ()) -> Docu
     parts = result.sections()
     blocks = list(parts.body)
     if parts.methods or parts.results:
-        blocks += paper_blocks(parts.methods, parts.results)
+        blocks += paper_blocks(parts.methods, parts.results, parts.body)
     if not parts.handout:
         blocks += closing_blocks(result.notes, result.request, parts.r_code)
     return Document(parts.title, [*blocks, *appendix_blocks([*parts.appendices, *appendices])])

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from slopewise.document.blocks import Block, Code, Document, Heading, Paragraph
 from slopewise.notes import Note
 from slopewise.prose.tables import notes_section
+from slopewise.render.pages import numbered
 from slopewise.request.base import Request
+from slopewise.results.passages import Passage, numbers_of, paragraphs
 from slopewise.version import VERSION
 
 
@@ -20,7 +22,7 @@ class Report:
     title: str
     body: Sequence[Block]
     methods: Sequence[str] = ()
-    results: Sequence[str] = ()
+    results: Passage = ()
     r_code: str | None = None
     appendices: Sequence[Document] = ()
     handout: bool = False
@@ -30,12 +32,13 @@ class Report:
         return Report(document.title, document.blocks, handout=True)
 
 
-def paper_blocks(methods: Iterable[str], results: Iterable[str]) -> list[Block]:
-    """A paragraph each, from their sentences."""
+def paper_blocks(methods: Passage, results: Passage, body: Sequence[Block] = ()) -> list[Block]:
+    """Each as paragraphs, which cite the tables and figures of `body`."""
     blocks: list[Block] = [Heading("For a paper", key="paper")]
-    for title, sentences in (("Methods", methods), ("Results", results)):
-        if paragraph := " ".join(sentences):
-            blocks += [Heading(title, 2), Paragraph(paragraph)]
+    numbers = numbers_of(numbered(body))
+    for title, passage in (("Methods", methods), ("Results", results)):
+        if texts := list(paragraphs(passage, numbers)):
+            blocks += [Heading(title, 2), *map(Paragraph, texts)]
     return blocks
 
 

@@ -83,6 +83,22 @@ class StudyFile:
                 raise SlopewiseError(f"{self.name} was edited meanwhile, so it is left as it is.")
 
 
+def copy_example(name: str, folder: Path) -> list[Path]:
+    """Copy an example study and its data into `folder`, replacing nothing. Gives their paths."""
+    study = examples.study_named(name)
+    copies = {folder / source.name: source for source in (study, study.with_suffix(".csv"))}
+    for copy in filter(os.path.lexists, copies):
+        raise SlopewiseError(f"{copy} is there already. Give another folder for the example.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SlopewiseError(f"Cannot make the folder {folder}: {error.strerror}.") from None
+    for copy, source in copies.items():
+        with replacing(copy) as temporary:
+            temporary.write_bytes(source.read_bytes())
+    return list(copies)
+
+
 def _tables(study: Study) -> Iterator[tuple[Key, Options]]:
     if study.data:
         yield ("data",), study.data

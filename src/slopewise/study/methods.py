@@ -3,12 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from slopewise.document.blocks import Paragraph, Strong
-from slopewise.notes import listing
 from slopewise.prose.methods import SOFTWARE
+from slopewise.results.passages import numbers_named
 
 
-def methods_paragraphs(methods: Mapping[int, Sequence[str]], count: int) -> Iterator[Paragraph]:
-    """`methods` has each analysis's sentences by its number, of `count` analyses in all."""
+def methods_paragraphs(
+    methods: Mapping[int, Sequence[str]], count: int, titles: Sequence[str] = ()
+) -> Iterator[Paragraph]:
+    """`methods` has each analysis's sentences by its number, of `count` analyses in all.
+
+    With `titles`, analyses go by those and not by their numbers.
+    """
     sentences = {number: list(_sentences(parts)) for number, parts in methods.items()}
     groups: dict[tuple[int, ...], list[str]] = {}
     for sentence, numbers in said_by(sentences).items():
@@ -16,12 +21,14 @@ def methods_paragraphs(methods: Mapping[int, Sequence[str]], count: int) -> Iter
     # A sentence such as "It included..." must follow the one that brings in its model.
     opening = {said[0] for said in sentences.values() if said}
     first = {numbers: numbers[0] for numbers, said in groups.items() if opening & set(said)}
-    for numbers in sorted(groups, key=lambda numbers: first.get(numbers, numbers[-1] + 0.5)):
-        text = " ".join(groups[numbers])
-        yield Paragraph(
-            (Strong(f"{analyses_named(numbers, count)}."), f" {text}") if count > 1 else text
-        )
-    yield Paragraph(SOFTWARE)
+    order = sorted(groups, key=lambda numbers: first.get(numbers, numbers[-1] + 0.5))
+    ends_with_all = bool(order) and len(order[-1]) == count
+    for numbers in order:
+        text = " ".join(groups[numbers] + [SOFTWARE] * (ends_with_all and numbers == order[-1]))
+        lead = Strong(f"{analyses_named(numbers, count, titles)}.")
+        yield Paragraph((lead, f" {text}") if count > 1 else text)
+    if not ends_with_all:
+        yield Paragraph(SOFTWARE)
 
 
 def said_by(texts: Mapping[int, Iterable[str]]) -> dict[str, tuple[int, ...]]:
@@ -33,17 +40,12 @@ def said_by(texts: Mapping[int, Iterable[str]]) -> dict[str, tuple[int, ...]]:
     return found
 
 
-def analyses_named(numbers: Sequence[int], count: int) -> str:
+def analyses_named(numbers: Sequence[int], count: int, titles: Sequence[str] = ()) -> str:
     if len(numbers) == count:
         return "Both analyses" if count == 2 else "All analyses"
+    if titles:
+        return "; ".join(titles[number - 1] for number in numbers)
     return f"{'Analyses' if numbers[1:] else 'Analysis'} {numbers_named(numbers)}"
-
-
-def numbers_named(numbers: Sequence[int]) -> str:
-    """'2 and 5', or for a run of three or more '2 to 5'."""
-    if len(numbers) > 2 and numbers[-1] - numbers[0] == len(numbers) - 1:
-        return f"{numbers[0]} to {numbers[-1]}"
-    return listing(numbers, most=len(numbers))
 
 
 def _sentences(parts: Iterable[str]) -> Iterator[str]:

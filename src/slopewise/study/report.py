@@ -1,5 +1,6 @@
-"""A study's results as one document: Methods, Results, each analysis, then notes and code."""
+"""A study's results as one document: the paper, then a supplement with checks and code."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -8,19 +9,16 @@ from slopewise.document.blocks import (
     Bullets,
     Code,
     Document,
-    Figure,
     Heading,
     Paragraph,
     Status,
-    Strong,
-    Table,
     Verbatim,
 )
 from slopewise.notes import Note
-from slopewise.render.pages import numbered
 from slopewise.results.report import Report, appendix_blocks
 from slopewise.results.result import Result
-from slopewise.study.methods import analyses_named, methods_paragraphs, numbers_named, said_by
+from slopewise.study.manuscript import manuscript_of
+from slopewise.study.methods import analyses_named, methods_paragraphs, said_by
 from slopewise.study.study import Study
 from slopewise.version import VERSION
 
@@ -35,19 +33,26 @@ def report_document(
     count = len(study.analyses)
     parts = {at + 1: result.sections() for at, result in results.items()}
     parts = {n: replace(part, title=_title(study, n, part.title)) for n, part in parts.items()}
-    bodies, exhibits = _bodies(parts)
+    paper = manuscript_of(parts, with_titles=count > 1)
+    methods = {number: part.methods for number, part in parts.items() if part.methods}
+    described = methods_paragraphs(methods, count, _own_titles(study)) if methods else ()
+    sections = (
+        (Heading("Methods", key="methods"), [*_design(study), *described]),
+        (Heading("Results", key="results"), paper.results),
+        (Heading("Tables and figures", key="exhibits", new_page=True), paper.exhibits),
+    )
     blocks: list[Block] = list(_warnings(notes))
-    if methods := {number: part.methods for number, part in parts.items() if part.methods}:
-        blocks += [Heading("Methods", key="methods"), *methods_paragraphs(methods, count)]
-    if any(part.results for part in parts.values()):
-        blocks.append(Heading("Results", key="results"))
-        blocks += (_results(part, exhibits[n]) for n, part in parts.items() if part.results)
+    for heading, content in sections:
+        blocks += [heading, *content] if content else []
+    if paper.results:
+        blocks.append(Heading("Supplement: findings, checks and code", key="supplement", new_page=True))
     for number, part in parts.items():
-        blocks += [Heading(part.title), *map(_demoted, bodies[number])]
-    blocks += _notes(results, count)
+        if left := paper.left[number]:
+            blocks += [Heading(part.title, 2), *(_demoted(block, 2) for block in left)]
+    blocks += _notes(study, results)
     blocks += _reproducing(study, results, parts, command)
-    for number, part in parts.items():
-        of = f" (analysis {number})" if count > 1 else ""
+    for part in parts.values():
+        of = f" ({part.title})" if count > 1 else ""
         blocks += appendix_blocks(replace(one, title=one.title + of) for one in part.appendices)
     return Document(title_of(study), blocks)
 
@@ -66,54 +71,36 @@ def title_of(study: Study) -> str:
     return study.title or (f"Analyses of {file}" if file else "Analyses")
 
 
+def _own_titles(study: Study) -> list[str]:
+    """There are none unless every analysis has one of its own. Numbers are then not needed."""
+    titles = [entry.get("title") or "" for entry in study.analyses]
+    return titles if all(titles) and len(set(titles)) == len(titles) else []
+
+
 def _title(study: Study, number: int, usual: str) -> str:
     title = study.analyses[number - 1].get("title") or usual
-    return f"Analysis {number}. {title}" if study.analyses[1:] else title
+    return f"Analysis {number}. {title}" if study.analyses[1:] and not _own_titles(study) else title
+
+
+def _design(study: Study) -> Iterator[Paragraph]:
+    """A blank line starts a new paragraph."""
+    texts = (" ".join(text.split()) for text in re.split(r"\n\s*\n", study.design or ""))
+    return map(Paragraph, filter(None, texts))
 
 
 def _warnings(notes: Iterable[Note]) -> Iterator[Paragraph]:
     return (Paragraph((Status("Note:", "warn"), f" {note.text}")) for note in notes)
 
 
-def _demoted(block: Block) -> Block:
-    return replace(block, level=block.level + 1) if isinstance(block, Heading) else block
+def _demoted(block: Block, by: int = 1) -> Block:
+    return replace(block, level=min(block.level + by, 3)) if isinstance(block, Heading) else block
 
 
-def _bodies(parts: Mapping[int, Report]) -> tuple[dict[int, list[Block]], dict[int, str]]:
-    """Each analysis's blocks, and a phrase for its tables and figures. No table comes twice."""
-    bodies: dict[int, list[Block]] = {}
-    exhibits: dict[int, str] = {}
-    shown: list[Block] = []
-    for number, part in parts.items():
-        tables = [(block, n) for block, n in numbered(shown) if n and isinstance(block, Table)]
-        bodies[number], start = [_once(block, tables) for block in part.body], len(shown)
-        shown += bodies[number]
-        own = numbered(shown)[start:]
-        phrases = [
-            f"{kind.__name__}{'s' if found[1:] else ''} {numbers_named(found)}"
-            for kind in (Table, Figure)
-            if (found := [n for block, n in own if n and isinstance(block, kind)])
-        ]
-        exhibits[number] = "; ".join(phrases)
-    return bodies, exhibits
-
-
-def _once(block: Block, tables: Iterable[tuple[Table, int]]) -> Block:
-    for table, number in tables:
-        if block == table:
-            return Paragraph(f"{table.caption}: as in Table {number}.")
-    return block
-
-
-def _results(part: Report, exhibits: str) -> Paragraph:
-    text = " ".join(filter(None, part.results))
-    return Paragraph((Strong(part.title), f" ({exhibits}). {text}" if exhibits else f". {text}"))
-
-
-def _notes(results: Mapping[int, Result], count: int) -> list[Block]:
+def _notes(study: Study, results: Mapping[int, Result]) -> list[Block]:
+    count, titles = len(study.analyses), _own_titles(study)
     said = said_by({at + 1: [note.text for note in one.notes] for at, one in results.items()})
     items = [
-        text if len(numbers) == count else f"{analyses_named(numbers, count)}: {text}"
+        text if len(numbers) == count else f"{analyses_named(numbers, count, titles)}: {text}"
         for text, numbers in said.items()
     ]
     return [Heading("Notes", key="notes"), Bullets(items)] if items else []

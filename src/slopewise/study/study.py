@@ -22,7 +22,7 @@ VERSION = 1
 MOST_CHARACTERS = 1_000_000
 CHECKSUMS_COMMENT = "SHA-256 of the data when it was recorded. slopewise says if it has changed."
 
-_KEYS = ("version", "title", "data", "columns", "analysis", "checksums")
+_KEYS = ("version", "title", "design", "data", "columns", "analysis", "checksums")
 # tomllib's time and memory grow with the square of the number of dots in a key.
 _ENDLESS_KEY = re.compile(
     r"""(?m)(?:^|[{,])[ \t\[]{0,80}(?:(?:[\w-]+|"(?:\\.|[^"\\\n])*"|'[^'\n]*')[ \t]*\.[ \t]*){50}"""
@@ -35,7 +35,8 @@ class Study:
 
     `data` has the `file`, or typed numbers, and the options that all the analyses share. `columns`
     has those of each column. An analysis is a "command" with its own options, and perhaps a
-    "title". It may be incomplete or wrong: only its own `request` is then refused.
+    "title". It may be incomplete or wrong: only its own `request` is then refused. `design` is
+    the authors' own account of the study, which opens Methods.
     """
 
     data: Options = field(default_factory=dict)
@@ -43,6 +44,7 @@ class Study:
     analyses: tuple[Options, ...] = ()
     title: str | None = None
     checksums: Mapping[str, str] = field(default_factory=dict)
+    design: str | None = None
 
     @staticmethod
     def from_toml(text: str, name: str = "The study") -> "Study":
@@ -51,11 +53,12 @@ class Study:
         if mistakes := list(_outline_mistakes(found)):
             raise refusal(mistakes, name, text)
         data, columns, checksums = (found.get(key, {}) for key in ("data", "columns", "checksums"))
-        return Study(data, columns, tuple(found.get("analysis", ())), found.get("title"), checksums)
+        analyses = tuple(found.get("analysis", ()))
+        return Study(data, columns, analyses, found.get("title"), checksums, found.get("design"))
 
     def to_toml(self) -> str:
         tables = [
-            table_text((), {"version": VERSION, "title": self.title}),
+            table_text((), {"version": VERSION, "title": self.title, "design": self.design}),
             *([table_text(("data",), self.data)] if self.data else []),
             *(table_text(("columns", name), said) for name, said in self.columns.items()),
             *(table_text(("analysis", at), entry) for at, entry in enumerate(self.analyses)),
@@ -188,8 +191,9 @@ def _outline_mistakes(found: Options) -> Iterator[StudyError]:
         yield StudyError(message, ("version",))
         return
     yield from (unknown_key(name, _KEYS, ()) for name in found if name not in _KEYS)
-    if not isinstance(found.get("title", ""), str):
-        yield StudyError("The title goes in quotes.", ("title",))
+    for name in ("title", "design"):
+        if not isinstance(found.get(name, ""), str):
+            yield StudyError(f"The {name} goes in quotes.", (name,))
     for name in ("data", "columns", "checksums"):
         if not isinstance(found.get(name, {}), dict):
             yield StudyError(f"This is a table, which starts with the line [{name}].", (name,))

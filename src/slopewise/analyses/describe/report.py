@@ -7,7 +7,7 @@ from slopewise.analyses.describe.screen import characteristics, columns_table, t
 from slopewise.design.census import Numbers
 from slopewise.design.inventory import Described
 from slopewise.design.rows import Weighting
-from slopewise.document.blocks import Block, Figure
+from slopewise.document.blocks import Block, Figure, Heading
 from slopewise.document.gallery import Gallery, Picture
 from slopewise.document.plots import Axis, Bars, Panel, Plot
 from slopewise.formula.syntax import Name, Node
@@ -25,10 +25,11 @@ from slopewise.results.report import Report
 def description_report(described: Described) -> Report:
     body: list[Block] = [
         characteristics(described),
+        Heading("The columns", key="checks"),
         columns_table(described, "How each column was read"),
         *(picture.make() for picture in description_gallery(described).pictures.values()),
     ]
-    results = [f"The description covered {counted(described.census.n, 'observation')}."]
+    results = [f"The sample had {counted(described.census.n, 'observation')}."]
     return Report(title(described), body, list(_methods(described)), results, _script(described))
 
 

@@ -81,11 +81,12 @@ def _axis(voice: Voice) -> p.Axis:
 
 def _forest(voice: Voice, rows: Sequence[_Row], title: str = "") -> p.Panel:
     at = [place for place, row in enumerate(rows) if row.estimate]
+    headings = [place for place, row in enumerate(rows) if not row.estimate]
     estimate, low, high = _ends(row.estimate for row in rows if row.estimate)
     return p.Panel(
         [p.Rule(x=int(voice.is_ratio)), p.Intervals(at, estimate, low, high, horizontal=True)],
         _axis(voice),
-        p.Axis(categories=[row.name for row in rows]),
+        p.Axis(categories=[row.name for row in rows], headings=headings),
         title,
         [row.note for row in rows],
     )
@@ -122,11 +123,12 @@ def _subgroups(voice: Voice) -> Figure:
         rows = [_Row(f"All (n = {found.n:,})", voice.shown(overall), voice.cell(overall))]
         for split in found.subgroups:
             test = split.interaction.p_value
-            note = f"interaction {p_equals(test)}" if exists(test) else ""
-            rows.append(_Row(f"{voice.capitalised(voice.name(split.column))}:", None, note))
+            note = f"p for interaction{p_equals(test)[1:]}" if exists(test) else ""
+            rows.append(_Row(voice.capitalised(voice.name(split.column)), None, note))
+            titles = voice.titles(split.sizes, split.column)
             for level, n in split.sizes.items():
                 one = split.estimates[level][k]
-                rows.append(_Row(f"{level} (n = {n:,})", voice.shown(one), voice.cell(one)))
+                rows.append(_Row(f"{titles[level]} (n = {n:,})", voice.shown(one), voice.cell(one)))
         panels.append(_forest(voice, rows, comparison if voice.comparisons[1:] else ""))
     compared = f"by {voice.exposure}" if voice.comparisons[1:] else voice.compared()
     caption = (

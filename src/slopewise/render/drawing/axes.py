@@ -4,6 +4,7 @@ Margins are worked out from the text rather than by a layout engine, which would
 """
 
 import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -165,7 +166,7 @@ def draw_panel(axes: Axes, box: Box, panel: p.Panel, to_fit: Figure | None = Non
     row_height = (box.height - 50) / max(len(panel.y.categories), 1)
     notes = panel.notes if row_height >= SMALL else ()  # they would print over each other
     if panel.y.categories:
-        y_ticks = _row_names(axes, panel.y.categories, box.width * 0.33, row_height)
+        y_ticks = _row_names(axes, panel.y, box.width * 0.33, row_height)
     else:
         y_ticks = number_ticks(axes.yaxis, box.height - 50)
     y_label = fitted(panel.y.label, NORMAL, box.height - 40)
@@ -197,14 +198,22 @@ def draw_panel(axes: Axes, box: Box, panel: p.Panel, to_fit: Figure | None = Non
         _scale_bar(axes, frame, heat)
 
 
-def _row_names(axes: Axes, names: Sequence[str], room: float, spacing: float) -> float:
-    size = max(5.0, min(SMALL, spacing * 0.9))
+def _row_names(axes: Axes, axis: p.Axis, room: float, spacing: float) -> float:
+    """With headings they are set as in a table: flush left, and indented under each."""
+    names, size = axis.categories, max(5.0, min(SMALL, spacing * 0.9))
     lines = 2 if spacing >= 2 * size * style.LEADING else 1
     places = range(0, len(names), math.ceil(size / spacing))
     texts = [fitted(names[i], size, room, lines) for i in places]
-    axes.set_yticks(places, texts, **style.lettering(size))
-    axes.tick_params(axis="y", length=0, pad=_TICK)
-    return max(text_width(text, size) for text in texts)
+    first = min(axis.headings, default=len(names))
+    texts = [
+        textwrap.indent(text, "    ") if i > first and i not in axis.headings else text
+        for i, text in zip(places, texts, strict=True)
+    ]
+    width = max(text_width(text, size) for text in texts)
+    side, pad = ("left", _TICK + width) if axis.headings else ("right", _TICK)
+    axes.tick_params(axis="y", length=0, pad=pad)
+    axes.set_yticks(places, texts, ha=side, **style.lettering(size))
+    return width
 
 
 def _column_names(axes: Axes, names: Sequence[str], width: float, room: float) -> float:

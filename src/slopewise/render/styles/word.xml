@@ -53,6 +53,12 @@
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableHeading">
     <w:name w:val="Table Heading"/><w:basedOn w:val="TableText"/><w:rPr><w:b/></w:rPr>
   </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableTextSmall">
+    <w:name w:val="Table Text Small"/><w:basedOn w:val="TableText"/><w:rPr><w:sz w:val="18"/></w:rPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableHeadingSmall">
+    <w:name w:val="Table Heading Small"/><w:basedOn w:val="TableTextSmall"/><w:rPr><w:b/></w:rPr>
+  </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableNote">
     <w:name w:val="Table Note"/><w:basedOn w:val="Normal"/>
     <w:pPr><w:spacing w:before="60" w:after="200"/></w:pPr><w:rPr><w:sz w:val="18"/></w:rPr>

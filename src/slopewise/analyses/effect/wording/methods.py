@@ -6,11 +6,12 @@ from slopewise.analyses.effect.checking import Checked
 from slopewise.analyses.effect.study import Study
 from slopewise.analyses.effect.wording.tables import adjustments, baseline_name, model_titles
 from slopewise.analyses.effect.wording.voice import Voice, in_full, underlying
-from slopewise.analyses.linear.report.paper import refits
+from slopewise.analyses.linear.report.paper import POST_HOC, refits
 from slopewise.formula.logarithms import before_log, logarithm
 from slopewise.formula.syntax import Call, Name, spell, unwrapped
 from slopewise.prose.labels import basis_phrases, label, titled
 from slopewise.prose.methods import closing_sentence, data_sentences
+from slopewise.prose.phrases import in_words
 
 GROUP_NAMES = {3: "tertiles", 4: "quartiles", 5: "quintiles", 10: "deciles"}
 
@@ -28,7 +29,7 @@ def method_sentences(study: Study, voices: Sequence[Voice], checked: Checked) ->
     if plan.size > 1 and (fit.tally.dropped or study.main["n"].n_unique() > 1):
         own = "pair of outcome and exposure" if plan.outcomes[1:] and plan.exposures[1:] else ""
         own = own or ("outcome" if plan.outcomes[1:] else "exposure")
-        yield f"Each {own} was analysed in its own complete observations."
+        yield f"Each {own} was analysed in all the observations that were complete for it."
     if plan.steps and fit.tally.dropped:
         yield "Models that differed only in their adjustment used the same observations."
     if any(sum(one.sizes.values()) < v.found.n for v in voices for one in v.found.subgroups):
@@ -41,7 +42,7 @@ def method_sentences(study: Study, voices: Sequence[Voice], checked: Checked) ->
             f"of {which}."
         )
         if any(any(refits(checks)) for checks in checked.values()):
-            yield "Sensitivity analyses were chosen afterwards, for the problems found."
+            yield POST_HOC
     yield closing_sentence(plan.request.level)
 
 
@@ -123,7 +124,7 @@ def _coding(voices: Sequence[Voice]) -> Iterator[str]:
             elif not isinstance(node, Name) and underlying(node) != node:
                 forms[f"{name} as {spell(node)}"] = None
     if forms:
-        yield f"The models took {in_full(forms)}."
+        yield f"The models included {in_full(forms)}."
     if not plan.request.randomised:
         levels = {f"“{v.levels[0]}” for {v.exposure}": None for v in voices if v.found.sizes}
         were = "categories were" if len(levels) > 1 else "category was"
@@ -176,8 +177,9 @@ def _multiplicity(study: Study) -> Iterator[str]:
         yield "Each arm was compared with the reference by Dunnett's test."
     if "p_holm" in columns:
         yield (
-            f"P-values were adjusted for {study.main['p_value'].count():,} comparisons by Holm's "
-            "method, and for the false discovery rate by Benjamini and Hochberg's."
+            f"P-values were adjusted for {in_words(study.main['p_value'].count())} comparisons by "
+            "Holm's method, and false discovery rates were estimated by the "
+            "Benjamini–Hochberg method."
         )
     if "p_dunnett" in columns or "p_holm" in columns:
         yield "Confidence intervals were not adjusted for multiplicity."

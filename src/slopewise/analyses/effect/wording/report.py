@@ -1,22 +1,25 @@
 """The effects as a report: who was studied, the tables and figures, then words for a paper."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from slopewise.analyses.effect.checking import for_a_paper
 from slopewise.analyses.effect.cohort import categories_of, mask_needing, randomised_census
 from slopewise.analyses.effect.figures import gallery_of, numbered
 from slopewise.analyses.effect.r_code import effect_script
 from slopewise.analyses.effect.wording.methods import GROUP_NAMES, method_sentences
 from slopewise.analyses.effect.wording.pages import Pages
-from slopewise.analyses.effect.wording.results import result_sentences
+from slopewise.analyses.effect.wording.results import Exhibits, result_passage
 from slopewise.analyses.effect.wording.tables import subgroup_table
 from slopewise.design.census import take_census
-from slopewise.document.blocks import Block, Heading, Paragraph, Table
+from slopewise.document.blocks import Block, Figure, Heading, Paragraph, Table
 from slopewise.examples import example_named
 from slopewise.formula.functions import STATISTICS
 from slopewise.formula.logarithms import before_log
 from slopewise.formula.syntax import Call, Name, Node, names_in, unwrapped, walk
 from slopewise.prose.phrases import finding_paragraph
 from slopewise.prose.table_one import table_one
+from slopewise.results.passages import caption_of
 from slopewise.results.report import Report
 
 _LEADING = 20
@@ -26,35 +29,53 @@ _MOST_COLUMNS = 5
 
 def effect_report(pages: Pages) -> Report:
     study, voices = pages.study, pages.voices
+    checked = for_a_paper(pages.checked)
     example = example_named(study.plan.request.data)
     body: list[Block] = [finding_paragraph(*pages.finding)]
     if table := _table_one(pages):
         credit = [Paragraph(example.credit)] if example and example.credit else []
         body += [Heading("The sample"), *credit, table]
-    body += [Heading("Estimates"), *pages.main_tables(_LEADING), *_figures(pages)]
+    tables, figures = list(pages.main_tables(_LEADING)), _figures(pages)
+    if voices[0].found.model.fit.tally.imputations:
+        tables = [
+            replace(one, caption=f"{one.caption}, after multiple imputation") for one in tables
+        ]
+    body += [Heading("Estimates"), *tables, *_with_figures(pages, figures)]
+    curves, subgroups = (
+        {
+            voice: figures[name].caption
+            for place, voice in enumerate(voices)
+            if (name := numbered(kind, place)) in figures
+        }
+        for kind in ("curve", "subgroups")
+    )
+    sample = table.caption if table else None
+    exhibits = Exhibits(sample, list(map(caption_of, tables)), curves, subgroups)
     return Report(
         pages.title,
         [*body, *pages.check_blocks()],
-        list(method_sentences(study, voices, pages.checked)),
-        list(result_sentences(study, voices, pages.checked)),
+        list(method_sentences(study, voices, checked)),
+        list(result_passage(study, voices, checked, exhibits)),
         effect_script(study),
     )
 
 
-def _figures(pages: Pages) -> Iterator[Block]:
-    plan, gallery = pages.study.plan, gallery_of(pages.study, pages.voices)
-    if plan.is_wide:
-        yield gallery.figure("volcano")
-        return
-    for place in range(len(pages.voices)):
-        names = (numbered(name, place) for name in ("groups", "curve"))
-        yield from (gallery.figure(name) for name in names if name in gallery.pictures)
-    if plan.subgroups:
+def _figures(pages: Pages) -> dict[str, Figure]:
+    """By name. The forest plot of the models is for when there is no other."""
+    gallery = gallery_of(pages.study, pages.voices)
+    has_forest = len(pages.study.plan.outcomes) == 1 and not pages.has_arms
+    names = [name for name in gallery.pictures if name != "forest"] or ["forest"] * has_forest
+    return {name: gallery.figure(name) for name in names}
+
+
+def _with_figures(pages: Pages, figures: dict[str, Figure]) -> Iterator[Block]:
+    places = range(len(pages.voices))
+    shapes = (numbered(name, place) for place in places for name in ("groups", "curve"))
+    yield from (figures[name] for name in ("volcano", "forest", *shapes) if name in figures)
+    if "subgroups" in figures:
         yield Heading("Subgroups")
         for place, voice in enumerate(pages.voices):
-            yield from (subgroup_table(voice), gallery.figure(numbered("subgroups", place)))
-    elif gallery.leads_with("forest") and len(plan.outcomes) == 1 and not pages.has_arms:
-        yield gallery.figure("forest")
+            yield from (subgroup_table(voice), figures[numbered("subgroups", place)])
 
 
 def _table_one(pages: Pages) -> Table | None:

@@ -1,6 +1,9 @@
 """A paper's Results, in the past tense."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from slopewise.analyses.effect.checking import Checked
 from slopewise.analyses.effect.study import Study
@@ -8,6 +11,9 @@ from slopewise.analyses.effect.wording.leading import discoveries, pairs_estimat
 from slopewise.analyses.effect.wording.methods import GROUP_NAMES
 from slopewise.analyses.effect.wording.tables import adjustments, arm_mean, main_lines
 from slopewise.analyses.effect.wording.voice import Voice, in_full
+from slopewise.analyses.linear.checks.checking import Checks
+from slopewise.analyses.linear.checks.sensitivity import Sensitivity
+from slopewise.analyses.linear.report.diagnostics import dropped_sentences
 from slopewise.analyses.linear.report.paper import check_sentences
 from slopewise.document.numbers import brief, p_equals
 from slopewise.effects.estimates import Estimate, exists
@@ -15,34 +21,59 @@ from slopewise.formula.logarithms import before_log
 from slopewise.notes import counted
 from slopewise.prose.labels import unit
 from slopewise.prose.paper_results import sample_sentence
+from slopewise.prose.phrases import in_words
 from slopewise.prose.tables import sentence
 from slopewise.prose.wording import with_unit
+from slopewise.results.passages import NEW_PARAGRAPH, Cite
 
 _MOST_QUOTED = 6
 _ADJUSTED_P = {"p_value": "", "p_dunnett": "Dunnett ", "p_holm": "Holm-adjusted "}
 
 
-def result_sentences(study: Study, voices: Sequence[Voice], checked: Checked) -> Iterator[str]:
+class Exhibits(NamedTuple):
+    """The captions of the tables and figures that Results cites. The last two are by pair."""
+
+    sample: str | None
+    estimates: Sequence[str | None]
+    curves: Mapping[Voice, str]
+    subgroups: Mapping[Voice, str]
+
+
+def result_passage(
+    study: Study, voices: Sequence[Voice], checked: Checked, exhibits: Exhibits
+) -> Iterator[str | Cite]:
+    """A paragraph on the sample, one for each pair, and one on the checks."""
     first = voices[0]
     if study.plan.is_wide:
         yield from _of_thousands(study, first)
+        yield from _for_each(voices, checked, lambda _, checks: dropped_sentences(checks))
     else:
+        analysed = {tuple(_analysed(voice, "Each analysis")) for voice in voices}
+        is_shared = len(analysed) == 1 and len(voices) > 1
         yield from _sample(voices)
+        yield from analysed.pop() if is_shared else ()
+        yield from _for_each(voices, checked, lambda _, checks: dropped_sentences(checks))
+        yield Cite([exhibits.sample], "Characteristics of the sample are given in")
         for voice in voices:
+            yield NEW_PARAGRAPH
+            yield from () if is_shared else _analysed(voice, f"The analysis of {voice.outcome}")
             yield from _arms(voice)
             yield from _estimates(study, voice)
+            yield Cite(exhibits.estimates)
             yield from _groups(voice)
             yield from curve_sentences(voice)
+            yield Cite([exhibits.curves.get(voice)])
             yield from baseline_sentences(voice)
             yield from _subgroups(voice)
+            yield Cite([exhibits.subgroups.get(voice)])
     if count := study.tests.filter(kind="interaction").height:
-        many = f" ({count:,} were made, with no allowance for their number)" if count > 1 else ""
-        yield (
-            f"Subgroup estimates should be read only with their tests of interaction{many}, since "
-            f"a clear {first.relation} in one subgroup and not in another does not show that they "
-            "differ."
-        )
-    yield from _checks(voices, checked)
+        many = f"; the {in_words(count)} tests were not adjusted for multiplicity" * (count > 1)
+        yield f"Subgroup estimates should be read only with their tests of interaction{many}."
+    if voices[1:]:
+        yield NEW_PARAGRAPH
+    yield from _for_each(
+        voices, checked, lambda voice, checks: check_sentences(checks, partial(_refitted, voice))
+    )
 
 
 def _sample(voices: Sequence[Voice]) -> Iterator[str]:
@@ -62,18 +93,22 @@ def _sample(voices: Sequence[Voice]) -> Iterator[str]:
         yield f"Of {fit.n + fit.tally.dropped:,} observations, the analysis included {sizes}."
 
 
-def _arms(voice: Voice) -> Iterator[str]:
-    if not (arms := [arm for arm in voice.arms if arm.analysed]):
-        return
+def _analysed(voice: Voice, analysis: str) -> Iterator[str]:
+    arms = [arm for arm in voice.arms if arm.analysed]
     if voice.found.model.fit.tally.imputations and any(arm.missing for arm in arms):
         shares = in_full(f"{arm.missing:,} assigned to {voice.arm(arm.arm)}" for arm in arms)
         yield f"Values of {voice.outcome} were imputed for {shares}."
-    elif any(arm.missing for arm in voice.arms):
+    elif arms and any(arm.missing for arm in voice.arms):
         shares = in_full(
             f"{arm.analysed:,} of the {arm.randomised:,} assigned to {voice.arm(arm.arm)}"
             for arm in voice.arms
         )
-        yield f"The analysis of {voice.outcome} included {shares}; the others had missing values."
+        yield f"{analysis} included {shares}; the others had missing values."
+
+
+def _arms(voice: Voice) -> Iterator[str]:
+    if not (arms := [arm for arm in voice.arms if arm.analysed]):
+        return
     units = unit(before_log(voice.found.pair.outcome), voice.plan.naming)
     spread = "geometric SD" if voice.is_ratio else "SD"
 
@@ -234,18 +269,39 @@ def _of_thousands(study: Study, voice: Voice) -> Iterator[str]:
         yield "Having been chosen for its p-value, that estimate is likely to be too large."
 
 
-def _checks(voices: Sequence[Voice], checked: Checked) -> Iterator[str]:
+def _refitted(voice: Voice, found: Sensitivity) -> str:
+    """The exposure's estimate in a sensitivity analysis, if it is still the one coefficient."""
+    main, *others = voice.found.columns[-1].estimates
+    if others or found.reshapes or len(found.shifts) != 1:
+        return ""
+    shift, step = found.shifts[0], voice.found.step
+    if not math.isclose(step * shift.before.estimate, main.estimate, rel_tol=1e-6):
+        return ""
+    after = shift.after._replace(
+        estimate=step * shift.after.estimate,
+        conf_low=step * shift.after.conf_low,
+        conf_high=step * shift.after.conf_high,
+    )
+    adjusted = "adjusted " * bool(voice.adjusted_for(voice.found.pair.last))
+    per = "" if voice.levels else f" {voice.rise.text}"
+    return f"the {adjusted}{voice.kind} was {voice.phrase(after)}{per}"
+
+
+def _for_each(
+    voices: Sequence[Voice], checked: Checked, say: Callable[[Voice, Checks], Iterable[str]]
+) -> Iterator[str]:
     """Pairs whose checks read the same share their sentences."""
     said: dict[tuple[str, ...], list[str]] = {}
     for voice in (voice for voice in voices if voice.found in checked):
-        said.setdefault(tuple(check_sentences(checked[voice.found])), []).append(voice.title)
-    # What closes every pair's account alike, such as a word on missing values, is said once.
-    endings = {sentences[-1] if sentences[1:] else "" for sentences in said}
-    ending = endings.pop() if len(endings) == 1 and len(said) > 1 else ""
+        said.setdefault(tuple(say(voice, checked[voice.found])), []).append(voice.title)
     for sentences, titles in said.items():
-        own = list(sentences[:-1] if ending else sentences)
+        own = list(sentences)
         if own and voices[0].plan.size > 1:
-            own[0] = f"For {in_full(titles)}, {own[0][0].lower()}{own[0][1:]}"
+            analysis = "analyses" if titles[1:] else "analysis"
+            own[0] = f"In the {analysis} of {in_full(titles)}, {_continuing(own[0])}"
         yield from own
-    if ending:
-        yield f"In each case, {ending[0].lower()}{ending[1:]}"
+
+
+def _continuing(text: str) -> str:
+    """A sentence as the rest of another. An abbreviation that starts it keeps its capitals."""
+    return text[0].lower() + text[1:] if text[1:2].islower() else text

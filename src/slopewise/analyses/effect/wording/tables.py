@@ -18,6 +18,7 @@ from slopewise.formula.logarithms import before_log
 from slopewise.formula.syntax import Node
 from slopewise.prose.effect_rows import unlogged
 from slopewise.prose.labels import unit
+from slopewise.prose.phrases import in_words
 from slopewise.prose.table_one import mean_and_sd
 from slopewise.prose.tables import level_name, sentence
 
@@ -26,7 +27,7 @@ Row = list[str]
 P_COLUMNS = {"p_value": "p", "p_dunnett": "Dunnett p", "p_holm": "Holm p", "p_fdr": "FDR p"}
 _P_NOTES = {
     "p_dunnett": "Dunnett p allows for comparing each arm with the reference.",
-    "p_holm": "Holm p and FDR p (false discovery rate) allow for {:,} comparisons.",
+    "p_holm": "Holm p and FDR p (false discovery rate) allow for {} comparisons.",
 }
 
 
@@ -68,9 +69,10 @@ def models_table(study: Study, voices: Sequence[Voice], with_tests: bool = True)
 def _as_given(voice: Voice, tests: Iterator[Row]) -> Iterator[Row]:
     found = voice.found
     sizes = [f"{n:,}" for n in voice.level_sizes]
-    if voice.levels:
-        yield [f"  {voice.levels[0]}", sizes[0], *[voice.reference] * len(found.columns)]
-    names = voice.levels[1:] or [sentence(voice.rise.text)]
+    titles = list(voice.titles(voice.levels).values())
+    if titles:
+        yield [f"  {titles[0]}", sizes[0], *[voice.reference] * len(found.columns)]
+    names = titles[1:] or [sentence(voice.rise.text)]
     for k, (name, n) in enumerate(zip(names, sizes[1:] or [f"{found.n:,}"], strict=True)):
         cells = (voice.cell(column.estimates[k]) for column in found.columns)
         yield [f"  {name}", n, *cells, *(side := next(tests))]
@@ -98,7 +100,7 @@ def outcome_table(study: Study, voices: Sequence[Voice]) -> Table:
     first = voices[0]
     notes = [_adjusted_note(voices)] if adjustments(voices) else []
     if any(arm.missing for voice in voices for arm in voice.arms):
-        lacking = "or anything else in its model"
+        lacking = "or a covariate"
         lacking = "and had it imputed" if first.found.model.fit.tally.imputations else lacking
         notes.append(f"Missing counts those who lack the outcome {lacking}.")
     if any(voice.is_ratio for voice in voices):
@@ -107,7 +109,7 @@ def outcome_table(study: Study, voices: Sequence[Voice]) -> Table:
         notes.append("The means are not weighted.")
     notes += [*p_notes(study, _p_keys(study)), *_errors_notes(voices)]
     rows = [row for voice in voices for row in _outcome_rows(study, voice)]
-    header = ["Outcome", *(first.arm(arm.arm) for arm in first.arms)]
+    header = ["Outcome", *first.titles(first.arm(arm.arm) for arm in first.arms).values()]
     by = first.exposure if study.plan.exposures[1:] else "arm"
     return _table(header, rows, f"Outcomes by {by}", notes)
 
@@ -156,8 +158,9 @@ def subgroup_table(voice: Voice) -> Table:
     for split in found.subgroups:
         name = voice.capitalised(voice.name(split.column))
         rows.append([name, *[""] * (count + 1), p_value(split.interaction.p_value)])
+        titles = voice.titles(split.sizes, split.column)
         for level, n in split.sizes.items():
-            rows.append([f"  {level}", f"{n:,}", *map(voice.cell, split.estimates[level])])
+            rows.append([f"  {titles[level]}", f"{n:,}", *map(voice.cell, split.estimates[level])])
     notes = [_adjusted_note([voice])] if voice.adjusted_for(found.pair.last) else []
     notes.append(
         f"Only the test of interaction says whether the {voice.relation} differs between subgroups."
@@ -214,7 +217,7 @@ def adjustments(voices: Sequence[Voice]) -> list[str]:
 
 def p_notes(study: Study, keys: Iterable[str]) -> list[str]:
     count = study.main["p_value"].count()
-    return [_P_NOTES[key].format(count) for key in keys if key in _P_NOTES]
+    return [_P_NOTES[key].format(in_words(count)) for key in keys if key in _P_NOTES]
 
 
 def _p_keys(study: Study) -> list[str]:

@@ -22,7 +22,7 @@ from slopewise.notes import listing
 from slopewise.prose.effect_rows import unlogged
 from slopewise.prose.intervals import estimate_text, rounded_ends
 from slopewise.prose.labels import label, titled, unit
-from slopewise.prose.phrases import MOST_LISTED, capitalised
+from slopewise.prose.phrases import MOST_LISTED, capitalised, level_titles
 from slopewise.prose.tables import level_name, sentence
 from slopewise.prose.wording import Wording, with_unit
 
@@ -99,6 +99,10 @@ class Voice:
 
     def capitalised(self, text: str) -> str:
         return capitalised(text, self.plan.naming)
+
+    def titles(self, levels: Iterable[str], node: Node | None = None) -> dict[str, str]:
+        """For the cells of a table. The levels are the exposure's, unless `node` is given."""
+        return level_titles(levels, node or self.found.pair.exposure, self.plan.naming)
 
     def is_clear(self, p_value: float) -> bool:
         return p_value < 1 - self.plan.request.level

@@ -11,7 +11,7 @@ from slopewise.analyses.linear.checks.stakes import Fragility
 from slopewise.analyses.linear.checks.verdicts import pinned_rows
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit
-from slopewise.formula.syntax import spell
+from slopewise.formula.syntax import Node, spell
 from slopewise.mentions import Mention
 from slopewise.notes import Note, listing, rows_named
 from slopewise.numerics.distributions import t_two_sided
@@ -108,8 +108,9 @@ def _repeated_identifier(assessment: Assessment) -> Iterator[Note]:
         )
 
 
-def _dropped_rows_differ(survey: Survey) -> Iterator[Note]:
-    differing = []
+def dropped_gaps(survey: Survey) -> dict[Node, float]:
+    """Where the rows left out clearly differ from those used, and by how many SDs."""
+    gaps = {}
     for node, (count, total, squares) in survey.profile.dropped.items():
         if count < 5:
             continue
@@ -119,9 +120,15 @@ def _dropped_rows_differ(survey: Survey) -> Iterator[Note]:
             abs(gap) >= 0.25
             and t_two_sided(statistic, count - 1) * len(survey.profile.dropped) < 0.05
         ):
-            differing.append(
-                f"{spell(node)} is {abs(gap):.1f} SD {'higher' if gap > 0 else 'lower'}"
-            )
+            gaps[node] = gap
+    return gaps
+
+
+def _dropped_rows_differ(survey: Survey) -> Iterator[Note]:
+    differing = [
+        f"{spell(node)} is {abs(gap):.1f} SD {'higher' if gap > 0 else 'lower'}"
+        for node, gap in dropped_gaps(survey).items()
+    ]
     if differing:
         yield Note(
             "dropped_rows_differ",

@@ -1,7 +1,6 @@
 """Methods and Results paragraphs, in the past tense and ready to paste into a paper."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, repeat
 
 from slopewise.analyses.linear.answers import FitAnswers
@@ -10,18 +9,20 @@ from slopewise.analyses.linear.checks.departures import Limited
 from slopewise.analyses.linear.checks.sensitivity import Sensitivity, Shift
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit
+from slopewise.analyses.linear.report.diagnostics import (
+    dropped_sentences,
+    remaining_sentences,
+    verdict_sentences,
+)
 from slopewise.analyses.linear.wording import lack_of_fit
 from slopewise.analyses.linear.wording.departures import (
     USUAL_MODELS,
-    check_name,
     column_label,
-    detail_text,
     limit_phrase,
 )
 from slopewise.analyses.linear.wording.remedies import (
     MUCH_WIDER,
     most_telling,
-    own_problems,
     remedy_title,
     retest_before,
 )
@@ -33,9 +34,12 @@ from slopewise.prose.labels import column_labels, label, unit
 from slopewise.prose.meaning import effects_text, is_short
 from slopewise.prose.methods import closing_sentence, fitting_sentences
 from slopewise.prose.paper_results import association_sentences, estimate_phrase, finding_sentences
+from slopewise.prose.phrases import in_words
 from slopewise.prose.sides import alternative_claim
 from slopewise.prose.tables import sentence
 from slopewise.prose.wording import Wording, with_unit
+
+POST_HOC = "Sensitivity analyses were chosen post hoc, after checks of the residuals."
 
 _MOST_CHANGES = 4
 
@@ -52,7 +56,7 @@ def method_sentences(found: FitAnswers, checks: Checks | None, with_crude: bool)
     if checks and checks.assessment.survey:
         yield "Linearity, normality, equal variance and outliers were assessed from the residuals."
         if any(refits(checks)):
-            yield "Sensitivity analyses were chosen afterwards, for the problems found."
+            yield POST_HOC
     yield closing_sentence(answers.request.level, alternative_claim(answers.model))
 
 
@@ -70,6 +74,7 @@ def result_sentences(found: FitAnswers, checks: Checks | None) -> Iterator[str]:
         yield from validation_results(found.validation)
     if checks:
         yield from check_sentences(checks)
+        yield from dropped_sentences(checks)
 
 
 def refits(checks: Checks) -> Iterator[tuple[str, Sensitivity, Estimator]]:
@@ -93,7 +98,10 @@ def _variance_explained(fit: LinearFit) -> str:
     )
 
 
-def check_sentences(checks: Checks) -> Iterator[str]:
+def check_sentences(
+    checks: Checks, quote: Callable[[Sensitivity], str] = lambda _: ""
+) -> Iterator[str]:
+    """`quote` may give a sensitivity analysis's own estimate, as a clause."""
     if checks.assessment.survey is None:
         return
     main = checks.estimator
@@ -104,22 +112,25 @@ def check_sentences(checks: Checks) -> Iterator[str]:
             f"As {outcome} {limit_phrase(limit)}, {USUAL_MODELS[limit.kind]} would be more usual; "
             f"the estimates here are differences in {measure}."
         )
-    yield from _verdicts(checks)
+    yield from verdict_sentences(checks)
     for change, found, refit in _with_their_errors(list(refits(checks))):
+        if found.remedy.kind == "exclude":
+            count, also = len(found.remedy.rows), " as well" * change.endswith(" as well")
+            change = f"without {in_words(count)} outlying observation{'s' * (count > 1)}{also}"
+        if clause := quote(found):
+            yield f"In a sensitivity analysis {change}, {clause}; {_consequence(found)}."
+            continue
         yield f"In a sensitivity analysis {change}, {_consequence(found)}."
         changes = list(_changes(main, found, Wording(refit.fit.design, refit.request.level)))
         yield from changes[:_MOST_CHANGES]
         if rest := len(changes[_MOST_CHANGES:]):
             yield f"The sensitivity analysis also covered {counted(rest, 'other result')}."
-    if checks.sensitivities and (left := own_problems(checks.sensitivities[-1])):
-        yield f"That model was not free of problems either: {'; '.join(left)}."
+    yield from remaining_sentences(checks)
     for one in checks.fragile[:_MOST_CHANGES]:
         yield (
             f"The test of {column_label(main, one.column)} turned on one observation "
-            f"({p_equals(one.p_value)} with row {one.row}, and {p_equals(one.p_without)} without)."
+            f"({p_equals(one.p_value)} with it, and {p_equals(one.p_without)} without)."
         )
-    if any(note.code == "dropped_rows_differ" for note in checks.notes):
-        yield "Observations left out for missing values differed from those analysed."
 
 
 def _with_their_errors(
@@ -132,25 +143,6 @@ def _with_their_errors(
             change = f"{told.pop()[0]} and {change.removeprefix('with ').removesuffix(' as well')}"
         told.append((change, found, refit))
     return told
-
-
-def _verdicts(checks: Checks) -> Iterator[str]:
-    judgements = checks.assessment.judgements
-    unknown = [check_name(k).lower() for k, one in judgements.items() if one.detail == "few_rows"]
-    reasons = {k: detail_text(checks.estimator, judgements[k]) for k in checks.assessment.problems}
-    problems = [f"{check_name(k).lower()} ({_without_figures(why)})" for k, why in reasons.items()]
-    if problems:
-        yield f"The checks of the model found a problem with {listing(problems)}."
-    elif not unknown:
-        has_minor = any(one.verdict == "minor" for one in judgements.values())
-        yield f"The checks of the model found no {'serious ' if has_minor else ''}problem."
-    if unknown:
-        yield f"There were too few observations to assess {listing(unknown)}."
-
-
-def _without_figures(reason: str) -> str:
-    """Less its closing bracket of statistics, which the table of checks has."""
-    return re.sub(r" \([^()]*\)$", "", reason)
 
 
 def _changes(main: Estimator, found: Sensitivity, words: Wording) -> Iterator[str]:
@@ -198,4 +190,4 @@ def _consequence(found: Sensitivity) -> str:
         return "no estimate could be compared with the main model's"
     if found.widening >= MUCH_WIDER:
         return "no test changed in significance, but the estimates were less precise"
-    return "the conclusions held"
+    return "the conclusions were unchanged"

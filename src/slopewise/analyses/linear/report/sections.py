@@ -100,7 +100,7 @@ def _model_notes(answers: Answers[Estimator]) -> Iterator[str]:
 
 
 def _checks(checks: Checks, gallery: Gallery) -> Iterator[Block]:
-    yield Heading("Checks of the model")
+    yield Heading("Checks of the model", key="checks")
     yield from check_blocks(checks)
     for change, _, refit in refits(checks):
         if len(refit.terms) <= _LONGEST_IN_TEXT:

@@ -96,23 +96,17 @@ def _departure(estimator: Estimator, detail: v.Detail) -> str:
         case v.Dependence(cluster, correlation):
             which = f"among rows with the same {cluster}" if cluster else "from one row to the next"
             return f"residuals correlate {fixed(correlation, 2)} {which}"
-        case v.Shape(skewness, kurtosis):
-            if abs(skewness) > 0.75 or (kurtosis < 2 and 4 * skewness**2 > kurtosis**2):
-                side = "right" if skewness > 0 else "left"
-                return f"residuals are skewed to the {side} (skewness {fixed(skewness, 2)})"
-            tails = "heavy" if kurtosis > 0 else "light"
-            return f"residuals have {tails} tails (excess kurtosis {fixed(kurtosis, 1)})"
+        case v.Shape():
+            return f"residuals {shape_of(detail, 'are', 'have')}"
         case v.Limited():
             return f"the outcome {limit_phrase(detail)}"
         case v.Fan(along, ratio):
-            fold = _fold(max(ratio, 1 / ratio))
+            size = fold(max(ratio, 1 / ratio))
             where = "the fitted value" if along is None else name(along)
-            return f"the SD {'grows' if ratio > 1 else 'shrinks'} {fold} with {where}"
+            return f"the SD {'grows' if ratio > 1 else 'shrinks'} {size} with {where}"
         case v.Patchy(factors, ratio):
             groups = "combinations" if factors[1:] else "levels"
-            return (
-                f"the SD differs {_fold(ratio)} between {groups} of {listing(map(name, factors))}"
-            )
+            return f"the SD differs {fold(ratio)} between {groups} of {listing(map(name, factors))}"
         case v.Miscalibrated(column, ratio):
             term = column_label(estimator, column)
             return f"the robust SE of {term} is {fixed(ratio, 2)} times the classical one"
@@ -134,7 +128,17 @@ def _departure(estimator: Estimator, detail: v.Detail) -> str:
             return f"overlap with the others multiplies the SE of {name(predictor.node)} by {times}"
 
 
-def _fold(ratio: float) -> str:
+def shape_of(shape: v.Shape, are: str, have: str) -> str:
+    """To follow "residuals", with the two verbs in the tense that is wanted."""
+    skewness, kurtosis = shape.skewness, shape.excess_kurtosis
+    if abs(skewness) > 0.75 or (kurtosis < 2 and 4 * skewness**2 > kurtosis**2):
+        side = "right" if skewness > 0 else "left"
+        return f"{are} skewed to the {side} (skewness {fixed(skewness, 2)})"
+    tails = "heavy" if kurtosis > 0 else "light"
+    return f"{have} {tails} tails (excess kurtosis {fixed(kurtosis, 1)})"
+
+
+def fold(ratio: float) -> str:
     return "more than 10-fold" if ratio > 10 else f"{fixed(ratio, 1)}-fold"
 
 
