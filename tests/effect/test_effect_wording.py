@@ -7,6 +7,7 @@ import pytest
 import slopewise as sw
 from slopewise.document.blocks import Action, Table
 from slopewise.render import terminal
+from slopewise.results.passages import paragraphs
 
 ARMS = {"outcome": "after", "exposure": "arm", "baseline": "before", "reference": "arm=placebo"}
 TWO_ARMS = ARMS | {"randomised": True, "where": "arm != 'low'"}
@@ -18,7 +19,7 @@ def tables(found):
 
 
 def results(found):
-    return " ".join(found.sections().results)
+    return " ".join(paragraphs(found.sections().results, {}))
 
 
 def finding_lines(found):
@@ -34,8 +35,8 @@ def test_an_observational_study_reads_as_an_association():
     )
     table = tables(found)[1]
     assert table.header == ["Exposure", "n", "Crude", "Model 1", "Model 2"]
-    assert table.rows[1] == ["  no", "115", *["0 (reference)"] * 3]
-    assert table.rows[2][:3] == ["  yes", "74", "−284 (−495 to −73)"]
+    assert table.rows[1] == ["  No", "115", *["0 (reference)"] * 3]
+    assert table.rows[2][:3] == ["  Yes", "74", "−284 (−495 to −73)"]
     assert "Before adjustment, the difference in mean birth weight was −284 g" in results(found)
     assert "effect" not in " ".join([results(found), *found.sections().methods]).lower()
 

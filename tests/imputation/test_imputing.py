@@ -120,7 +120,7 @@ def test_a_trial_is_imputed_within_its_arms():
     assert (
         abs(trial.params["drugTRUE"]) < 0.25 < -imputed("y ~ drug + base", data).params["drugTRUE"]
     )
-    assert "within each arm of drug" in " ".join(trial.sections().methods)
+    assert "within each randomised group" in " ".join(trial.sections().methods)
 
 
 def test_imputed_values_are_possible_and_observed_ones_stay():

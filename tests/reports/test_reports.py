@@ -44,8 +44,8 @@ def test_a_report_opens_with_the_finding_and_has_its_sections_in_order():
 
 def test_birthweight_estimates_are_rs():
     rows = table(report(data="example:birthwt"), "Difference in mean birth weight (g)")
-    assert rows["yes"] == ["−284 (−495 to −73)", "0.009", "−402 (−617 to −186)", "<0.001"]
-    assert rows["no"] == ["reference", "", "reference", ""]
+    assert rows["Yes"] == ["−284 (−495 to −73)", "0.009", "−402 (−617 to −186)", "<0.001"]
+    assert rows["No"] == ["reference", "", "reference", ""]
     assert rows["Race"] == ["", "0.008", "", "<0.001"]
 
 
@@ -58,8 +58,8 @@ def test_crude_estimates_and_table_one_use_the_adjusted_models_rows(study):
 
 def test_an_exposure_splits_table_one_and_stands_alone_among_the_estimates():
     document = report(data="example:birthwt", exposure="smoke")
-    assert table(document, "Char")["white"] == ["44 (38%)", "52 (70%)", "96 (51%)"]
-    assert list(table(document, "Difference")) == ["Smoking", "no", "yes"]
+    assert table(document, "Char")["White"] == ["44 (38%)", "52 (70%)", "96 (51%)"]
+    assert list(table(document, "Difference")) == ["Smoking", "No", "Yes"]
     assert "adjustment, the difference in mean birth weight was −284 g" in section(
         document, "Results"
     )
@@ -81,7 +81,7 @@ def test_methods_and_results_account_for_every_row(study):
     document = report("log(y) ~ ns(x, 3) + m * g", study, **options)
     assert section(document, "Results").startswith(
         "Of 300 observations, 2 were excluded, 20 did not meet the condition for inclusion and 28 "
-        "had missing values (m in 28), leaving 250 for analysis."
+        "had missing values of m, leaving 250 for analysis."
     )
     for phrase in (
         "the logarithm of y",
@@ -207,7 +207,8 @@ def test_results_say_which_conclusion_changed():
     y = np.append(np.random.default_rng(0).normal(size=40), 15)
     results = section(report("y ~ x", {"x": x, "y": y}), "Results")
     told = re.search(
-        r"without row 41, the conclusions changed\. The coefficient of x was then (\S+) "
+        r"without one outlying observation, the conclusions changed\. "
+        r"The coefficient of x was then (\S+) "
         r"\(95% CI .*?; p = .*?\), against (\S+) \(95% CI .*?; p < 0.001\) before\.",
         results,
     )

@@ -21,6 +21,6 @@ trial$arm <- relevel(factor(trial$arm), "placebo")
 robust(lm(log(bilirubin1) ~ arm + log(bilirubin0) + age + sex + stage, trial), "armpenicillamine")
 robust(lm(albumin1 ~ arm + albumin0 + age + sex + stage, trial), "armpenicillamine")
 
-cohort <- read.csv("src/slopewise/examples/cohort.csv")
+cohort <- na.omit(read.csv("src/slopewise/examples/cohort.csv"))  # knots are of those analysed
 others <- "splines::ns(age, 3) + sex + race + education + weight + years + exercise + cigarettes"
 robust(lm(paste("gain ~ quit +", others), cohort), "quityes")

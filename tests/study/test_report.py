@@ -44,10 +44,13 @@ def test_results_point_to_tables_and_figures_numbered_through_it(document):
     for kind in ("Table", "Figure"):
         numbers = re.findall(rf"\*\*{kind} (\d+)\.", text)
         assert numbers == [str(n + 1) for n in range(len(numbers))]
-    robust = text.partition("## Analysis 3. Robust")[2].partition("## Analysis 4")[0]
-    tables, figures = (re.findall(rf"\*\*{kind} (\d+)\.", robust) for kind in ("Table", "Figure"))
-    assert f"(Tables {' and '.join(tables)}; Figures {' and '.join(figures)})" in text
-    assert "Characteristics of the sample: as in Table 3." in robust
+    paper, _, supplement = text.partition("## Supplement")
+    robust = paper.partition("### Analysis 3. Robust")[2].partition("### Analysis 4")[0]
+    assert "Details are in Tables 2, 5 and 6, and Figure 2." in robust
+    assert paper.count("Characteristics of the sample\n") == 1
+    for working in ("Finding:", "Checks of the residuals", "How each column was read"):
+        assert working in supplement
+        assert working not in paper
 
 
 def test_files_are_named_as_the_study_names_them(document):
@@ -66,4 +69,6 @@ def test_a_sentence_is_claimed_only_for_the_analyses_that_have_it():
         "Analysis 3. E.",
         "Analyses 1 and 3. C.",
     ]
+    named = methods_paragraphs(methods, 3, ["Diet", "Age", "Sex"])
+    assert "Diet; Sex. C." in [plain_text(one.text) for one in named]
     assert last == Paragraph(SOFTWARE)

@@ -11,7 +11,7 @@ from slopewise.effects.grids import levels_of
 from slopewise.effects.model import MeanModel
 from slopewise.notes import listing
 from slopewise.prose.effect_rows import effect_measure, effect_rows, effect_text
-from slopewise.prose.phrases import capitalised
+from slopewise.prose.phrases import capitalised, level_titles
 from slopewise.prose.side_by_side import side_by_side
 from slopewise.prose.tables import level_name, sentence
 from slopewise.prose.wording import Wording
@@ -80,4 +80,6 @@ def _rows(words: Wording, sides: Sequence[Association]) -> Iterator[list[str]]:
     whole = sides[-1].test.df > 1 or not lines
     tests = (("", p_value(found.test.p_value) if whole else "") for found in sides)
     yield [name, *(cell for pair in tests for cell in pair)]
-    yield from ([f"  {text}", *cells] for (text, _), cells in lines.items())
+    texts = [text for text, _ in lines]
+    titles = level_titles(texts, node, words.design.naming) if sides[-1].form == "factor" else {}
+    yield from ([f"  {titles.get(text, text)}", *cells] for (text, _), cells in lines.items())

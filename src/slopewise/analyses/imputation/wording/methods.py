@@ -11,9 +11,7 @@ from slopewise.notes import counted, listing
 from slopewise.prose.labels import label
 from slopewise.prose.phrases import MOST_LISTED
 
-ASSUMPTION = (
-    "missing at random: that the chance of a gap depended only on values that were observed"
-)
+ASSUMPTION = "missing at random: that their being missing depended only on what was observed"
 MODELS = {
     "normal": "linear regression",
     "matched": "linear regression with matched residuals",
@@ -36,10 +34,11 @@ def gaps_sentence(gaps: Gaps, naming: Naming) -> str:
     if not gaps.counts:
         return f"None of the {counted(gaps.rows, 'observation')} had a missing value."
     each = (f"{naming.label(name)} in {count:,}" for name, count in gaps.counts.items())
-    return (
-        f"Values were missing in {gaps.incomplete:,} of {gaps.rows:,} observations "
-        f"({percent(gaps.incomplete / gaps.rows)}): {listing(each, most=MOST_LISTED)}."
-    )
+    share = f"{gaps.incomplete:,} of {gaps.rows:,} observations"
+    share += f" ({percent(gaps.incomplete / gaps.rows)})"
+    if len(gaps.counts) == 1:
+        return f"Values of {naming.label(next(iter(gaps.counts)))} were missing in {share}."
+    return f"Values were missing in {share}: {listing(each, most=MOST_LISTED)}."
 
 
 def pooling_sentences(copies: Copies, gaps: Gaps | None, naming: Naming) -> Iterator[str]:
@@ -60,7 +59,7 @@ def pooling_sentences(copies: Copies, gaps: Gaps | None, naming: Naming) -> Iter
 
 
 def _drawing_sentences(copies: Copies, drawn: Drawn, naming: Naming) -> Iterator[str]:
-    within = f", separately within each arm of {label(copies.arms, naming)}" if copies.arms else ""
+    within = ", separately within each randomised group" if copies.arms else ""
     yield (
         f"They were imputed {len(copies):,} times by chained equations compatible with the "
         f"analysis model (Bartlett et al. 2015){within}, so that its outcome and all its terms "

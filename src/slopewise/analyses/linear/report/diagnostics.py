@@ -30,7 +30,7 @@ def verdict_sentences(checks: Checks) -> Iterator[str]:
         yield f"{sentence(_joined(found))}."
     elif not unknown and not problems:
         has_minor = any(one.verdict == "minor" for one in judgements.values())
-        departure = "important departure" if has_minor else "departure"
+        departure = "important departure" if has_minor else "evidence of departure"
         yield f"The residuals showed no {departure} from the model's assumptions."
     if unknown:
         yield f"There were too few observations to assess {listing(unknown)}."
