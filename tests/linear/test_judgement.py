@@ -165,7 +165,7 @@ def test_fragility_is_in_the_finding_and_results_with_no_offer_to_delete():
     assert "fragile: without row 130 alone" in found["finding"]
     assert "exclude" not in str(found["notes"])
     told = results("bwt ~ age * smoke", "example:birthwt")
-    assert "(p = 0.024 with row 130, and p = 0.080 without)" in told
+    assert "(p = 0.024 with it, and p = 0.080 without)" in told
 
 
 def test_the_screen_says_no_problem_found():

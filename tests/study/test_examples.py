@@ -90,6 +90,7 @@ def test_the_trial_accounts_for_everyone_and_quotes_its_sensitivity_analysis(res
     text = prose(papers["trial"])
     assert text.count("128 of the 154 assigned to placebo and 114 of the 158") == 1
     assert "one observation was an outlier (studentised residual 7.5)" in text
+    assert ". Values of one-year albumin were missing in 70 of 312 observations (22%)." in text
     assert "baseline bilirubin was 0.5 SD higher" in text
     without = sw.lm(
         "albumin1 ~ arm + albumin0 + age + sex + stage", FOLDER / "trial.csv", exclude=[153]
@@ -125,7 +126,7 @@ def test_levels_that_may_be_names_keep_their_case(levels, label):
 
 def test_word_keeps_rows_and_p_values_whole_and_a_note_with_its_table(papers):
     crowded = tables(papers["cohort"])[-1]
-    blocks = [Paragraph("It rose (p = 0.01)."), Heading("Tables", key="exhibits"), crowded]
+    blocks = [Paragraph("It rose (p = 0.01)."), Heading("Tables", new_page=True), crowded]
     xml = zipfile.ZipFile(io.BytesIO(word.file(Document("", blocks)))).read("word/document.xml")
     before, _, last_row = xml.decode().rpartition("<w:tr>")
     assert "p\u00a0=\u00a00.01" in before

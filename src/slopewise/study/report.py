@@ -45,7 +45,9 @@ def report_document(
     for heading, content in sections:
         blocks += [heading, *content] if content else []
     if paper.results:
-        blocks.append(Heading("Supplement: findings, checks and code", key="supplement", new_page=True))
+        blocks.append(
+            Heading("Supplement: findings, checks and code", key="supplement", new_page=True)
+        )
     for number, part in parts.items():
         if left := paper.left[number]:
             blocks += [Heading(part.title, 2), *(_demoted(block, 2) for block in left)]

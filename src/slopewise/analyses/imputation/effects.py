@@ -215,7 +215,8 @@ class PooledEffects:
                 yield sentence
         for title, own in each.items():
             if apart := [text for text in own if not all(text in some for some in each.values())]:
-                yield f"For {title}, {apart[0][0].lower()}{apart[0][1:]}"
+                is_named = apart[0].startswith(f"Values of {title} were")
+                yield apart[0] if is_named else f"For {title}, {apart[0][0].lower()}{apart[0][1:]}"
                 yield from apart[1:]
         request = self.request
         if request.impute and (request.groups or request.curve or request.subgroup):

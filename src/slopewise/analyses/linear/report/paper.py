@@ -28,7 +28,7 @@ from slopewise.analyses.linear.wording.remedies import (
 )
 from slopewise.analyses.linear.wording.validation import validation_methods, validation_results
 from slopewise.document.numbers import brief, fixed, p_equals, percent
-from slopewise.notes import counted, listing
+from slopewise.notes import counted
 from slopewise.prose.calibration import calibration_methods, calibration_results
 from slopewise.prose.labels import column_labels, label, unit
 from slopewise.prose.meaning import effects_text, is_short
