@@ -84,7 +84,7 @@ def test_a_logged_outcome_gives_ratios_and_a_logged_exposure_doublings(trial):
 def test_a_bend_reaches_the_finding(trial):
     found = sw.effect(trial, outcome="after", exposure="age", adjust="before + arm", curve=True)
     assert "is curved, adjusted for before and arm (non-linearity p" in found.finding
-    assert "one slope describes it only on average" in results(found)
+    assert "one slope describes the association only on average" in results(found)
 
 
 def test_subgroups_are_quoted_only_after_a_clear_interaction(trial):

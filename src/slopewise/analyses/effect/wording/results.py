@@ -211,7 +211,8 @@ def curve_sentences(voice: Voice) -> Iterator[str]:
         )
         yield (
             f"Compared with the median {voice.exposure} ({voice.value(exposure, curve.median)}), "
-            f"the {voice.kind} was {in_full(ends)}, so one slope describes it only on average."
+            f"the {voice.kind} was {in_full(ends)}, so one slope describes the "
+            f"{voice.relation} only on average."
         )
 
 

@@ -229,7 +229,8 @@ def _adjusted_note(voices: Sequence[Voice]) -> str:
 
 
 def _shape_notes(voices: Sequence[Voice]) -> Iterator[str]:
-    if voices[0].found.grouped:
+    if grouped := voices[0].found.grouped:
+        yield f"Q1 to Q{len(grouped.groups)} are quantile groups, each with its range."
         yield "The trend test gives each observation its group's median."
     if any(voice.is_ratio for voice in voices) and voices[1:]:
         yield "Ratios compare geometric means."
