@@ -48,6 +48,8 @@ class FitKeywords(DataKeywords, total=False):
     sums: Any
     at: Any
     inverse: Any
+    calibrate: Any
+    unknown: Any
     exposure: Any
     randomised: Any
     per: Any
@@ -173,6 +175,8 @@ class CurveKeywords(DataKeywords, total=False):
     intervals: Any
     at: Any
     inverse: Any
+    calibrate: Any
+    unknown: Any
     each: Any
 
 

@@ -1,4 +1,4 @@
-"""How every result is shown, drawn and written. A result's class takes these as its methods.
+"""How every result is shown, drawn and written.
 
 Python's users read keywords where the command line's read flags.
 """
@@ -76,6 +76,16 @@ def write_report(document: Document, path: PathLike, inputs: Iterable[object]) -
     with ExitStack() as stack:
         for target, content in files_for(document, Path(path)).items():
             stack.enter_context(replacing(target, inputs)).write_bytes(content)
+
+
+class Presented:
+    """The methods that every result has."""
+
+    __repr__ = as_text
+    _repr_html_ = as_html
+    figures = property(figure_names)
+    plot = plot
+    report = report
 
 
 @dataclass(frozen=True, eq=False, repr=False)

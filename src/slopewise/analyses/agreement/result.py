@@ -16,7 +16,7 @@ from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.notes import Note
 from slopewise.prose.tables import notes_section
-from slopewise.results import output
+from slopewise.results.output import Presented
 from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.tables.source import Table
@@ -39,14 +39,8 @@ def run(request: AgreeRequest, table: Table | None = None) -> "Agreement":
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Agreement:
+class Agreement(Presented):
     compared: Compared
-
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
 
     @property
     def request(self) -> AgreeRequest:

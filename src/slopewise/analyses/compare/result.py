@@ -16,8 +16,7 @@ from slopewise.document.gallery import Gallery
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.notes import Note
-from slopewise.results import output
-from slopewise.results.output import Page
+from slopewise.results.output import Page, Presented
 from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.tables.source import Table
@@ -54,14 +53,9 @@ def run(request: CompareRequest, table: Table | None = None) -> "Comparison":
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Presented):
     compared: ComparedModels
 
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
     gallery = Gallery()
 
     @property

@@ -18,8 +18,7 @@ from slopewise.document.gallery import Gallery
 from slopewise.notes import Note
 from slopewise.numerics.arrays import Floats
 from slopewise.request.options import items
-from slopewise.results import output
-from slopewise.results.output import Page
+from slopewise.results.output import Page, Presented
 from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.tables.source import Table
@@ -49,16 +48,10 @@ def run(request: CorrRequest, table: Table | None = None) -> "Correlations":
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Correlations:
+class Correlations(Presented):
     """Tables are polars frames, with null where a value does not exist."""
 
     correlated: Correlated
-
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
 
     @property
     def request(self) -> CorrRequest:

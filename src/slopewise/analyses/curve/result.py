@@ -24,10 +24,11 @@ from slopewise.effects.inverse import invert
 from slopewise.effects.prediction import Predicted
 from slopewise.errors import SlopewiseError
 from slopewise.notes import Note
-from slopewise.results import output, saving
+from slopewise.results import saving
 from slopewise.results.asking import outcomes_in
 from slopewise.results.labelled import by_row, by_term, by_terms
 from slopewise.results.noted import NotedFrame, noted
+from slopewise.results.output import Presented
 from slopewise.results.plain import estimate_frame, plain
 from slopewise.results.report import Report
 from slopewise.results.result import SavedParts
@@ -52,16 +53,11 @@ def run(request: CurveRequest, table: Table | None = None) -> "CurveFit":
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CurveFit:
+class CurveFit(Presented):
     """A fitted curve. Tables are polars frames, with null where a value does not exist."""
 
     answers: CurveAnswers
 
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
     predict = saving.predict
     save = saving.save
 
@@ -185,17 +181,11 @@ class CurveFit:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CheckedCurve:
+class CheckedCurve(Presented):
     """A curve with its checks. It prints as `slopewise curve` does."""
 
     unchecked: CurveFit
     checks: CurveChecks
-
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
 
     @property
     def request(self) -> CurveRequest:

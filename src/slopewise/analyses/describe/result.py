@@ -17,8 +17,7 @@ from slopewise.mentions import Mention, as_flag, as_keyword, worded
 from slopewise.notes import Note
 from slopewise.prose.columns import columns_of, summary_text, type_name
 from slopewise.request.describe import DescribeRequest
-from slopewise.results import output
-from slopewise.results.output import PathLike
+from slopewise.results.output import PathLike, Presented
 from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.tables.source import Table
@@ -55,17 +54,12 @@ def run(request: DescribeRequest, table: Table | None = None) -> "Description":
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Description:
+class Description(Presented):
     """What a table holds. Dates' numbers are days since 1970-01-01."""
 
     request: DescribeRequest
     described: inventory.Described
 
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
     finding = None
 
     @property

@@ -14,8 +14,7 @@ from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.notes import Note
-from slopewise.results import output
-from slopewise.results.output import Page
+from slopewise.results.output import Page, Presented
 from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.results.result import is_checkable
@@ -37,17 +36,11 @@ def run(request: EachRequest, table: Table | None = None) -> "Each":
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Each:
+class Each(Presented):
     """Tables start with a `level` column, and `[level]` gives that level's own result."""
 
     apart: Apart
     checked: screen.Checked | None = None
-
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
 
     @property
     def request(self) -> EachRequest:

@@ -19,7 +19,7 @@ from slopewise.analyses.linear import records as linear_records
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.notes import Note, distinct
-from slopewise.results import output
+from slopewise.results.output import Presented
 from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.tables.source import Table
@@ -43,19 +43,13 @@ def run(request: EffectRequest, table: Table | None = None) -> "Effects":
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Effects:
+class Effects(Presented):
     """`checked` is empty until `check()` is called. A `caution` closes the Finding."""
 
     study: Study
     voices: Sequence[Voice]
     checked: Checked = field(default_factory=dict)
     caution: str = ""
-
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
 
     @property
     def request(self) -> EffectRequest:

@@ -29,7 +29,7 @@ from slopewise.prose.methods import closing_sentence, data_sentences
 from slopewise.prose.paper_results import sample_sentence
 from slopewise.prose.phrases import finding_paragraph
 from slopewise.prose.tables import notes_section
-from slopewise.results import output
+from slopewise.results.output import Presented
 from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.tables import source
@@ -52,19 +52,13 @@ def _tests(models: Sequence[Estimator]) -> list[FTest | None]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PooledComparison:
+class PooledComparison(Presented):
     """The models share imputations that suit them all. Each test is against the model before."""
 
     request: PooledCompareRequest
     pooled: Sequence[PooledModel]
     tests: Sequence[FTest | None]
     notes: tuple[Note, ...]
-
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
 
     @property
     def finding(self) -> str:

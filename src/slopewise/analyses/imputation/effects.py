@@ -35,7 +35,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.notes import Note
 from slopewise.prose.tables import notes_section
-from slopewise.results import output
+from slopewise.results.output import Presented
 from slopewise.results.plain import ESTIMATE_COLUMNS, plain
 from slopewise.results.report import Report
 from slopewise.tables.source import Table, pieces_of
@@ -69,17 +69,11 @@ def _fit(plan: Plan, pair: Pair, request: FitRequest) -> PooledModel:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PooledEffects:
+class PooledEffects(Presented):
     """As `Effects`, with an account of the gaps. `check()` checks each last model's first copy."""
 
     plain_effects: Effects
     is_checked: bool = False
-
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
 
     @cached_property
     def effects(self) -> Effects:

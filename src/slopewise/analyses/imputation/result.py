@@ -22,8 +22,9 @@ from slopewise.document.gallery import Gallery
 from slopewise.effects.answers import Answers, answer
 from slopewise.effects.prediction import Predicted
 from slopewise.notes import Note
-from slopewise.results import asking, output, saving
+from slopewise.results import asking, saving
 from slopewise.results.labelled import by_term, by_terms
+from slopewise.results.output import Presented
 from slopewise.results.plain import plain
 from slopewise.results.records import answers_record, model_record
 from slopewise.results.report import Report
@@ -38,17 +39,12 @@ def run(request: PooledRequest, table: Table | None = None) -> "PooledFit":
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PooledFit:
+class PooledFit(Presented):
     """A linear model pooled over imputations. `check()` adds `checks`, of the first copy."""
 
     answers: PooledAnswers
     checks: Checks | None = None
 
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
     predict = saving.predict
     save = saving.save
     means = asking.means

@@ -29,9 +29,9 @@ from slopewise.mentions import Mention
 from slopewise.notes import Note, distinct
 from slopewise.prose.finding import finding_text
 from slopewise.request.model import TWO_SIDED_BOUND
-from slopewise.results import asking, output, saving
+from slopewise.results import asking, saving
 from slopewise.results.labelled import by_row, by_term, by_terms
-from slopewise.results.output import Page
+from slopewise.results.output import Page, Presented
 from slopewise.results.plain import estimate_frame, plain
 from slopewise.results.report import Report
 from slopewise.results.result import SavedParts
@@ -73,16 +73,11 @@ def run(request: FitRequest, table: Table | None = None) -> "Fit":
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(Presented):
     """A fitted linear model. Tables are polars frames, with null where a value does not exist."""
 
     answers: FitAnswers
 
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
     predict = saving.predict
     save = saving.save
     means = asking.means
@@ -244,17 +239,11 @@ class Fit:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CheckedFit:
+class CheckedFit(Presented):
     """A fit with its checks. It prints as `slopewise fit` does."""
 
     unchecked: Fit
     checks: Checks
-
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
 
     @property
     def request(self) -> FitRequest:

@@ -16,8 +16,9 @@ from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.effects.prediction import Predicted
 from slopewise.notes import Note
-from slopewise.results import output, saving
+from slopewise.results import saving
 from slopewise.results.labelled import by_term
+from slopewise.results.output import Presented
 from slopewise.results.plain import ESTIMATE_COLUMNS, plain
 from slopewise.results.report import Report
 from slopewise.results.result import SavedParts
@@ -29,16 +30,11 @@ def run(request: PenalisedRequest, table: Table | None = None) -> "PenalisedFit"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PenalisedFit:
+class PenalisedFit(Presented):
     """A ridge, lasso or elastic-net fit. Tables are polars frames."""
 
     answers: PenalisedAnswers
 
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
     predict = saving.predict
     save = saving.save
 

@@ -13,7 +13,7 @@ from slopewise.document.blocks import Block, Document, Heading, Paragraph
 from slopewise.document.gallery import Gallery, Picture
 from slopewise.notes import Note
 from slopewise.prose.phrases import finding_paragraph
-from slopewise.results import output
+from slopewise.results.output import Presented
 from slopewise.results.report import Report
 from slopewise.tables.source import Table
 
@@ -35,15 +35,9 @@ def run(request: PowerRequest, table: Table | None = None) -> "Power":
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Power:
+class Power(Presented):
     plan: Plan
     notes: tuple[Note, ...] = ()
-
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
 
     @property
     def request(self) -> PowerRequest:

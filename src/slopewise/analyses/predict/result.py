@@ -23,7 +23,7 @@ from slopewise.prose.phrases import finding_paragraph
 from slopewise.prose.predictions import MOST_ROWS, prediction_blocks, prediction_document
 from slopewise.prose.tables import notes_section
 from slopewise.request.folders import named_from
-from slopewise.results import output
+from slopewise.results.output import Presented
 from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.tables.source import Table
@@ -46,18 +46,12 @@ def scored_result(model: Predictor, request: SavedModelRequest) -> "PredictionRe
 
 
 @dataclass(eq=False, repr=False)
-class PredictionResult:
+class PredictionResult(Presented):
     """The rows are read when first needed. Only those that will be shown are kept."""
 
     asked: SavedModelRequest
     stream: Predictions
     _read: Predicted | None = None
-
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
 
     @cached_property
     def _scoring(self) -> Scored | Note | None:

@@ -20,8 +20,7 @@ from slopewise.analyses.teaching.request import SECRET_DIGITS, ClassSetRequest
 from slopewise.document.blocks import Action, Block, Document, Heading, Paragraph, Strong
 from slopewise.document.gallery import Gallery
 from slopewise.notes import Note, counted
-from slopewise.results import output
-from slopewise.results.output import Page
+from slopewise.results.output import Page, Presented
 from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.tables.source import Table
@@ -48,17 +47,12 @@ def _different_problems(request: ClassSetRequest) -> Iterator[Problem]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ClassSet:
+class ClassSet(Presented):
     """`report(path)` writes the students' sheets. All else here is for the teacher."""
 
     request: ClassSetRequest
     problems: dict[int, Problem]
 
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
     finding = None
     gallery = Gallery()
     notes: ClassVar[tuple[Note, ...]] = ()

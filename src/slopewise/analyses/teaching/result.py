@@ -20,8 +20,7 @@ from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.notes import Note
 from slopewise.request.options import fresh_seed
-from slopewise.results import output
-from slopewise.results.output import Page
+from slopewise.results.output import Page, Presented
 from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.tables.source import Table
@@ -63,14 +62,9 @@ def run_exercise(request: ExerciseRequest, table: Table | None = None) -> "Exerc
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Simulation:
+class Simulation(Presented):
     result: simulation.Simulated
 
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
     finding = None
 
     @property
@@ -141,17 +135,12 @@ class Simulation:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Exercise:
+class Exercise(Presented):
     """It prints as the problem alone. `key()` gives the answers. `request` has the seed."""
 
     request: ExerciseRequest
     problem: Problem
 
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
     finding = None
     gallery = Gallery()
     notes: ClassVar[tuple[Note, ...]] = ()

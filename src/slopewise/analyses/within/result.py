@@ -20,8 +20,9 @@ from slopewise.document.gallery import Gallery
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.notes import Note
-from slopewise.results import asking, output
+from slopewise.results import asking
 from slopewise.results.labelled import by_row, by_term, by_terms
+from slopewise.results.output import Presented
 from slopewise.results.plain import estimate_frame, plain
 from slopewise.results.records import answers_record, model_record
 from slopewise.results.report import Report
@@ -52,18 +53,13 @@ def _anova(model: WithinModel, kind: int) -> list[AnovaRow]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class WithinFit:
+class WithinFit(Presented):
     """A linear model with an absorbed intercept for each level. `check()` adds `checks`."""
 
     answers: WithinAnswers
     asked_anova: list[AnovaRow] | None = None
     checks: WithinChecks | None = None
 
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
     means = asking.means
     contrasts = asking.contrasts
     slopes = asking.slopes

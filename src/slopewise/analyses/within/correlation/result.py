@@ -13,7 +13,7 @@ from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery, Picture
 from slopewise.notes import Note
 from slopewise.prose.tables import notes_section
-from slopewise.results import output
+from slopewise.results.output import Presented
 from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.tables.source import Table
@@ -24,14 +24,8 @@ def run(request: WithinCorrRequest, table: Table | None = None) -> "WithinCorrel
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class WithinCorrelations:
+class WithinCorrelations(Presented):
     correlated: WithinCorrelated
-
-    __repr__ = output.as_text
-    _repr_html_ = output.as_html
-    figures = property(output.figure_names)
-    plot = output.plot
-    report = output.report
 
     @property
     def request(self) -> WithinCorrRequest:
