@@ -1,4 +1,4 @@
-"""Other features of a linear fit, and awkward shapes, beside the usual Python way."""
+"""Other features of a linear fit, and awkward shapes. The Rscript on PATH needs fixest."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -7,19 +7,11 @@ import numpy as np
 import polars as pl
 
 import slopewise as sw
-from benchmarks.harness import Race, formula_for, numeric_frame
+from benchmarks.harness import Race, fastest, formula_for, numeric_frame, with_factors
+from benchmarks.linear import absorbing, fixed_effects_peers, polars_ds
 
 SIZES = (300, 300_000)
-
-
-def with_factors(frame, **levels):
-    rng = np.random.default_rng(3)
-    return frame.with_columns(
-        pl.Series(name, [f"{name}{k}" for k in range(count)]).gather(
-            rng.integers(count, size=frame.height)
-        )
-        for name, count in levels.items()
-    )
+ONE_CALL = 1 / 1.2
 
 
 def ols(formula, table, **options):
@@ -44,10 +36,6 @@ def questions_at(rows):
             lambda: sw.compare([small, formula], frame).models,
             lambda: sm.stats.anova_lm(ols(small, table), ols(formula, table)),
         ),
-        "Clusters of 3 to 5 rows": (
-            lambda: sw.lm(formula, frame, cluster="site").coefficients,
-            lambda: ols(formula, table, cov_type="cluster", cov_kwds={"groups": codes}).bse,
-        ),
         "Spline": (lambda: sw.lm(spline, frame).coefficients, lambda: ols(spline, table).bse),
         "Predict": (
             lambda: ours.predict(frame),
@@ -61,6 +49,17 @@ def questions_at(rows):
     for title, (work, peer) in races.items():
         yield Race(f"{title}: {rows:,} rows", work, "statsmodels", peer, 2)
 
+    def clustered():
+        return ols(formula, table, cov_type="cluster", cov_kwds={"groups": codes}).bse
+
+    with fixed_effects_peers(frame, formula, cluster="site") as peers:
+        yield Race(
+            f"Clusters of 3 to 5 rows: {rows:,} rows",
+            lambda: sw.lm(formula, frame, cluster="site").coefficients,
+            *fastest(peers | {"statsmodels": clustered}),
+            2,
+        )
+
 
 def questions():
     for rows in SIZES:
@@ -68,35 +67,23 @@ def questions():
 
 
 def shapes():
-    import pyfixest
-
-    frame = with_factors(numeric_frame(500_000, 3), a=2_000)
-    table = frame.to_pandas()
-    yield Race(
-        "2,000 levels: 500k rows",
-        lambda: sw.lm("y ~ x0 + x1 + x2 + a", frame).coefficients,
-        "pyfixest, absorbing them",
-        lambda: pyfixest.feols("y ~ x0 + x1 + x2 | a", table, vcov="iid").se(),
-        1 / 1.2,
-    )
+    yield from absorbing(500_000, 3, {"a": 2_000}, ONE_CALL)
     rng = np.random.default_rng(4)
     gappy = pl.DataFrame(
         cells.set(pl.Series(rng.random(len(cells)) < 0.04), None)
         for cells in numeric_frame(500_000, 20)
     )
-    formula, holed = formula_for(gappy), gappy.to_pandas()
+    formula = formula_for(gappy)
     yield Race(
         "Half the rows incomplete: 500k × 20",
         lambda: sw.lm(formula, gappy).coefficients,
-        "statsmodels",
-        lambda: ols(formula, holed).bse,
-        2,
+        "polars-ds",
+        polars_ds(gappy, null_policy="skip"),
+        ONE_CALL,
     )
 
 
 def workbook():
-    import pandas as pd
-
     frame = numeric_frame(20_000, 8)
     with TemporaryDirectory() as folder:
         path, formula = Path(folder, "data.xlsx"), formula_for(frame)
@@ -104,9 +91,9 @@ def workbook():
         yield Race(
             "Workbook: 20k × 8",
             lambda: sw.lm(formula, path).coefficients,
-            "pandas + statsmodels",
-            lambda: ols(formula, pd.read_excel(path)).bse,
-            2,
+            "polars + polars-ds",
+            lambda: polars_ds(pl.read_excel(path))(),
+            ONE_CALL,
         )
 
 

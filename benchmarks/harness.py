@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+import timeit
 from collections.abc import Callable
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -57,6 +58,16 @@ def times(race, seconds=3.0):
     return best
 
 
+def fastest(peers):
+    """The name and the work of whichever of these peers is quickest once warm."""
+
+    def seconds(name):
+        return min(timeit.repeat(peers[name], repeat=3, number=1))
+
+    name = min(peers, key=seconds)
+    return name, peers[name]
+
+
 def process(*command):
     """Work that runs a whole command."""
     return lambda: subprocess.run(command, check=True, capture_output=True)
@@ -89,6 +100,16 @@ def numeric_frame(rows, columns, seed=0):
         data[f"x{k}"] = rng.normal(size=rows) + 0.6 * shared + rng.uniform(2, 20)
         y += rng.normal() * data[f"x{k}"]
     return pl.DataFrame({"y": y, **data})
+
+
+def with_factors(frame, **levels):
+    """Text columns with so many levels each, which shift the outcome."""
+    rng = np.random.default_rng(3)
+    for name, count in levels.items():
+        codes = rng.integers(count, size=frame.height)
+        labels = pl.Series(name, [f"{name}{k:03}" for k in range(count)]).gather(codes)
+        frame = frame.with_columns(labels, y=pl.col("y") + rng.normal(size=count)[codes])
+    return frame
 
 
 def formula_for(frame):

@@ -23,7 +23,7 @@ def require_one_copy(request: Request, table: Table, in_condition: Collection[st
     """A request that names the column in an option, or `in_condition`, knows what it is."""
     if type(request) is Request or request.command == "predict":  # they only take rows one by one
         return
-    for column in (name for name in COPY_COLUMNS if table.find(name) == name):
+    for column in filter(table.names.__contains__, COPY_COLUMNS):
         options = [getattr(request, name, None) for name in ("imputations", "each", "by")]
         if column in (table.find(name) for name in (*options, *in_condition) if name):
             continue

@@ -46,7 +46,7 @@ class Indicators:
         """`totals` for each of several columns, side by side."""
         count, height = columns.shape
         is_plain = not isinstance(columns, Twofold) and count > _FEW_COLUMNS
-        if is_plain and len(self.at) <= _FEW_LEVELS:
+        if is_plain and len(self.at) <= min(_FEW_LEVELS, count / 2):
             filled = self.codes == np.arange(len(self.at))[:, None]
             ones = filled.astype(float) if self.values is None else filled * rounded(self.values)
             return _dot(ones, rounded(columns))
