@@ -33,7 +33,7 @@ from slopewise.study.settings import OF_COLUMN
 from slopewise.study.study import Study
 from slopewise.tables.opening import open_table
 from slopewise.tables.scan import scan
-from slopewise.tables.source import Block, Table
+from slopewise.tables.source import CELLS_PER_PIECE, Block, Table
 
 MOST_CATEGORIES = 500
 ROW_CHOICES = ("where", "exclude")
@@ -85,6 +85,12 @@ class Dataset:
     def is_table(self) -> bool:
         """Whether it is more than typed numbers or sums, which only a few analyses take."""
         return self.has_rows and not self.study.is_typed
+
+    @property
+    def is_small(self) -> bool:
+        """Too small for threads to repay the cost of waking them."""
+        rows = self.whole.census.n if isinstance(self.whole, Described) else 0
+        return rows * len(self.columns) <= CELLS_PER_PIECE
 
     @property
     def title(self) -> str:

@@ -12,6 +12,11 @@ class Memo:
         self._kinds: dict[str, dict[str, Any]] = {}
         self._lock = Lock()
 
+    def copy(self) -> "Memo":
+        other = Memo()
+        other._kinds = {kind: dict(kept) for kind, kept in self._kinds.items()}
+        return other
+
     def recall(self, kind: str, key: object, make: Callable[[], Value], most: int = 2) -> Value:
         """`key` is plain values. Only the `most` recently used of each kind are kept."""
         text = repr(key)

@@ -1,6 +1,7 @@
 """Running one analysis of a study, so that a refused question costs only its own answer."""
 
 from collections.abc import Collection, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -10,6 +11,7 @@ from slopewise.app.forms import key_for, options_for
 from slopewise.app.refusals import attempt
 from slopewise.document.blocks import Action, Document
 from slopewise.errors import SlopewiseError
+from slopewise.numerics.threads import one_blas_thread
 from slopewise.results.result import Result, is_checkable
 from slopewise.study.checking import Checker, Ready
 from slopewise.study.mistakes import StudyError
@@ -78,7 +80,8 @@ def _answer(dataset: Dataset, entry: Options) -> Answer | StudyError:
         checked = result.check() if is_checkable(result) else result
         return Answer(entry, result, checked, checked.document())
 
-    found = attempt(answer)
+    with one_blas_thread() if dataset.is_small else nullcontext():
+        found = attempt(answer)
     if isinstance(found, SlopewiseError) and not isinstance(found, StudyError):
         return checker.blamed(found, 0)
     return found

@@ -18,7 +18,6 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from slopewise.app import downloads, uploads
 from slopewise.app.jobs import Cancelled
-from slopewise.app.memo import Memo
 from slopewise.app.refusals import attempt, sound
 from slopewise.app.screens import frame, table
 from slopewise.app.screens.documents import message_html
@@ -78,7 +77,7 @@ class Tabs:
             if timer := self._ends.pop(asked, None):
                 timer.cancel()
             return asked
-        name, work = secrets.token_urlsafe(16), replace(self.first.work, memo=Memo())
+        name, work = secrets.token_urlsafe(16), replace(self.first.work, memo=self.first.work.memo.copy())
         state = replace(self.first, work=work, notice=_GONE if asked else None)
         self.by_name[name] = Tab(state, Path(mkdtemp(dir=self.folder)))
         return name

@@ -38,7 +38,9 @@ def opening_file(state: State, path: Path, parent: Path) -> State:
 def opening(state: State, new: Work) -> State:
     """A corrected copy keeps the settings, and other data keeps none. The user can overrule it."""
     old, fresh = state.work, _begun(new)
-    kept = likeness.on_data_of(old, new) if _has_settings(old) and not new.dataset.example else None
+    kept = None
+    if _has_settings(old) and not new.dataset.example:
+        kept = likeness.on_data_of(old, new)
     if kept is not None and likeness.is_copy(old.dataset, kept.dataset):
         text = "This looks like a corrected copy, so your settings and analyses are kept."
         if lost := sorted(likeness.numbered_rows(old) - likeness.numbered_rows(kept)):
