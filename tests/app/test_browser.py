@@ -123,6 +123,15 @@ def test_a_teacher_gets_a_problem_and_its_key_with_no_data(user):
     user.press("Take away")
     assert "slope" in prose_of(user.download("key"))
 
+    user.press("Analyse")
+    user.unfold("class")
+    user.enter("Students", "3")
+    seed = user.control("Seed").input_value()
+    user.press("Take away")
+    assert len(seed) > 15
+    assert seed not in prose_of(user.download(".docx"))
+    assert seed in prose_of(user.download("key"))
+
 
 def test_predictions_follow_their_inputs_and_a_file_can_be_predicted(user):
     user.example("birthwt")

@@ -141,6 +141,18 @@ def test_a_copy_keeps_a_rows_settings_only_while_that_row_is_the_same(births, up
     assert "row 150" in copy.notice.text
 
 
+def test_columns_that_share_a_name_are_told_apart_in_a_copy_too(upload):
+    rows = "a,b,b\n1,2,3\n2,4,1\n3,5,9\n4,1,1\n"
+    state = after(upload(State(), rows), ("follow", "rename", "3=c"), ("formula", "", "a ~ c"))
+    assert upload(state, rows + "5,2,2\n").work.answer.result.n == 5
+
+
+def test_an_option_that_a_variant_lacks_is_flagged_with_the_reason(births):
+    state = after(births, ("option", "validate", True), ("option", "within", "ftv"))
+    assert "own intercept" in str(state.work.outcome().flagged["validate"])
+    assert state.work.answer.result.request.within == "ftv"
+
+
 def test_a_labelled_column_can_be_recoded(upload, tmp_path):
     import pyreadstat
 

@@ -143,6 +143,12 @@ class Dataset:
         """As the file has it, with nothing said of its rows or columns."""
         return replace(self, study=self._without((*ROW_CHOICES, "derive", *OF_COLUMN)))
 
+    @cached_property
+    def unedited(self) -> "Dataset":
+        """The file's own cells, under the user's names for its columns."""
+        edits = (name for name in OF_COLUMN if name != "rename")
+        return replace(self, study=self._without((*ROW_CHOICES, "derive", *edits)))
+
     @property
     def own_naming(self) -> Naming:
         """The labels and units that came with the data."""

@@ -1,14 +1,17 @@
 """A study's analyses as plain values: starting one, and following changes to the columns."""
 
 import re
+import secrets
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from slopewise.analyses import registry
 from slopewise.analyses.analysis import Analysis
 from slopewise.app import picking
 from slopewise.app.dataset import Dataset
 from slopewise.app.forms import ANALYSES, arguments_of, form_of, key_for, offered_as, options_for
+from slopewise.app.refusals import attempt
 from slopewise.errors import SlopewiseError
 from slopewise.formula.parser import parse_expression, parse_formula
 from slopewise.formula.syntax import PLAIN_NAME, Call, Name, Node, Sum, names_in, spell, spell_name
@@ -20,6 +23,7 @@ from slopewise.study.settings import Options, takes_data
 _TOKEN = re.compile(
     rf""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\d[\w.]*|(`(?:[^`\\]|\\.)*`|(?>{PLAIN_NAME})(?!\s*\())"""
 )
+_LONG_SEED = 10**18  # up to nine times this fits in a study file's integers
 _WITHOUT_COLUMNS = ("command", "title")
 
 
@@ -90,8 +94,23 @@ def as_kind(entry: Options, kind: Analysis, dataset: Dataset) -> Options:
         if name in old and _is_alike(old[name], offered.get(name)):
             new.setdefault(key, value)
     if not takes_data(kind.request):
-        return new | ({"seed": fresh_seed()} if "seed" in specs else {})
+        return seeded(new)
     return {key: value for key, value in (new | _stated(entry, kind, dataset)).items() if value}
+
+
+def seeded(entry: Options) -> Options:
+    """One that makes its own data keeps a seed, so that its sheets and their key always match.
+
+    The seed is short, unless the analysis wants one that nobody could guess.
+    """
+    request = offered_as(entry).request
+    if takes_data(request) or "seed" not in request.options():
+        return entry
+    entry = {**entry, "seed": entry.get("seed", fresh_seed())}
+    found = attempt(lambda: registry.request_from({k: v for k, v in entry.items() if k != "title"}))
+    if isinstance(found, SlopewiseError) and found.option == "seed":
+        return {**entry, "seed": _LONG_SEED + secrets.randbelow(8 * _LONG_SEED)}
+    return entry
 
 
 def _is_alike(one: Option, other: Option | None) -> bool:

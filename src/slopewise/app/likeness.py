@@ -26,7 +26,7 @@ def on_data_of(old: Work, new: Work) -> Work | None:
         data = {name: value for name, value in data.items() if name not in READING}
     study = replace(old.study, data=data | dict(new.study.data), checksums={})
     moved = replace(old, study=study, folder=new.folder, other_sheets=new.other_sheets)
-    before, after = old.dataset.bare, moved.dataset.bare
+    before, after = old.dataset.unedited, moved.dataset.unedited
     if after.refusal or not before.columns.keys() <= after.columns.keys():
         return None
     moved = _with_unchanged_rows(moved, before, after)
@@ -38,7 +38,7 @@ def is_copy(old: Dataset, new: Dataset) -> bool:
     if not old.has_rows:
         was, now = (dict(getattr(one.settings, "sums", None) or ()) for one in (old, new))
         return sum(was.get(name) != value for name, value in now.items()) <= _MOST_SLIPS
-    names = list(old.bare.columns)[:_COLUMNS_COMPARED]
+    names = list(old.unedited.columns)[:_COLUMNS_COMPARED]
     pairs = zip(_first_cells(old, names), _first_cells(new, names), strict=False)
     shares = [SequenceMatcher(None, a, b, autojunk=False).ratio() for a, b in pairs]
     return bool(shares) and fmean(shares) >= _ALIKE
@@ -64,7 +64,9 @@ def _suffix(work: Work) -> str:
 
 
 def _first_cells(dataset: Dataset, names: Sequence[str]) -> list[tuple[str, ...]]:
-    rows = dataset.bare.grid.rows(0, _ROWS_COMPARED, names)
+    rows = attempt(lambda: dataset.unedited.grid.rows(0, _ROWS_COMPARED, names))
+    if isinstance(rows, SlopewiseError):
+        return []
     return list(zip(*(row.cells for row in rows), strict=True))
 
 

@@ -73,6 +73,8 @@ def _answer(dataset: Dataset, entry: Options) -> Answer | StudyError:
 
     def answer() -> Answer:
         if not isinstance(ready := checker.check(0), Ready):
+            if ready[0].key[-1] in registry.choose(entry["command"], entry)[0].request.lacks:
+                registry.request_from({**entry, "data": dataset.file})  # which says why it does
             raise ready[0]
         if any(one not in (None, ready.request.located) for one in ready.request.inputs):
             raise SlopewiseError("The app reads only the data that you open in it.")

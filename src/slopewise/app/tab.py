@@ -14,8 +14,9 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from slopewise.app import actions
 from slopewise.app.jobs import Cancelled, Jobs
+from slopewise.app.refusals import attempt
 from slopewise.app.screens import frame
-from slopewise.app.state import Event, Notice, State
+from slopewise.app.state import Event, Notice, Refused, State
 from slopewise.errors import SlopewiseError
 
 _PULSE = 0.25  # seconds between reports of progress
@@ -65,15 +66,19 @@ class Tab:
             state = await self._applied(self.state, await self._events.get())
             while not self._events.empty():
                 state = await self._applied(state, self._events.get_nowait())
-            while True:
-                try:
-                    page = await self.jobs.run(partial(frame.page, state))
-                    break
-                except Cancelled:
-                    state = replace(state, paused=True)
-            self.state = state
+            self.state, page = await self._drawn(state)
             self._delete_unused()
             await self._send({"page": page})
+
+    async def _drawn(self, state: State) -> tuple[State, str]:
+        try:
+            page = await self.jobs.run(partial(attempt, partial(frame.page, state)))
+        except Cancelled:
+            return await self._drawn(replace(state, paused=True))
+        if isinstance(page, SlopewiseError):  # what was shown last can be shown again
+            state = replace(self.state, serial=state.serial, refused=Refused(Event(""), page))
+            return state, await self.jobs.run(partial(frame.page, state))
+        return state, page
 
     async def _applied(self, state: State, event: Event | None) -> State:
         if event is None:

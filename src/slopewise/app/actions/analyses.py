@@ -66,7 +66,8 @@ def _spec(work: Work, name: str) -> Option:
 
 @ACTIONS.of_work
 def _option(work: Work, name: str, typed: str | bool) -> Work:
-    return work.with_options(**{key_for(name): value_from(_spec(work, name), typed)})
+    after = work.with_options(**{key_for(name): value_from(_spec(work, name), typed)})
+    return after if name == "seed" and typed else after.with_entry(entries.seeded(after.entry))
 
 
 @ACTIONS.of_work
