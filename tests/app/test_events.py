@@ -205,6 +205,13 @@ def test_downloads(births, tmp_path):
     assert str(births.work.folder) not in text
 
 
+def test_a_report_of_several_analyses_keeps_a_class_sets_seed_secret(births):
+    state = after(births, ("add", "", "exercise"), ("option", "students", "2"))
+    blocks = downloads.report(state).blocks
+    assert "Student" in repr(blocks)
+    assert str(state.work.entry["seed"]) not in repr(blocks)
+
+
 def saved_work(study, members=(), **manifest):
     content = io.BytesIO()
     said = {"version": 1, "study_sha256": "", "current": 0, "new_rows": None} | manifest

@@ -12,6 +12,8 @@ from slopewise.errors import SlopewiseError
 from slopewise.results.result import Result, predicts
 from slopewise.results.saving import save
 
+FIGURE = "new-rows"
+
 
 def for_new_rows(work: Work) -> Result:
     result, path = work.answer.result, work.new_rows
@@ -24,6 +26,8 @@ def for_new_rows(work: Work) -> Result:
         return registry.run(kind(**given))
 
 
-def document_for(work: Work) -> Document | SlopewiseError:
-    key = work.stamp(), work.new_rows
-    return work.memo.recall("new rows", key, lambda: attempt(lambda: for_new_rows(work).document()))
+def shown_for(work: Work) -> tuple[Result, Document] | SlopewiseError:
+    def shown() -> tuple[Result, Document]:
+        return (result := for_new_rows(work)), result.document()
+
+    return work.memo.recall("new rows", (work.stamp(), work.new_rows), lambda: attempt(shown))

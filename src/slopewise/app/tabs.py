@@ -77,7 +77,10 @@ class Tabs:
             if timer := self._ends.pop(asked, None):
                 timer.cancel()
             return asked
-        name, work = secrets.token_urlsafe(16), replace(self.first.work, memo=self.first.work.memo.copy())
+        name, work = (
+            secrets.token_urlsafe(16),
+            replace(self.first.work, memo=self.first.work.memo.copy()),
+        )
         state = replace(self.first, work=work, notice=_GONE if asked else None)
         self.by_name[name] = Tab(state, Path(mkdtemp(dir=self.folder)))
         return name

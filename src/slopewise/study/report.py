@@ -16,7 +16,7 @@ from slopewise.document.blocks import (
 )
 from slopewise.notes import Note
 from slopewise.results.report import Report, appendix_blocks
-from slopewise.results.result import Result
+from slopewise.results.result import Result, has_key
 from slopewise.study.manuscript import manuscript_of
 from slopewise.study.methods import analyses_named, methods_paragraphs, said_by
 from slopewise.study.study import Study
@@ -119,6 +119,8 @@ def _reproducing(
         yield Paragraph((f"The SHA-256 checksum of {name} was ", Verbatim(checksum), "."))
     yield Paragraph("Each analysis can also be run by itself, from the study's folder.")
     for number, part in parts.items():
+        if has_key(results[number - 1]):  # its command would let a student print the key
+            continue
         yield Heading(part.title, 2)
         yield Code(results[number - 1].request.as_command())
         if part.r_code:

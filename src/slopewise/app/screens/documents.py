@@ -9,6 +9,7 @@ from html import escape
 from htmltools import HTML, Tag, tags
 
 from slopewise.app.mentions import as_control, with_rows_linked
+from slopewise.app.uploads import PASTED
 from slopewise.document.blocks import Block, Bullets, Document, Paragraph, Table, Text, plain_text
 from slopewise.document.rewording import reworded, reworded_text
 from slopewise.errors import SlopewiseError
@@ -32,6 +33,7 @@ class Voice:
     def message(self, refusal: SlopewiseError) -> str:
         """A message's first line is prose. Any others underline a formula."""
         prose, _, picture = refusal.text.partition("\n  ")
+        prose = re.sub(rf" \({PASTED}, line \d+\)", "", prose)  # the user has no such file
         lines = "\n".join(harmless_lines(picture.replace("\n  ", "\n")))
         underlined = f"<pre>{escape(lines)}</pre>" if picture else ""
         words = inline(self._text(reworded_text(prose, partial(as_control, own=self.options))))

@@ -5,7 +5,8 @@ from urllib.parse import quote
 
 from htmltools import HTML, Tag, TagAttrs, TagChild, TagList, tags
 
-from slopewise.app.refusals import attempt
+from slopewise.app import predicting
+from slopewise.app.refusals import attempt, sound
 from slopewise.app.screens import analyse, data, learn, table, take_away
 from slopewise.app.screens.controls import Controls, button, download, tabs
 from slopewise.app.screens.documents import Voice, blocks
@@ -94,6 +95,9 @@ def figure(state: State, name: str) -> str:
     if state.screen == "learn" and name in state.lessons.sampling.figures:
         return str(blocks([state.lessons.sampling.figures[name]]))
     work = state.work
+    if name == predicting.FIGURE:
+        result, _ = sound(predicting.shown_for(work))
+        return str(blocks([result.gallery.figure()]))
     return work.memo.recall(
         "figure",
         (work.stamp(), name),

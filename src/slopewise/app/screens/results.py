@@ -188,11 +188,13 @@ def _new_rows(work: Work, controls: Controls) -> Tag:
     )
     shown: list[TagChild] = [chooser, controls.room(("new_rows", ""))]
     if work.new_rows:
-        document, drop = predicting.document_for(work), button(("drop_new_rows", ""), "Remove")
+        found, drop = predicting.shown_for(work), button(("drop_new_rows", ""), "Remove")
         shown.append(tags.div(tags.h3(work.new_rows.name), drop, class_="heading"))
-        if isinstance(document, SlopewiseError):
-            shown.append(HTML(Voice().message(document)))
+        if isinstance(found, SlopewiseError):
+            shown.append(HTML(Voice().message(found)))
         else:
+            result, document = found
             every = download("predictions", "Download every prediction", data_option="report")
-            shown += [Voice().blocks(document.blocks), every]
+            plot = figure(predicting.FIGURE, stamp_of((work.stamp(), work.new_rows)))
+            shown += [Voice().blocks(document.blocks), every, plot if result.gallery.menu else None]
     return tags.div(*shown, id="new-rows")

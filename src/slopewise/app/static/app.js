@@ -152,7 +152,12 @@ async function lead(target) {
   control?.scrollIntoView({ block: "center" });
   control?.focus();
 }
-on("click", "[data-leads-to]", (link) => lead(link.dataset.leadsTo));
+on("click", "[data-leads-to]", (link) => {
+  // Advice to correct a cell, or to list a level, is about the cell that its message names.
+  const cell = link.parentNode.querySelector('[data-leads-to^="row:"]')?.dataset.leadsTo;
+  const about = cell && { correct: cell, levels: cell.replace(/^row:\d+/, "column") };
+  lead(about?.[link.dataset.leadsTo] ?? link.dataset.leadsTo);
+});
 
 on("click", "[data-copies]", async (button) => {
   await navigator.clipboard.writeText(document.getElementById(button.dataset.copies).textContent);
