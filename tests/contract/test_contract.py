@@ -145,6 +145,10 @@ def test_its_r_code_gives_the_same_numbers(line, tmp_path):
     rows = [row for record in records for table in TABLES for row in record.get(table, ())]
     ours = [row[key] for row in rows for key in NUMBERS if row.get(key)]
     ours += [record["power"] for record in records if "power" in record]
+    if calibration := result.to_dict().get("calibration"):
+        ours += [row["found"] for row in calibration["standards"] if row["found"]]
+        ours += [row["estimate"] for row in calibration["unknowns"] or ()]
+        ours += [calibration["limits"]["detection"]] if calibration["limits"] else []
     ours = ours or [row["statistic"] for row in rows if row["statistic"]]
     assert ours
     assert [value for value in ours if not np.isclose(theirs, value, rtol=2e-5, atol=0).any()] == []

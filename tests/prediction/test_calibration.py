@@ -120,3 +120,9 @@ def test_counts_are_repeated_standards():
 def test_refusals(trial, formula, options, reason):
     with pytest.raises(sw.SlopewiseError, match=reason):
         sw.lm(formula, trial, **options)
+
+
+def test_a_fault_in_the_fit_puts_the_amounts_in_doubt():
+    x = np.arange(1.0, 31)
+    fit = sw.lm("y ~ x", {"x": x, "y": x + (x - 15) ** 2 / 60 + x % 3 / 10}, unknown=12)
+    assert "which puts the calibration in doubt" in fit.check().finding

@@ -29,6 +29,8 @@ from slopewise.results.saving import save
 from slopewise.tables.writing import write_rows
 
 _OUTPUTS = options_of(Output)
+# Questions that a worked solution answers in full.
+_WORKED = ("at", "alternative")
 # For an option that is taken only so that it can be refused with a reason.
 _REFUSED = Option("", "", "VALUE", "", str)
 
@@ -124,6 +126,6 @@ def _pages(result: Result, output: Output) -> list[Document]:
 
 
 def _asks_beyond_pages(request: Request, output: Output) -> bool:
-    specs, worked = request.options(), ("at",) if output.steps or output.derivation else ()
+    specs, worked = request.options(), _WORKED if output.steps or output.derivation else ()
     asked = (specs[name] for name in request.chosen() if name not in worked)
     return any(spec.question or spec.group == CHECKS for spec in asked)

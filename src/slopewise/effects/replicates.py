@@ -65,17 +65,18 @@ def _comparable(value: Value) -> pl.Series:
 
 
 def _merged(parts: pl.DataFrame) -> pl.DataFrame:
-    weight, mean = pl.col("weight"), pl.col("mean")
+    keys = [name for name in parts.columns if name not in _SUMS]
+    parts = parts.sort(keys)
+    is_first = pl.any_horizontal(pl.col(keys).ne_missing(pl.col(keys).shift()))
+    starts = parts.select(is_first).to_series().arg_true().to_numpy().astype(np.intp)
+    n, weight, mean, squares = (parts[name].to_numpy() for name in _SUMS)
     # Measured from the first, equal values have a spread of exactly 0.
-    gap = mean - mean.first()
-    shift = (weight * gap).sum() / weight.sum()
-    return (
-        parts.group_by([name for name in parts.columns if name not in _SUMS])
-        .agg(
-            pl.col("n").sum(),
-            weight.sum(),
-            mean=mean.first() + shift,
-            squares=(pl.col("squares") + weight * gap**2).sum() - weight.sum() * shift**2,
-        )
-        .sort(pl.exclude(_SUMS))
+    gap = mean - np.repeat(mean[starts], np.diff(starts, append=len(mean)))
+    n, total, moved, squares = (
+        np.add.reduceat(terms, starts)
+        for terms in (n, weight, weight * gap, squares + weight * gap**2)
+    )
+    shift = moved / total
+    return parts.select(keys)[starts].with_columns(
+        n=n, weight=total, mean=mean[starts] + shift, squares=squares - moved * shift
     )

@@ -28,7 +28,8 @@ def calibration_findings(found: Calibration) -> list[str]:
         lead = _unknown_sentence(found, rows[0], "is")
     elif rows:
         read = sum(row["estimate"] is not None and not _remark(row) for row in rows)
-        lead = f"Of {len(rows):,} unknowns, {read:,} can be quantified within the standards' range."
+        some = "none" if not read else "all" if read == len(rows) else f"{read:,}"
+        lead = f"Of {len(rows):,} unknowns, {some} can be quantified within the standards' range."
     else:
         lead = _limits_sentence(found, "is")
     wordings = (f"{lead} {_recovery_sentence(found, 'read')}".strip(), lead)

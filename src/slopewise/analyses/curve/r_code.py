@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from slopewise.analyses.curve.fitting import FittedCurve
+from slopewise.effects.calibration import Calibration
 from slopewise.formula.syntax import unwrapped
 from slopewise.numerics.arrays import Floats
+from slopewise.prose.r.calibration import r_calibration
 from slopewise.prose.r.data import r_sample, r_weights
 from slopewise.prose.r.syntax import r_expression, r_name, r_script
 
 
-def curve_script(fit: FittedCurve) -> str:
+def curve_script(fit: FittedCurve, calibration: Calibration | None = None) -> str:
     """It leaves the model in `fit`."""
     request, found = fit.request, fit.observations
     lines = [
@@ -19,6 +21,8 @@ def curve_script(fit: FittedCurve) -> str:
     ]
     if fit.rss and request.intervals == "profile":
         lines.append(f"try(confint(fit, level = {request.level}))")
+    if calibration:
+        lines += r_calibration(calibration, request.unknown)
     return r_script(lines)
 
 

@@ -39,7 +39,9 @@ def curve_report(answers: CurveAnswers, checks: CurveChecks | None) -> Report:
         blocks += [Heading("Checks of the model"), *check_blocks(answers, checks)]
         blocks += [check_figure(checks.tangent.fit)] if checks.tangent else []
     methods, results = list(_methods(answers, checks)), list(_results(answers, checks))
-    return Report(screen.title(fit), blocks, methods, results, curve_script(fit))
+    return Report(
+        screen.title(fit), blocks, methods, results, curve_script(fit, answers.calibration)
+    )
 
 
 def _methods(answers: CurveAnswers, checks: CurveChecks | None) -> Iterator[str]:

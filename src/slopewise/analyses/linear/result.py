@@ -85,6 +85,7 @@ class Fit(Presented):
     slopes = asking.slopes
     inverse = asking.inverse
     test = asking.test
+    has_steps = True
 
     @staticmethod
     def of(estimator: Estimator) -> "Fit":
@@ -123,10 +124,6 @@ class Fit(Presented):
     def validation(self) -> pl.DataFrame | None:
         """Cross-validated RMSE, R² and calibration slope, if `validate=True` was given."""
         return self.answers.validation.table if self.answers.validation else None
-
-    @property
-    def has_steps(self) -> bool:
-        return not self.request.alternative
 
     @property
     def calibration(self) -> Calibration | None:
@@ -174,14 +171,18 @@ class Fit(Presented):
         """The worked solution. `derivation` adds that of the normal equations."""
         from slopewise.analyses.linear.steps.regression import steps_document
 
-        self._require_two_sides("steps")
         return Page(steps_document(self.answers, derivation))
 
     def summary(self, style: str = "r", *, explain: bool = False) -> Page:
         """In the layout of "r", "sas" or "spss". `explain` says what each number is."""
         from slopewise.analyses.linear.styles.page import styled_document
 
-        self._require_two_sides("style")
+        if self.request.alternative:
+            raise SlopewiseError(
+                f"{Mention('style')} copies layouts whose tests are two-sided, so leave out "
+                f"{Mention('alternative')}. {TWO_SIDED_BOUND}",
+                "alternative",
+            )
         return Page(styled_document(self.estimator, style, explain))
 
     def to_dict(self) -> dict[str, Any]:
@@ -223,15 +224,6 @@ class Fit(Presented):
         from slopewise.analyses.linear.lesson import can_play, game_of
 
         return game_of(self.estimator) if can_play(self.estimator.fit) else None
-
-    def _require_two_sides(self, page: str) -> None:
-        if self.request.alternative:
-            raise SlopewiseError(
-                f"{Mention(page)} shows two-sided tests, so leave out {Mention('alternative')}. "
-                "A one-sided p is half the two-sided one if the estimate goes that way, and "
-                f"otherwise 1 minus that half. {TWO_SIDED_BOUND}",
-                "alternative",
-            )
 
     @cached_property
     def _checked(self) -> "CheckedFit":

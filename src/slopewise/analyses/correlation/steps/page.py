@@ -32,7 +32,7 @@ def obstacle(correlated: Correlated) -> str | None:
     request = correlated.request
     beyond = [
         Mention(name)
-        for name in ("by", "rho", "alternative", "r", *request.design_options)
+        for name in ("by", "rho", "r", *request.design_options)
         if getattr(request, name)
     ]
     if request.method == "kendall":
@@ -54,7 +54,9 @@ def steps_document(correlated: Correlated) -> Document:
             f"plain or partial. {way_out}"
         )
     if correlated.columns is None:
-        return correlation_steps_from_sums(dict(request.sums or ()), names, request.level)
+        return correlation_steps_from_sums(
+            dict(request.sums or ()), names, request.level, request.side
+        )
     complete = narrowed(correlated.columns, correlated.nodes, correlated.nodes)
     numbers, ranked = _first_row_numbers(complete), request.method == "spearman"
     kind = "Spearman's " * ranked + "partial " * bool(request.adjust) + "correlation"
@@ -64,10 +66,10 @@ def steps_document(correlated: Correlated) -> Document:
         blocks = _partial(correlated, as_ranks(complete) if ranked else complete, numbers)
     elif ranked:
         pairs, p_value = complete.held()[1], float(correlated.pairs.p_value[0])
-        blocks = spearman_blocks(numbers, pairs, names, request.level, p_value)
+        blocks = spearman_blocks(numbers, pairs, names, request.level, p_value, request.side)
     else:
         x, y = complete.held()[1]
-        blocks = iter(correlation_steps(x, y, names, request.level, numbers).blocks)
+        blocks = iter(correlation_steps(x, y, names, request.level, numbers, request.side).blocks)
     title = f"Worked solution: {what} (n = {correlated.pairs.n[0]:,.0f})"
     return Document(title, [*blocks, *notes_section(correlated.notes)])
 
@@ -102,5 +104,5 @@ def _partial(correlated: Correlated, columns: Columns, numbers: Indexes) -> Iter
     )
     names = column_labels(sample.design)
     return partial_blocks(
-        sheet, labels(correlated), [names[at] for at in held], request.level, ranked
+        sheet, labels(correlated), [names[at] for at in held], request.level, ranked, request.side
     )

@@ -22,7 +22,7 @@ _PLACES = {"x": -2, "y": -1, "z": 1}
 
 
 def partial_blocks(
-    sheet: Sheet, names: Sequence[str], held: Sequence[str], level: float, ranked: bool
+    sheet: Sheet, names: Sequence[str], held: Sequence[str], level: float, ranked: bool, side: int
 ) -> Iterator[Block]:
     totals, count = sheet.fit.totals, len(held)
     symbols = ["z"] if count == 1 else [f"z_{at}" for at in range(1, count + 1)]
@@ -49,7 +49,7 @@ def partial_blocks(
     if 1 - abs(r.value) < 1e-13:
         yield Paragraph("What is left of x and y lies on a line, so there is no test or interval.")
         return
-    found = WorkedCorrelation(r.named("r"), sheet.fit.n, level, count, ranked)
+    found = WorkedCorrelation(r.named("r"), sheet.fit.n, level, count, ranked, side)
     yield Paragraph(
         f"Call the partial correlation r. Holding {counted(count, 'column')} fixed leaves "
         f"{counted(found.df, 'degree')} of freedom, and t is that of x in a regression of y on x "

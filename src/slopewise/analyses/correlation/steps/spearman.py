@@ -25,7 +25,7 @@ _RAW_X, _RAW_Y = 2, 3
 
 
 def spearman_blocks(
-    numbers: Indexes, pairs: Floats, names: Sequence[str], level: float, p_value: float
+    numbers: Indexes, pairs: Floats, names: Sequence[str], level: float, p_value: float, side: int
 ) -> Iterator[Block]:
     """`pairs` has no gaps. `p_value` is the one reported, which for few pairs is not from t."""
     (u, x_ties), (v, y_ties) = (Order.of(values).ranks() for values in pairs)
@@ -38,7 +38,7 @@ def spearman_blocks(
     yield from _by_products(sheet, r) if tied else _by_differences(sheet, r)
     yield Heading("Its test and interval")
     is_exact = not tied and totals.rows <= MOST_FOR_SPEARMAN_SERIES
-    found = WorkedCorrelation(r, totals.rows, level, ranked=True)
+    found = WorkedCorrelation(r, totals.rows, level, ranked=True, side=side)
     if is_perfect := abs(r.value) == 1:
         yield Paragraph("The ranks lie exactly on a line, so there is no t and no interval.")
     else:

@@ -9,9 +9,11 @@ from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.analyses.linear.robust import newey_west_lags
 from slopewise.design.survey import SurveyDesign
+from slopewise.effects.calibration import Calibration
 from slopewise.effects.hypotheses import equation_weights
 from slopewise.effects.sides import sided_place
 from slopewise.formula.syntax import Name, Node
+from slopewise.prose.r.calibration import r_calibration
 from slopewise.prose.r.data import r_sample, r_weights
 from slopewise.prose.r.syntax import r_expression, r_formula, r_name, r_script
 from slopewise.prose.survey import r_survey
@@ -19,7 +21,7 @@ from slopewise.prose.survey import r_survey
 _CLUSTERS_DF = "length(unique(cluster)) - 1"
 
 
-def fit_script(estimator: Estimator) -> str:
+def fit_script(estimator: Estimator, calibration: Calibration | None = None) -> str:
     """It leaves the model in `fit`, and prints its coefficients with the same standard errors."""
     fit = estimator.fit
     if fit.sample is None:
@@ -34,6 +36,8 @@ def fit_script(estimator: Estimator) -> str:
         settings = f"interaction({', '.join(map(r_name, fit.design.predictors))}, drop = TRUE)"
         used = "data[rownames(model.frame(fit)), ]"
         lines.append(f"anova(fit, update(fit, . ~ {settings}, data = {used}))")
+    if calibration:
+        lines += r_calibration(calibration, fit.request.unknown)
     return r_script(lines)
 
 

@@ -63,7 +63,7 @@ def fit_report(found: FitAnswers, checks: Checks | None = None) -> Report:
         body,
         methods=list(method_sentences(found, checks, with_crude)),
         results=list(result_sentences(found, checks)),
-        r_code=fit_script(estimator),
+        r_code=fit_script(estimator, answers.calibration),
         appendices=[Document("Coefficients", [coefficients])] if is_long else [],
     )
 

@@ -23,7 +23,12 @@ from slopewise.numerics.arrays import Floats, Indexes
 
 
 def correlation_steps(
-    x: Floats, y: Floats, names: Sequence[str], level: float, numbers: Indexes | None = None
+    x: Floats,
+    y: Floats,
+    names: Sequence[str],
+    level: float,
+    numbers: Indexes | None = None,
+    side: int = 0,
 ) -> Document:
     """`names` are x's and y's, and `numbers` the first rows'. Pairs with a NaN are left out."""
     totals = Totals.of_pairs(np.asarray(x, dtype=float), np.asarray(y, dtype=float))
@@ -33,21 +38,23 @@ def correlation_steps(
             totals.products[column, column] / 10**29
         ):
             raise SlopewiseError(f"{name} does not vary in the complete pairs, so there is no r.")
-    return _document(totals if numbers is None else totals.numbered(numbers), {}, names, level)
+    return _document(
+        totals if numbers is None else totals.numbered(numbers), {}, names, level, side
+    )
 
 
 def correlation_steps_from_sums(
-    typed: Mapping[str, Decimal], names: Sequence[str], level: float
+    typed: Mapping[str, Decimal], names: Sequence[str], level: float, side: int = 0
 ) -> Document:
     """Given the sums as typed, the working can start from means and SDs if those were typed."""
     sums = Sums.of(typed)
     if sums.ss_yy is None:
         raise SlopewiseError("A correlation needs yy, the sum of y², too.", "sums")
-    return _document(Totals.of_sums(sums), typed, names, level)
+    return _document(Totals.of_sums(sums), typed, names, level, side)
 
 
 def _document(
-    totals: Totals, typed: Mapping[str, Decimal], names: Sequence[str], level: float
+    totals: Totals, typed: Mapping[str, Decimal], names: Sequence[str], level: float, side: int
 ) -> Document:
     sheet = Sheet(WorkedFit.of_line(totals))
     r = _r(sheet)
@@ -62,7 +69,7 @@ def _document(
         Heading("The correlation"),
         Equation(coefficient),
         Heading("Its test and interval"),
-        *r_inference_blocks(sheet, level),
+        *r_inference_blocks(sheet, level, side),
         Heading("Its tie to regression"),
         *tie_blocks(sheet),
         Paragraph(
@@ -80,19 +87,20 @@ def r_line(sheet: Sheet) -> Maths:
     return line(_r(sheet), "{xy} / sqrt({xx} * {yy})", **sums)
 
 
-def r_inference_blocks(sheet: Sheet, level: float) -> Iterator[Block]:
+def r_inference_blocks(sheet: Sheet, level: float, side: int) -> Iterator[Block]:
     """For rows of equal weight."""
     fit, r = sheet.fit, _r(sheet)
     if fit.exact or not fit.df_residual:
         yield Paragraph("The points lie exactly on a line, so r has no test and no interval.")
         return
-    found = WorkedCorrelation(r, fit.n, level)
+    found = WorkedCorrelation(r, fit.n, level, side=side)
     yield Paragraph("The test of no correlation is the slope's t test in another form.")
     yield t_equation(found)
     yield from interval_blocks(found)
     if fit.n < 4:
         return
-    test, covers = found.test, found.limits[0] <= 0 <= found.limits[1]
+    test, (low, high) = found.test, found.limits
+    covers = (side < 0 or low <= 0) and (side > 0 or high >= 0)
     if covers == (test.p_value < 1 - level):
         yield Paragraph(
             f"The test gives {p_equals(test.p_value)}, yet this interval "

@@ -34,6 +34,8 @@ from slopewise.effects.estimates import exists
 from slopewise.numerics.exact import root
 from slopewise.prose.tables import f_phrase
 
+_CLAIMS = {0: "differs from 0", 1: "is above 0", -1: "is below 0"}
+
 
 def residual_blocks(sheet: Sheet) -> Iterator[Block]:
     fit = sheet.fit
@@ -81,7 +83,7 @@ def test_blocks(sheet: Sheet, working: Working, names: Sequence[str]) -> Iterato
             " is the critical value from a table of t.",
         )
     )
-    dfs = set()
+    tabled = set()
     for at in (1, 0) if sheet.fit.is_line else range(len(names)):
         yield Heading(names[at], 2)
         if (found := working.coefficients[at]) is None:
@@ -93,10 +95,14 @@ def test_blocks(sheet: Sheet, working: Working, names: Sequence[str]) -> Iterato
             _error_line(sheet, working, at, error),
             line(statistic("t", found.t), "{b} / {se}", b=value, se=error),
             t_tail(found),
-            *([] if found.df in dfs else [critical_line(found)]),
+            *([] if (found.df, found.side) in tabled else [critical_line(found)]),
             t_interval("CI", found, value, error),
         ]
-        dfs = {found.df}
+        tabled = {(found.df, found.side)}
+        if found.side:
+            yield Paragraph(
+                f"This test is one-sided. It asks whether the coefficient {_CLAIMS[found.side]}."
+            )
         yield Equation(lines)
         if sheet.fit.is_line and at == 1:
             yield Paragraph(_conclusion(found))
@@ -161,7 +167,8 @@ def r_squared_blocks(sheet: Sheet, working: Working) -> Iterator[Block]:
     if fit.is_line and working.has_error and working.classical and not weighted:
         yield Heading("The correlation's test and interval", 2)
         yield from tie_blocks(sheet)
-        yield from r_inference_blocks(sheet, working.estimator.request.level)
+        side = working.estimator.coefficients[working.kept[1]].side
+        yield from r_inference_blocks(sheet, working.estimator.request.level, side)
 
 
 def _residual_columns(sheet: Sheet) -> list[HandColumn]:
@@ -216,4 +223,6 @@ def _sst_line(sheet: Sheet, sst: Quantity) -> Maths:
 
 def _conclusion(slope: Inferred) -> str:
     evidence = "evidence" if slope.p_value < 1 - slope.level else "no clear evidence"
-    return f"With {p_equals(slope.p_value)}, there is {evidence} that the slope differs from 0."
+    return (
+        f"With {p_equals(slope.p_value)}, there is {evidence} that the slope {_CLAIMS[slope.side]}."
+    )

@@ -7,18 +7,16 @@ from typing import NamedTuple
 
 from slopewise.analyses.linear.steps.lines import (
     Quantity,
-    interval_line,
     line,
     rough,
     statistic,
     total,
 )
-from slopewise.analyses.linear.steps.t_tests import Z_STAR, t_tail
+from slopewise.analyses.linear.steps.t_tests import Z_STAR, limits_line, t_tail
 from slopewise.analyses.linear.steps.working import Inferred
 from slopewise.document.blocks import Block, Equation, Paragraph
 from slopewise.numerics.distributions import normal_quantile
 from slopewise.numerics.exact import root
-from slopewise.prose.phrases import level_percent
 
 
 class WorkedCorrelation(NamedTuple):
@@ -29,6 +27,7 @@ class WorkedCorrelation(NamedTuple):
     level: float
     held: int = 0
     ranked: bool = False
+    side: int = 0
 
     @property
     def df(self) -> int:
@@ -36,7 +35,8 @@ class WorkedCorrelation(NamedTuple):
 
     @property
     def test(self) -> Inferred:
-        return Inferred(self.r.value, root((1 - self.r.value**2) / self.df), self.df, self.level)
+        error = root((1 - self.r.value**2) / self.df)
+        return Inferred(self.r.value, error, self.df, self.level, self.side)
 
     @property
     def z(self) -> Fraction:
@@ -46,7 +46,7 @@ class WorkedCorrelation(NamedTuple):
 
     @property
     def critical(self) -> Fraction:
-        return Fraction(float(-normal_quantile((1 - self.level) / 2)))
+        return Fraction(float(-normal_quantile((1 - self.level) / (1 if self.side else 2))))
 
     @property
     def limits(self) -> tuple[Fraction, Fraction]:
@@ -74,10 +74,10 @@ def interval_blocks(found: WorkedCorrelation) -> Iterator[Block]:
         "For an interval, Fisher's transformation takes r to a scale on which it is nearly normal, "
         f"and tanh takes the limits back.{wider}"
     )
-    name, template = f"{level_percent(found.level)} CI", f"tanh({{z}} ± {{c}} {reach})"
+    template = f"tanh({{z}} ± {{c}} {reach})"
     yield Equation(
         [
             line(z, "0.5 * ln((1 + {r}) / (1 - {r}))", r=found.r),
-            interval_line(name, found.limits, template, r=found.r, **operands),
+            limits_line("CI", found.test, found.limits, template, r=found.r, **operands),
         ]
     )

@@ -1,6 +1,15 @@
 """The lines of a t test and its interval, wherever one is needed."""
 
-from slopewise.analyses.linear.steps.lines import Quantity, interval_line, rough, statistic
+from fractions import Fraction
+
+from slopewise.analyses.linear.steps.lines import (
+    Quantity,
+    interval_line,
+    line,
+    places_for,
+    rough,
+    statistic,
+)
 from slopewise.analyses.linear.steps.working import Inferred
 from slopewise.document.maths import Mark, Maths, Space, Symbol, maths, row
 from slopewise.document.numbers import brief, fixed
@@ -18,26 +27,37 @@ def critical(found: Inferred) -> Quantity:
 
 
 def t_interval(name: str, found: Inferred, centre: Quantity, error: Quantity) -> Maths:
-    return interval_line(
-        f"{level_percent(found.level)} {name}",
-        found.limits,
-        "{centre} ± {t} * {error}",
-        centre=centre,
-        t=critical(found),
-        error=error,
-    )
+    operands = {"centre": centre, "t": critical(found), "error": error}
+    return limits_line(name, found, found.limits, "{centre} ± {t} * {error}", **operands)
+
+
+def limits_line(
+    name: str,
+    test: Inferred,
+    limits: tuple[Fraction, Fraction],
+    template: str,
+    /,
+    **operands: Quantity,
+) -> Maths:
+    """An interval at the test's level or, if the test is one-sided, just its bound."""
+    level = level_percent(test.level)
+    if not test.side:
+        return interval_line(f"{level} {name}", limits, template, **operands)
+    end, sign, limit = ("lower", "-", limits[0]) if test.side > 0 else ("upper", "+", limits[1])
+    bound = Quantity(row(f"{level} {end} bound"), limit, places_for((limits[1] - limits[0]) / 2, 4))
+    return line(bound, template.replace("±", sign), **operands)
 
 
 def critical_line(found: Inferred) -> Maths:
-    entry = f"for {level_percent(found.level)} and {degrees(found.df)} df"
+    sides = ", one-sided," if found.side else ""
+    entry = f"for {level_percent(found.level)}{sides} and {degrees(found.df)} df"
     return critical(found).named(row(T_STAR, Space(), entry)).stated()
 
 
 def t_tail(found: Inferred) -> Maths:
-    size = statistic("t", abs(found.t)).text(2)
-    return p_line(
-        maths("2 * P(t_{} > {})", degrees(found.df).replace(",", ""), size), found.p_value
-    )
+    area = {0: "2 * P(t_{} > {})", 1: "P(t_{} > {})", -1: "P(t_{} < {})"}[found.side]
+    t = statistic("t", found.t if found.side else abs(found.t)).text(2)
+    return p_line(maths(area, degrees(found.df).replace(",", ""), t), found.p_value)
 
 
 def f_tail(f: Quantity, df: int, df_residual: int, p: float) -> Maths:

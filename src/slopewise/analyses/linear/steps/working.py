@@ -16,7 +16,7 @@ from slopewise.effects.answers import Answers
 from slopewise.effects.estimates import Estimate
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
-from slopewise.numerics.distributions import t_critical, t_two_sided
+from slopewise.numerics.distributions import one_sided, t_critical, t_two_sided
 from slopewise.numerics.exact import Fractions, fractions, root
 from slopewise.numerics.twofold import rounded
 from slopewise.request.predict import PredictRequest
@@ -25,12 +25,16 @@ MOST_COEFFICIENTS = 15
 
 
 class Inferred(NamedTuple):
-    """An estimate, its standard error, and the t distribution that they are referred to."""
+    """An estimate, its standard error, and the t distribution that they are referred to.
+
+    `side` is the sign that a one-sided test looks for. Only one of the `limits` then counts.
+    """
 
     value: Fraction
     error: Fraction
     df: float
     level: float
+    side: int = 0
 
     @property
     def t(self) -> Fraction:
@@ -38,11 +42,12 @@ class Inferred(NamedTuple):
 
     @property
     def p_value(self) -> float:
-        return float(t_two_sided(float(self.t), self.df))
+        p = t_two_sided(float(self.t), self.df)
+        return float(one_sided(p, self.side * self.t > 0) if self.side else p)
 
     @property
     def critical(self) -> Fraction:
-        return Fraction(float(t_critical(self.level, self.df)))
+        return Fraction(float(t_critical(2 * self.level - 1 if self.side else self.level, self.df)))
 
     @property
     def limits(self) -> tuple[Fraction, Fraction]:
@@ -121,7 +126,7 @@ class Working:
         """`None` for a coefficient that has no standard error."""
         pairs = zip(self.fit.coefficients, self.fit.inverse.diagonal(), strict=True)
         return [
-            self._inferred(value, spread, row.std_error, row.df)
+            self._inferred(value, spread, row.std_error, row.df, row.side)
             for (value, spread), row in zip(pairs, self._reported, strict=True)
         ]
 
@@ -154,12 +159,12 @@ class Working:
         return [self.estimator.coefficients[at] for at in self.kept]
 
     def _inferred(
-        self, value: Fraction, spread: Fraction, reported: float, df: float
+        self, value: Fraction, spread: Fraction, reported: float, df: float, side: int = 0
     ) -> Inferred | None:
         if not reported > 0:
             return None
         error = self.s * root(spread) if self.classical else Fraction(reported)
-        return Inferred(value, error, float(df), self.estimator.request.level)
+        return Inferred(value, error, float(df), self.estimator.request.level, side)
 
     def _agrees(self) -> bool:
         """The fit carries powers and products to more figures than the table's cells have."""

@@ -73,7 +73,12 @@ def _preface(checks: Checks) -> str:
 def _headlines(checks: Checks, refits: Sequence[Sensitivity]) -> Iterator[str]:
     """From the fullest wording to the briefest. There is none if all is well."""
     found = max(refits, key=_gravity, default=None)
-    if found and (found.matters or found.remedy.kind == "cluster"):
+    request = checks.estimator.request
+    if found and (request.calibrate or request.unknown):  # which rest on more than the slope
+        fault = _fault(_words(checks.estimator), found)
+        yield f"But {fault}, which puts the calibration in doubt: see below."
+        yield "But the checks doubt this: see below."
+    elif found and (found.matters or found.remedy.kind == "cluster"):
         yield from _of_remedy(checks, found)
     elif checks.fragile and (tipped := checks.fragile[0]).is_claim:
         name = column_label(checks.estimator, tipped.column)
