@@ -1,4 +1,7 @@
-"""Curves beside scipy's curve_fit, which is given a good start and the exact Jacobian."""
+"""Curves beside scipy's curve_fit, which is given a good start and the exact Jacobian.
+
+It takes the Jacobian in the order that it need not transpose, and does not check its input.
+"""
 
 import numpy as np
 import polars as pl
@@ -10,6 +13,7 @@ from benchmarks.harness import Race
 
 FORMULA = "y ~ dose_response(x)"
 START = np.array([0.5, 12.0, 2.0, 1.0])
+FASTEST = {"col_deriv": True, "check_finite": False}
 
 
 def response(x, bottom, top, ec50, hill):
@@ -19,7 +23,7 @@ def response(x, bottom, top, ec50, hill):
 def slopes(x, bottom, top, ec50, hill):
     share = 1 / (1 + (ec50 / x) ** hill)
     steep = (bottom - top) * share * (1 - share)
-    return np.transpose([1 - share, share, steep * hill / ec50, steep * np.log(ec50 / x)])
+    return np.array([1 - share, share, steep * hill / ec50, steep * np.log(ec50 / x)])
 
 
 def assay(rows):
@@ -29,7 +33,7 @@ def assay(rows):
 
 
 def with_errors(x, y):
-    values, covariance = curve_fit(response, x, y, START, jac=slopes)
+    values, covariance = curve_fit(response, x, y, START, jac=slopes, **FASTEST)
     return values, np.sqrt(covariance.diagonal())
 
 
@@ -44,9 +48,9 @@ def with_profiles(x, y):
             return response(x, *rest[:k], value, *rest[k:])
 
         def held_slopes(x, *rest):
-            return np.delete(slopes(x, *rest[:k], value, *rest[k:]), k, axis=1)
+            return np.delete(slopes(x, *rest[:k], value, *rest[k:]), k, axis=0)
 
-        rest = curve_fit(held, x, y, np.delete(values, k), jac=held_slopes)[0]
+        rest = curve_fit(held, x, y, np.delete(values, k), jac=held_slopes, **FASTEST)[0]
         return np.sum((y - held(x, *rest)) ** 2) - target
 
     return [

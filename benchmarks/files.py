@@ -1,4 +1,4 @@
-"""Whole processes on CSV files. `python -m benchmarks.files` measures scaling up to 3.3 GB."""
+"""CSV files. `python -m benchmarks.files` measures scaling up to 3.3 GB."""
 
 import os
 import pickle
@@ -112,7 +112,25 @@ def small_csv():
             )
 
 
-WORKLOADS = {work.__name__: work for work in (default_command, large_csv, small_csv)}
+def opening():
+    """With identifiers and categories, whose rows are searched for subtotals."""
+    import polars_ds as pds
+
+    import slopewise as sw
+
+    frame = with_factors(numeric_frame(200, 5), site=5)
+    report = pds.lin_reg_report("x0", "x1", target="y", add_bias=True)
+    with written(frame.with_columns(id=pl.format("P{}", pl.int_range(200)))) as path:
+        yield Race(
+            "Small CSV, opened and fitted in Python",
+            lambda: sw.lm("y ~ x0 + x1", path).coefficients,
+            "polars + polars-ds",
+            lambda: pl.read_csv(path).select(report),
+            1 / 1.2,
+        )
+
+
+WORKLOADS = {work.__name__: work for work in (default_command, large_csv, small_csv, opening)}
 
 # A child starts with its parent's peak memory, so a small go-between launches the command.
 MEASURED = """

@@ -31,6 +31,7 @@ def html_report():
 
 
 def residual_plots():
+    """The peer draws each point as one pixel, which is matplotlib's fastest marker."""
     import numpy as np
     import statsmodels.api as sm
     from matplotlib.figure import Figure
@@ -42,10 +43,10 @@ def residual_plots():
     def peer():
         influence, figure = theirs.get_influence(), Figure()
         scores, axes = influence.resid_studentized_internal, figure.subplots(2, 2).flat
-        axes[0].plot(theirs.fittedvalues, theirs.resid, ".")
-        sm.qqplot(scores, ax=axes[1])
-        axes[2].plot(theirs.fittedvalues, np.sqrt(abs(scores)), ".")
-        axes[3].plot(influence.hat_matrix_diag, scores, ".")
+        axes[0].plot(theirs.fittedvalues, theirs.resid, ",")
+        sm.qqplot(scores, ax=axes[1], marker=",")
+        axes[2].plot(theirs.fittedvalues, np.sqrt(abs(scores)), ",")
+        axes[3].plot(influence.hat_matrix_diag, scores, ",")
         figure.savefig(io.BytesIO(), format="png")
 
     def ours():
@@ -61,7 +62,7 @@ def describe():
         def ours(frame=frame):
             return sw.describe(frame).columns
 
-        yield Race(f"describe: {size} × 20", ours, "pandas", frame.to_pandas().describe, 2)
+        yield Race(f"describe: {size} × 20", ours, "polars", frame.describe, 1 / 1.2)
 
 
 WORKLOADS = {"report": html_report, "plots": residual_plots, "describe": describe}
