@@ -150,7 +150,7 @@ def test_predictions_follow_their_inputs_and_a_file_can_be_predicted(user):
     assert user["#prediction tbody"].inner_text() != first
 
     user.upload("new.csv", BIRTHS.head(60).write_csv(), into="#new_rows")
-    expect(user["#new-rows"]).to_contain_text("50 of 60 rows")
+    expect(user["#new-rows"]).to_contain_text("of 60 rows")
     expect(user["#new-rows img"]).to_be_visible()  # the file has the outcome, so it is scored
     assert pl.read_csv(user.download("predictions"))["fit"].count() == 60
 

@@ -208,7 +208,7 @@ def test_downloads(births, tmp_path):
 def test_a_report_of_several_analyses_keeps_a_class_sets_seed_secret(births):
     state = after(births, ("add", "", "exercise"), ("option", "students", "2"))
     blocks = downloads.report(state).blocks
-    assert "Student" in repr(blocks)
+    assert state.work.answer.result.sections().body[-1] in blocks
     assert str(state.work.entry["seed"]) not in repr(blocks)
 
 

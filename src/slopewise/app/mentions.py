@@ -29,7 +29,7 @@ _OUTPUTS = {
     "report": Control("the report", "report"),
     "key": Control("the key", "report"),
     "save": Control("the saved model", "report"),
-    "rows": Control("the CSV download", "report"),
+    "rows": Control("CSV download", "report"),
     "json": Control("the code under Take away", "report"),
 }
 _ROWS = re.compile(r"\b[Rr]ows? \d+(?:(?:, | and )\d+\b(?! more))*")

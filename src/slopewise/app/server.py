@@ -1,5 +1,6 @@
 """Listen on loopback, and keep every upload in one folder that goes when the app does."""
 
+import gc
 import mimetypes
 import secrets
 import signal
@@ -48,6 +49,7 @@ def serve(data: str | None, port: int, upload_megabytes: int, ready: Callable[[s
                 )
         ready(f"http://{LOOPBACK}:{port}/{token}/")
         import_module("slopewise.render.figures")  # while the browser opens, not at the first plot
+        gc.freeze()  # or collections would go through every module again, and hold up a fit
         server.run([listener])
 
 
