@@ -37,6 +37,10 @@ USES = {
     "order": {"order": "day"},
     "at": {"at": "x=3,arm=drug,z=0"},
     "inverse": {"inverse": [14]},
+    "calibrate": {"calibrate": True},
+    "unknown": {"unknown": [14, 15], "calibrate": True},
+    "alternative": {"alternative": "less"},
+    "lack_of_fit": {"lack_of_fit": True, "formula": "y ~ x * arm"},
     "exposure": {"exposure": "x"},
     "randomised": {"randomised": True, "exposure": "arm"},
     "per": {"per": "x=2"},
@@ -75,6 +79,9 @@ USES = {
     "error_ratio": {"error_ratio": 3},
 }
 SPECIAL_USES = {
+    ("fit", "calibrate"): {"calibrate": True, "formula": "y ~ x"},
+    ("fit", "unknown"): {"unknown": [14, 15], "calibrate": True, "formula": "y ~ x"},
+    ("fit", "alternative"): {"alternative": "less", "exposure": "z"},
     ("curve", "at"): {"at": "x=3"},
     ("compare", "order"): {"order": "day", "se": "HAC"},
 }
