@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import slopewise as sw
+from slopewise.numerics.quadratics import Columns
 
 SHAPES = {"tall": (150, 8), "square": (30, 29), "wide": (20, 60), "screened": (25, 450)}
 
@@ -99,3 +100,14 @@ def test_units_and_origin_change_nothing(origin, unit, patients):
     assert other.coefficients["estimate"][1] == pytest.approx(one.coefficients["estimate"][1])
     for column in ("mse", "std_error"):
         assert (other.cv[column] / unit**2).to_list() == pytest.approx(one.cv[column].to_list())
+
+
+@pytest.mark.parametrize("origin", [0, 1e4])
+def test_screening_in_single_precision_understates_no_pull(origin):
+    rng = np.random.default_rng(0)
+    values, outcome = rng.normal(size=(300, 40)) + origin, rng.normal(size=40)
+    coefficients, at = rng.normal(size=(5, 3)) * [1, 0, 1], np.array([7, 20, 299])
+    residuals = outcome - coefficients @ values[at]
+    excess = Columns(values, outcome).most_pull(coefficients, at) - abs(residuals @ values.T)
+    assert excess.min() > 0
+    assert excess.max() < 1e-4 * abs(residuals @ values.T).max()

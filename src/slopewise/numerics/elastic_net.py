@@ -15,8 +15,8 @@ from slopewise.numerics.arrays import Floats, Indexes
 from slopewise.numerics.quadratics import Columns, Quadratic
 
 # Penalties are solved this many at a time on the likeliest columns, then checked on all.
-_STRIDE = 8
-_FEWEST_CANDIDATES = 200
+_STRIDE = 12
+_FEWEST_CANDIDATES = 150
 _LONGEST_STEP = 0.8
 _MOST_ROUNDS = 100_000
 # Woodbury's form divides by the ridge, and would lose too many digits to a weaker one.
@@ -58,7 +58,7 @@ def _screened(problem: Quadratic, lassos: Floats, ridges: Floats) -> tuple[Index
         count = min(width, 2 * int(np.count_nonzero(last)) + spare)
         working = np.sort(np.argpartition(-promise, count - 1)[:count])
         found = _follow(problem.taken(working), lassos[ahead], ridges[ahead], last[working], slack)
-        pulls = abs(problem.pull(found, working))
+        pulls = problem.most_pull(found, working)
         overlooked = pulls > lassos[ahead, None] + slack
         overlooked[:, working] = False
         failed = overlooked.any(axis=1)

@@ -8,9 +8,12 @@ from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slopewise.numerics.arrays import Floats, Indexes
 from slopewise.numerics.orthonormal import orthonormalise
+
+_SINGLE = 2.0**-23
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,10 @@ class Gram:
     def pull(self, coefficients: Floats, at: Indexes | slice = slice(None)) -> Floats:
         """c − Gb, each column's product with the residual. b is zero but for the columns `at`."""
         return self.scores - coefficients @ self.products[at]
+
+    def most_pull(self, coefficients: Floats, at: Indexes) -> Floats:
+        """A close upper bound on the size of each pull."""
+        return abs(self.pull(coefficients, at))
 
     def given(self, count: int) -> tuple["Gram", Floats]:
         """What the first `count` columns leave of the others, and the regressions on those.
@@ -64,9 +71,23 @@ class Columns:
         values = self.values.take(rows, axis=0)
         return values @ (values if columns is rows else self.values.take(columns, axis=0)).T
 
-    def pull(self, coefficients: Floats, at: Indexes | slice = slice(None)) -> Floats:
-        residuals = self.outcome - coefficients @ self.values[at]
-        return (self.values @ residuals.T).T
+    def pull(self, coefficients: Floats) -> Floats:
+        return self.values @ (self.outcome - coefficients @ self.values)
+
+    def most_pull(self, coefficients: Floats, at: Indexes) -> Floats:
+        """In single precision, which is twice as fast, plus the most that this can have lost."""
+        used = coefficients.any(axis=0)
+        residuals = self.outcome - coefficients[:, used] @ self.values[at[used]]
+        values, longest = self._single
+        lost = (len(self.outcome) + 4) * _SINGLE * longest * np.linalg.norm(residuals, axis=1)
+        most: Floats = abs(residuals.astype(np.float32) @ values.T) + lost[:, None]
+        return most
+
+    @cached_property
+    def _single(self) -> tuple[NDArray[np.float32], float]:
+        """The values, and the greatest length of a column."""
+        values = self.values.astype(np.float32)
+        return values, float(np.sqrt(np.vecdot(values, values).max()))
 
     def given(self, count: int) -> tuple["Columns", Floats]:
         first, rest = self.values[:count], np.vstack([self.values[count:], self.outcome])
