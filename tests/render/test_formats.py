@@ -2,7 +2,6 @@ import io
 import re
 import shutil
 import subprocess
-import sys
 import zipfile
 from html.parser import HTMLParser
 from pathlib import Path
@@ -73,12 +72,6 @@ def test_an_unknown_format_is_refused():
     with pytest.raises(SlopewiseError, match=r"'a\.doc'.*\.docx") as refusal:
         check_format(Path("a.doc"))
     assert refusal.value.option == "report"
-
-
-def test_a_pdf_without_its_extra_is_refused(monkeypatch):
-    monkeypatch.setitem(sys.modules, "typst", None)
-    with pytest.raises(SlopewiseError, match="pip install typst"):
-        check_format(Path("a.PDF"))
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

@@ -47,6 +47,7 @@ def test_results_point_to_tables_and_figures_numbered_through_it(document):
     paper, _, supplement = text.partition("## Supplement")
     robust = paper.partition("### Analysis 3. Robust")[2].partition("### Analysis 4")[0]
     assert "Details are in Tables 2, 5 and 6, and Figure 2." in robust
+    assert "### Analysis 1. Description of the sample" in paper
     assert paper.count("Characteristics of the sample\n") == 1
     for working in ("Finding:", "Checks of the residuals", "How each column was read"):
         assert working in supplement

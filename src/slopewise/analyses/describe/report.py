@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from slopewise.analyses.describe.screen import characteristics, columns_table, title
+from slopewise.analyses.describe.screen import characteristics, columns_table
 from slopewise.design.census import Numbers
 from slopewise.design.inventory import Described
 from slopewise.design.rows import Weighting
@@ -30,7 +30,9 @@ def description_report(described: Described) -> Report:
         *(picture.make() for picture in description_gallery(described).pictures.values()),
     ]
     results = [f"The sample had {counted(described.census.n, 'observation')}."]
-    return Report(title(described), body, list(_methods(described)), results, _script(described))
+    return Report(
+        "Description of the sample", body, list(_methods(described)), results, _script(described)
+    )
 
 
 def _methods(described: Described) -> Iterator[str]:
