@@ -68,7 +68,13 @@ def test_a_report_has_both_figures_and_the_way_to_repeat_it(patients, tmp_path):
     fit.report(tmp_path / "report.md")
     text = (tmp_path / "report.md").read_text(encoding="utf-8")
     assert text.count("![") == 2
-    for words in ("Methods", "kept whole", "had missing values (age in", "cv.glmnet(", "--folds 3"):
+    for words in (
+        "Methods",
+        "kept whole",
+        "2 had missing values of age",
+        "cv.glmnet(",
+        "--folds 3",
+    ):
         assert words in text
 
 

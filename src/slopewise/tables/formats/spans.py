@@ -179,7 +179,7 @@ class SpanPart:
         has_points = b"." in data
         plain = [name for name in numbers if numbers[name].mark.decimal == "." or not has_points]
         # One column can go by two names, of which only one is a number.
-        as_text = {self.columns[name] for name in self.columns if name not in plain}
+        as_text = {self.columns[name] for name in self.columns.keys() - plain}
         text = {str(position): pl.String for position in range(self.file.widths[-1])}
         wanted = [pl.nth(position).alias(name) for name, position in self.columns.items()]
         scan = partial(
