@@ -13,6 +13,7 @@ import polars as pl
 from slopewise.numerics.arrays import Flags, Floats, Indexes
 
 _MICROSECONDS_A_DAY = 86_400e6
+_FEW_NULLS = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,8 @@ def column_value(column: pl.Series) -> Value:
     """Float64 columns without nulls are not copied."""
     dtype = column.dtype
     if dtype == pl.Float64:
-        return column.to_numpy()
+        is_quicker = column.null_count() > _FEW_NULLS  # than leaving them to `to_numpy`
+        return (column.fill_null(np.nan) if is_quicker else column).to_numpy()
     if isinstance(dtype, pl.Enum) and len(dtype.categories) <= max(len(column), 10_000):
         labels = dtype.categories.to_list()
         return Coded(_codes(column, len(labels)), labels, range(len(labels)))

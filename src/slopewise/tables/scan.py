@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
-from slopewise.numerics.threads import one_blas_thread
+from slopewise.numerics.threads import blas_threads_for, one_blas_thread
 from slopewise.tables.source import Audit, Block, Piece, Source, StreamedPieces
 
 if TYPE_CHECKING:
@@ -37,7 +37,15 @@ def each_block(source: Source, function: Callable[[Block], Result]) -> Iterator[
     """`function` of each block, in order. Only a few pieces are in hand at a time."""
     if isinstance(source.pieces, StreamedPieces):
         return _each_streamed(source.pieces, function)
+    if len(source.pieces) == 1:
+        return map(partial(_alone, function), source.pieces)
     return in_order(lambda piece: function(piece()), source.pieces)
+
+
+def _alone(function: Callable[[Block], Result], piece: Piece) -> Result:
+    block = piece()
+    with blas_threads_for(*block.frame.shape):
+        return function(block)
 
 
 def _each_streamed(pieces: StreamedPieces, function: Callable[[Block], Result]) -> Iterator[Result]:

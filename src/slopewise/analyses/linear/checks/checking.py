@@ -12,6 +12,7 @@ from slopewise.analyses.linear.checks.subjects import by_subject
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.mentions import Mention
 from slopewise.notes import Note
+from slopewise.numerics.threads import blas_threads_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,11 @@ class Checks:
 
 
 def check(estimator: Estimator) -> Checks:
+    with blas_threads_for(estimator.fit.tally.rows, estimator.fit.rank):
+        return _checks(estimator)
+
+
+def _checks(estimator: Estimator) -> Checks:
     assessment = assess(estimator, by_subject(estimator.fit))
     refits = [sensitivity(estimator, remedy) for remedy in remedies(estimator, assessment)]
     fragile = []
