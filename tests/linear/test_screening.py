@@ -13,6 +13,7 @@ from slopewise.analyses.linear.checks.evidence import survey
 
 ROWS = 100_000
 PLAIN = "y ~ a + b + c + d + skew + g"
+ERROR = pl.col("y") - pl.col("b") + pl.col("a") / 2 - pl.col("c") + 50
 
 
 @pytest.fixture(scope="module")
@@ -86,3 +87,30 @@ def test_one_gross_outlier_is_named(frame):
     found = judged(frame.with_columns(y=pl.col("y") + 12 * (pl.col("row") == 77_777)))
     assert found.problems == ["outliers"]
     assert found.judgements["outliers"].detail.extreme.row == 77_777
+
+
+def test_many_subjects_are_judged_alike_however_the_rows_are_cut(frame, in_pieces):
+    subjects = np.arange(ROWS) // 2
+    own = np.random.default_rng(6).normal(size=(2, ROWS))[:, subjects]
+    frame = frame.with_columns(id=subjects, a=own[0], y=pl.col("y") + own[1] + own[0] ** 2 / 20)
+
+    def found():
+        fit = sw.lm(PLAIN, frame, cluster="id")
+        judgements = assess(fit.estimator).judgements
+        related, bend = judgements["independence"].detail, judgements["linearity"].detail
+        return [related.correlation, math.log(bend.p_value), *fit.coefficients["std_error"]]
+
+    usual = found()
+    assert usual[0] == pytest.approx(1 / 2.2, abs=0.02)  # without a, b leaves a variance of 0.2
+    in_pieces(7_001)
+    assert found() == pytest.approx(usual, rel=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "kind"),
+    [((pl.col("y") / 2).exp(), "log"), (99 + ERROR * (pl.col("d") / 3).exp(), "robust")],
+)
+def test_a_share_of_the_rows_tells_whether_a_logarithm_helps(frame, outcome, kind):
+    checked = sw.lm("y ~ a + b + c + d", frame.with_columns(y=outcome)).check()
+    assert checked.checks.sensitivities[0].remedy.kind == kind
+    assert checked.refits[0].n == ROWS

@@ -1,6 +1,9 @@
 """Totals by cluster that merge across blocks, whatever the clusters' labels look like."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import reduce
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -14,6 +17,7 @@ from slopewise.numerics.arrays import Floats, Indexes
 _ODD = np.uint64(0x9E3779B97F4A7C15)  # or a unit and a stratum with one label would cancel
 
 Keys = NDArray[np.uint64]
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +33,20 @@ class ClusterTotals:
         totals[np.searchsorted(keys, self.keys)] = self.totals
         totals[np.searchsorted(keys, other.keys)] += other.totals
         return ClusterTotals(keys, totals)
+
+
+def merged_by_size(
+    results: Iterable[Result],
+    merge: Callable[[Result, Result], Result],
+    size: Callable[[Result], int],
+) -> Result:
+    """As `reduce`, for results that grow. Merging like with like spares much copying."""
+    waiting: list[Result] = []
+    for result in results:
+        waiting.append(result)
+        while waiting[1:] and 2 * size(waiting[-1]) >= size(waiting[-2]):
+            waiting[-2:] = [merge(*waiting[-2:])]
+    return reduce(merge, waiting)
 
 
 def cluster_codes(rows: Rows, column: str, strata: str | None = None) -> tuple[Keys, Indexes]:

@@ -13,7 +13,7 @@ from slopewise.analyses.linear.ordered import in_order
 from slopewise.analyses.linear.request import FitRequest
 from slopewise.analyses.linear.residuals import FULL_LEVERAGE, Projection, Residuals
 from slopewise.analyses.linear.satterthwaite import bias_reduced
-from slopewise.design.clusters import ClusterTotals, Keys, cluster_codes
+from slopewise.design.clusters import ClusterTotals, Keys, cluster_codes, merged_by_size
 from slopewise.design.rows import Rows
 from slopewise.design.survey import SurveyDesign, unused_design_notes
 from slopewise.errors import SlopewiseError
@@ -190,8 +190,10 @@ def _clustered(fit: LinearFit, projection: Projection, column: str) -> dict[str,
             probes += [block.products(np.sqrt(weights * m)) for m in (marks, marks**2)]
         return ClusterTotals(keys, totals.T), probes
 
-    totals, probes = fit.rows_for(f"{Mention('cluster')}").scan(
-        scores, lambda a, b: (a[0] + b[0], a[1] + b[1])
+    totals, probes = merged_by_size(
+        fit.rows_for(f"{Mention('cluster')}").each(scores),
+        lambda a, b: (a[0] + b[0], a[1] + b[1]),
+        lambda found: len(found[0].keys),
     )
     count = len(totals.keys)
     if count < _FEWEST_CLUSTERS:

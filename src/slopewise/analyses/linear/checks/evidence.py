@@ -1,6 +1,7 @@
 """One scan gathers the evidence for every check. All of it adds up across blocks."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import reduce
 from operator import add
@@ -16,13 +17,14 @@ from slopewise.analyses.linear.checks.probes import Probes
 from slopewise.analyses.linear.checks.profile import Profile, Profiler
 from slopewise.analyses.linear.checks.screening import Screen
 from slopewise.analyses.linear.fit import LinearFit
-from slopewise.design.clusters import ClusterTotals, cluster_codes
+from slopewise.design.clusters import ClusterTotals, cluster_codes, merged_by_size
 from slopewise.design.rows import Rows
 from slopewise.numerics.arrays import Floats, Indexes, squares
 from slopewise.numerics.shapiro import MOST_VALUES
 
 _MOST_COEFFICIENTS = 40
 _ROWS_KEPT = 10
+_CLUSTERS_KEPT = 30_000
 # In more rows than this, no one row tips a test unless the test was on the edge anyway.
 _MOST_ROWS_TO_TIP = 20_000
 _RESET = [slice(0, 2)]
@@ -85,7 +87,8 @@ class Evidence:
 class Survey:
     """The evidence, with what it takes to read it.
 
-    `clusters` has each one's Σw and Σw·e, then Σw·z and Σw·z² for each axis.
+    `clusters` has each one's Σw and Σw·e. `cluster_axes` has Σw, then Σw·z and Σw·z² for each
+    axis, of the clusters with the lowest keys, which are as good as a random choice.
     """
 
     fit: LinearFit
@@ -94,6 +97,7 @@ class Survey:
     cells: Cells
     evidence: Evidence
     clusters: ClusterTotals | None
+    cluster_axes: ClusterTotals | None
     profile: Profile
 
     @property
@@ -136,14 +140,27 @@ def survey(fit: LinearFit) -> Survey:
         profiler=Profiler.of(fit),
     )
 
-    def merge(one: tuple[Any, ...], other: tuple[Any, ...]) -> tuple[Any, ...]:
-        return tuple(
-            b if a is None else a if b is None else a + b for a, b in zip(one, other, strict=True)
-        )
+    each = fit.rows_for("Checking").each(gatherer.of_rows)
+    found = merged_by_size(each, _merged, lambda one: len(one.clusters.keys) if one.clusters else 0)
+    assert found.evidence is not None
+    return Survey(fit, gauge, screen, cells, found.evidence, *found[1:])
 
-    return Survey(
-        fit, gauge, screen, cells, *fit.rows_for("Checking").scan(gatherer.of_rows, merge)
-    )
+
+class _Gathered(NamedTuple):
+    """There is no `evidence` from a piece with no usable row."""
+
+    evidence: Evidence | None
+    clusters: ClusterTotals | None
+    cluster_axes: ClusterTotals | None
+    profile: Profile
+
+
+def _merged(one: _Gathered, other: _Gathered) -> _Gathered:
+    pairs: Iterable[tuple[Any, Any]] = zip(one, other, strict=True)
+    both = _Gathered._make(b if a is None else a if b is None else a + b for a, b in pairs)
+    if axes := both.cluster_axes:
+        axes = ClusterTotals(axes.keys[:_CLUSTERS_KEPT], axes.totals[:_CLUSTERS_KEPT])
+    return both._replace(cluster_axes=axes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,7 +181,7 @@ class _Gatherer:
     strata: str | None
     profiler: Profiler
 
-    def of_rows(self, rows: Rows) -> tuple[Evidence | None, ClusterTotals | None, Profile]:
+    def of_rows(self, rows: Rows) -> _Gathered:
         probes, numbers, found = self.screen.probes, rows.block.row_numbers(), []
         values, cells = probes.values(rows.scope), self.cells.codes(rows.scope)
         observed = rows.scope.numbers(self.gauge.projection.layout.terms.outcome)
@@ -177,14 +194,16 @@ class _Gatherer:
                 firsts = axes[[place.start for place in probes.places]]
                 summed[1, part] = influence.block.residual
                 summed[2::2, part], summed[3::2, part] = firsts, firsts**2
-        clusters = None
-        if self.cluster:
-            keys, codes = cluster_codes(rows, self.cluster, self.strata)
-            if rows.weights is not None:
-                summed *= rows.weights
-            totals = [np.bincount(codes, column, len(keys)) for column in summed]
-            clusters = ClusterTotals(keys, np.transpose(totals))
-        return reduce(add, found) if found else None, clusters, self.profiler.of_rows(rows)
+        evidence, profile = reduce(add, found) if found else None, self.profiler.of_rows(rows)
+        if not self.cluster:
+            return _Gathered(evidence, None, None, profile)
+        keys, codes = cluster_codes(rows, self.cluster, self.strata)
+        if rows.weights is not None:
+            summed *= rows.weights
+        totals = np.array([np.bincount(codes, column, len(keys)) for column in summed], float).T
+        axes = np.delete(totals[:_CLUSTERS_KEPT], 1, axis=1)
+        clusters = ClusterTotals(keys, totals[:, :2].copy())
+        return _Gathered(evidence, clusters, ClusterTotals(keys[:_CLUSTERS_KEPT], axes), profile)
 
     def of_block(
         self,

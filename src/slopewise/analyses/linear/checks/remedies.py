@@ -110,8 +110,8 @@ def _leading(estimator: Estimator, assessment: Assessment, waiting: Sequence[str
         return _remedy(estimator, "normality", assessment)
     if "outliers" in problems and isinstance(detail, Pinned):
         return _checked(_remedy(estimator, "outliers", assessment))
-    best = _best_logarithm(estimator)
     rows = set(stray_rows(assessment) if "outliers" in problems else ())
+    best = _best_logarithm(estimator, None if rows else assessment)
     logged = best if best and best.left and _is_better_scale(best.left, assessment) else None
     if logged and logged.left and problems <= set(logged.left.problems):
         logged = None  # it mends only what an earlier remedy has answered
@@ -198,8 +198,8 @@ def _checked(remedy: Remedy) -> Remedy:
     return replace(remedy, left=assess(remedy.refit))
 
 
-def _best_logarithm(estimator: Estimator) -> Remedy | None:
-    """In large data, the choice among several is made on a share of the rows."""
+def _best_logarithm(estimator: Estimator, to_beat: Assessment | None) -> Remedy | None:
+    """In large data, a share of the rows chooses among them, and rules out any that is no help."""
     fit = estimator.fit
 
     def best(on: Estimator, formulas: Sequence[tuple[str, tuple[Node, ...]]]) -> Remedy | None:
@@ -211,9 +211,11 @@ def _best_logarithm(estimator: Estimator) -> Remedy | None:
         )
 
     formulas = list(logged_formulas(fit))
-    if formulas[1:] and fit.table and fit.tally.rows > 2 * THINNED_ROWS:
+    if (formulas[1:] or to_beat) and fit.table and fit.tally.rows > 2 * THINNED_ROWS:
         few = replace(fit, table=Thinned(fit.table, THINNED_ROWS / fit.tally.rows))
         if chosen := best(replace(estimator, fit=few), formulas):
+            if to_beat and chosen.left and not _is_better_scale(chosen.left, to_beat):
+                return None
             formulas = [(str(chosen.request.formula), chosen.subjects)]
     return best(estimator, formulas)
 

@@ -179,14 +179,14 @@ def _misfits(
 
 def _design_effect(survey: Survey, axes: Sequence[Direction], found: Dependence) -> float:
     """Clustering costs only as much as the columns tried vary between clusters, not within them."""
-    if not found.cluster or survey.clusters is None:
+    if not found.cluster or survey.clusters is None or survey.cluster_axes is None:
         return (1 + found.correlation) / max(1 - found.correlation, 0.05)
-    weights, _, *sums = survey.clusters.totals.T
+    weights, *sums = survey.cluster_axes.totals.T
     nodes = {axis.node for axis in axes}
     tried = [k for k, axis in enumerate(survey.probes.axes) if axis.node in nodes]
     shares = (np.sum(sums[2 * k] ** 2 / weights) / np.sum(sums[2 * k + 1]) for k in tried)
     between = min(shares, default=1)
-    return float(1 + (survey.fit.n / len(weights) * between - 1) * found.correlation)
+    return float(1 + (survey.fit.n / len(survey.clusters.keys) * between - 1) * found.correlation)
 
 
 def _dependence(
