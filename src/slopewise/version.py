@@ -1,3 +1,3 @@
 """The release, which the package, the command and each report give."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
