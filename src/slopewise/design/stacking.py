@@ -41,7 +41,7 @@ def _originals_first(label: str) -> tuple[bool, str]:
 
 
 def _refusal(request: Request, column: str, copies: int, first: str) -> SlopewiseError:
-    value = first if first.replace(".", "").isdecimal() else f"'{first}'"
+    value = first.removesuffix(".0") if first.replace(".", "").isdecimal() else f"'{first}'"
     one = Mention("where", f"{spell_name(column)} == {value}")
     way_out = f"Choose one copy, as with {one}."
     if request.command in _POOLING_COMMANDS:

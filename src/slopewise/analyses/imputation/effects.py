@@ -212,7 +212,9 @@ class PooledEffects(Presented):
                 is_named = apart[0].startswith(f"Values of {title} were")
                 yield apart[0] if is_named else f"For {title}, {apart[0][0].lower()}{apart[0][1:]}"
                 yield from apart[1:]
-        request = self.request
+        request, leading = self.request, self._models[0][0]
+        if leading.plan.is_wide:
+            yield f"Those details are for {leading.title}. Each of the others was treated alike."
         if request.impute and (request.groups or request.curve or request.subgroup):
             yield "Each model with groups, a spline or an interaction had its own imputations."
         if self.is_checked:

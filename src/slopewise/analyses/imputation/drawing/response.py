@@ -43,7 +43,7 @@ def _inverse(state: Completion) -> _Inverse | None:
     # Any other steady function of one column, such as sqrt(y), is read back from a table.
     seen = column.observed
     wide = np.linspace(seen.min() - np.ptp(seen), seen.max() + 4 * np.ptp(seen), _GRID)
-    grid = np.union1d(seen, wide.clip(*column.bounds).clip(min=0 if seen.min() >= 0 else None))
+    grid = np.union1d(seen, wide.clip(*column.bounds))
     table = state.scope(state.everyone[:1], {column.name: grid}).numbers(outcome)
     grid, table = grid[np.isfinite(table)], table[np.isfinite(table)]
     way = int(np.sign(table[-1] - table[0]))
