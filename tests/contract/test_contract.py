@@ -11,6 +11,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import zipfile
 from functools import cache
 from pathlib import Path
 
@@ -118,7 +119,9 @@ def test_every_report_format_renders(name, suffix, tmp_path):
     result = result_of(SAMPLES[name][-1])
     result.report(path := tmp_path / f"report{suffix}")
     assert path.stat().st_size > 200
-    assert not has_mention(path.read_bytes().decode(errors="ignore"))
+    # Compressed bytes can spell a mention by chance, and hide a real one.
+    text = zipfile.Path(path, "word/document.xml") if suffix == ".docx" else path
+    assert not has_mention(text.read_bytes().decode(errors="ignore"))
 
 
 @each_sample
