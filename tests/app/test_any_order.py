@@ -100,7 +100,8 @@ def words_in(html):
 
 
 def tables_in(document):
-    tables = [block for block in document.blocks if isinstance(block, Table)]
+    """Without their footnotes, to which a report adds."""
+    tables = [replace(one, footnote=None) for one in document.blocks if isinstance(one, Table)]
     return [
         words_in(
             fragment(reworded(replace(document, title="", blocks=[one]), as_words), styled=False)

@@ -212,6 +212,12 @@ def test_a_report_of_several_analyses_keeps_a_class_sets_seed_secret(births):
     assert str(state.work.entry["seed"]) not in repr(blocks)
 
 
+def test_the_design_opens_the_methods(births):
+    assert "We weighed babies." in repr(
+        downloads.report(after(births, ("design", "", "We weighed babies.")))
+    )
+
+
 def saved_work(study, members=(), **manifest):
     content = io.BytesIO()
     said = {"version": 1, "study_sha256": "", "current": 0, "new_rows": None} | manifest

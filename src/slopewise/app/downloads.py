@@ -39,7 +39,7 @@ def make(state: State, kind: str, parent: Path) -> Download:
 
 
 def report(state: State) -> Document:
-    """Of every analysis that has a result. One alone has the same report as its command."""
+    """Of every analysis that has a result. One, with no design, has its command's report."""
     work, derivation = state.work, bool(state.view.get("derivation"))
     outcomes = map(work.outcome, range(len(work.study.analyses)))
     answers = [outcome.answer for outcome in outcomes if outcome.answer]
@@ -51,7 +51,7 @@ def report(state: State) -> Document:
         if is_worked(answer.result) and answer.result.has_steps
     ]
     study = saving.finished(work)
-    if not answers[1:]:
+    if not answers[1:] and not study.design:
         document = output.report_document(answers[0].checked, steps)
         return replace(document, title=study.title or study.analyses[0]["title"] or document.title)
     document = report_document(study, dict(enumerate(answer.checked for answer in answers)))

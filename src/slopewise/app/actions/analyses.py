@@ -58,6 +58,11 @@ def _title(work: Work, of: str, text: str) -> Work:
     return work.with_options(title=text.strip() or None)
 
 
+@ACTIONS.of_work
+def _design(work: Work, _: str, text: str) -> Work:
+    return replace(work, study=replace(work.study, design=text.strip() or None))
+
+
 def _spec(work: Work, name: str) -> Option:
     if (spec := options_for(work.entry).get(name)) is None:
         raise SlopewiseError(f"There is no option '{name:.40}'.")

@@ -69,6 +69,11 @@ def _report_card(state: State, outcomes: list[Outcome], controls: Controls) -> T
         "The report",
         tags.ul(*lines, id="contents"),
         controls.field("Title", controls.text(("title", "study"), study.title or "")),
+        controls.field(
+            "Design",
+            controls.text(("design", ""), study.design or "", 1),
+            "Who was studied, where and when, in your own words. It opens the Methods.",
+        ),
         tags.div(*tiles, class_="tiles", data_option="report"),
         steps if has_steps else None,
     )
