@@ -1,14 +1,19 @@
 """Agreement against published figures, against every slope listed, and by what it says."""
 
+import struct
 from fractions import Fraction
 from itertools import combinations
 
 import numpy as np
+import polars as pl
+import pyreadstat
 import pytest
 
 import slopewise as sw
 from slopewise.analyses.agreement import slopes
 from slopewise.analyses.agreement.indices import concordance
+from slopewise.analyses.agreement.limits import growth_of_spread, is_clear
+from slopewise.analyses.agreement.lines import passing_bablok
 from slopewise.analyses.agreement.slopes import Slopes
 
 
@@ -139,3 +144,50 @@ def test_readings_that_fall_as_the_others_rise_get_no_passing_bablok_line():
 def test_what_cannot_be_compared_is_refused(b, options, words):
     with pytest.raises(sw.SlopewiseError, match=words):
         agree([1, 2, 3, 4], b, **options)
+
+
+@pytest.mark.parametrize("lowest", [-10, -3])
+def test_the_intercepts_interval_holds_for_readings_on_both_sides_of_zero(lowest):
+    rng, missed = np.random.default_rng(5), 0
+    for _ in range(100):
+        a, b = (rng.uniform(lowest, 10, 40) + rng.normal(size=(2, 40))).round(2)
+        found = passing_bablok(a, b, 0.95).intercept
+        missed += not found.conf_low <= 0 <= found.conf_high
+    assert 1 <= missed <= 10
+
+
+def test_tied_differences_do_not_pass_for_a_spread_that_grows():
+    rng, alarms = np.random.default_rng(6), 0
+    for _ in range(200):
+        a, b = (rng.uniform(30, 60, 100) + rng.normal(0, 0.2, (2, 100))).round()
+        alarms += is_clear(growth_of_spread(a, b), 100)
+    assert alarms < 25
+
+
+def test_rounding_is_not_reported_as_error():
+    a = np.arange(1.0, 21)
+    assert agree(a * 1000.3, a * 1000.3 + 0.1).finding.endswith("the same in every pair.")
+    doubled = agree(a, 2 * a, scale="ratio")
+    assert doubled.finding.startswith("On average, b reads 2 times as high as a.")
+    assert terms(doubled)["deming_intercept"]["estimate"] == 0
+
+
+def test_a_vertical_deming_line_is_no_line():
+    found = agree([1, 2, 3, 1, 2, 3], [1, 5, 1, 3, 9, 3])
+    assert terms(found)["deming_slope"]["estimate"] is None
+    assert "There is no Deming line" in " ".join(found.sections().results)
+
+
+def test_the_one_pair_that_differs_is_named():
+    assert "Without row 20" in agree(np.arange(1, 21), np.r_[1:20, 35]).finding
+
+
+def test_a_stray_row_of_a_weighted_file_goes_with_all_its_cases(tmp_path):
+    a = np.arange(150.0, 190)
+    b = np.r_[a[:-1] + np.resize([-1, 1], 39), 120]
+    pyreadstat.write_sav(pl.DataFrame({"a": a, "b": b, "n": 2.0}), path := tmp_path / "both.sav")
+    data = path.read_bytes()  # the header gives the weight's place among the variables
+    path.write_bytes(data[:76] + struct.pack("<i", 3) + data[80:])
+    found = sw.agree(path, "a", "b", scale="difference")
+    assert found.n == 80
+    assert "Without row 40, the limits are −2.0" in found.finding

@@ -7,7 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from slopewise.analyses.agreement import indices, lines
-from slopewise.analyses.agreement.limits import Limits, growth_of_spread, is_clear, stray
+from slopewise.analyses.agreement.limits import (
+    Limits,
+    differences_of,
+    growth_of_spread,
+    is_clear,
+    stray,
+)
 from slopewise.analyses.agreement.lines import MethodLine
 from slopewise.analyses.agreement.readings import Readings, read
 from slopewise.analyses.agreement.request import AgreeRequest
@@ -42,10 +48,11 @@ class Compared:
     def gaps(self) -> Floats:
         """The differences or, on ratios, those of the logarithms."""
         a, b = self.readings.a, self.readings.b
-        return np.log(b) - np.log(a) if self.on_ratios else b - a
+        return differences_of(np.log(a), np.log(b)) if self.on_ratios else differences_of(a, b)
 
     def limits(self, without: int | None = None) -> Limits:
-        gaps = self.gaps if without is None else np.delete(self.gaps, without)
+        """`without` is a row's number, which several pairs have if the file is weighted."""
+        gaps = self.gaps if without is None else self.gaps[self.readings.rows != without]
         found = Limits.of(gaps, self.request.level)
         return found.as_ratios() if self.on_ratios else found
 
@@ -54,7 +61,9 @@ class Compared:
         return stray(self.gaps, self.request.level)
 
     def terms(self) -> Iterator[tuple[str, Estimate]]:
-        differences = Limits.of(self.readings.b - self.readings.a, self.request.level)
+        differences = Limits.of(
+            differences_of(self.readings.a, self.readings.b), self.request.level
+        )
         yield from zip(("bias", "lower_limit", "upper_limit"), differences, strict=True)
         if self.on_ratios:
             yield from zip(("ratio", "lower_ratio", "upper_ratio"), self.limits(), strict=True)

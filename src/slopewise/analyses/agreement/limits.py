@@ -13,6 +13,8 @@ from slopewise.numerics.ranks import Order
 
 _Z = float(normal_quantile(0.975))
 _ROUNDING = 1e-12
+# Among this many pairs, one difference that is not the same as all the rest is a stray.
+_FEWEST_ALIKE = 10
 
 
 class Limits(NamedTuple):
@@ -25,7 +27,8 @@ class Limits(NamedTuple):
     @staticmethod
     def of(differences: Floats, level: float) -> "Limits":
         n, sd = len(differences), differences.std(ddof=1)
-        sd *= sd > _ROUNDING * abs(differences.mean())
+        if sd <= _ROUNDING * abs(differences.mean()):
+            sd = 0
         of_limit = 1 / n + _Z**2 / (2 * (n - 1))
         values = differences.mean() + np.array([0, -_Z, _Z]) * sd
         errors = sd * np.sqrt([1 / n, of_limit, of_limit])
@@ -37,7 +40,7 @@ class Limits(NamedTuple):
         return Limits._make(
             one._replace(
                 estimate=math.exp(one.estimate),
-                std_error=math.nan,
+                std_error=math.nan if one.std_error else 0,
                 conf_low=math.exp(one.conf_low),
                 conf_high=math.exp(one.conf_high),
             )
@@ -49,13 +52,25 @@ class Limits(NamedTuple):
         return self.upper.estimate - self.lower.estimate
 
 
+def differences_of(a: Floats, b: Floats) -> Floats:
+    """All the same, if only the readings' rounding tells them apart."""
+    differences = b - a
+    is_fixed = np.ptp(differences) <= 8 * np.spacing(max(abs(a).max(), abs(b).max()))
+    return np.full(len(a), differences.mean()) if is_fixed else differences
+
+
 def growth_of_spread(a: Floats, b: Floats) -> float:
-    """The rank correlation of size with how far a difference is from the differences' trend."""
+    """The correlation of size with how far a difference is from the differences' trend.
+
+    It is Spearman's or Pearson's, whichever is nearer 0. One wild pair misleads Pearson's. Ties
+    mislead Spearman's, since the least trend puts equal differences in order of size.
+    """
     size, differences = a + b - (a + b).mean(), b - a - (b - a).mean()
     distance = abs(differences - size * (size @ differences / (size @ size or 1)))
     if distance.max() <= _ROUNDING * abs(a).max():
         return 0
-    return float(np.nan_to_num(correlation(*(Order.of(v).ranks()[0] for v in (size, distance)))))
+    of_ranks = correlation(Order.of(size).ranks()[0], Order.of(distance).ranks()[0])
+    return float(np.nan_to_num(min(of_ranks, correlation(size, distance), key=abs)))
 
 
 def is_clear(growth: float, n: int) -> bool:
@@ -69,7 +84,7 @@ def stray(differences: Floats, level: float) -> int | None:
     n, at = len(differences), int(abs(differences - differences.mean()).argmax())
     others = np.delete(differences, at)
     if not (without := Limits.of(others, level).width):
-        return None
+        return at if n >= _FEWEST_ALIKE and Limits.of(differences, level).width else None
     t = (differences[at] - others.mean()) / (others.std(ddof=1) * math.sqrt(n / (n - 1)))
     is_far = n * t_two_sided(t, n - 2) < 0.01
     return at if is_far and Limits.of(differences, level).width > 1.2 * without else None

@@ -34,6 +34,8 @@ def deming(x: Floats, y: Floats, error_ratio: float, level: float) -> MethodLine
         left_out[:, row] = _moments(np.delete(x, row), np.delete(y, row))
     line = _deming_line(whole, error_ratio)
     errors = _deming_line(left_out, error_ratio).std(axis=1) * math.sqrt(n - 1)
+    noise = _ROUNDING * np.array([np.median(abs(y)), abs(line[1])])
+    line[abs(line) < noise] = errors[errors < noise] = 0
     intercept, slope = Estimates.of(line, errors, n - 2, level).rows()
     t = (slope.estimate - 1) / (slope.std_error or math.nan)
     return MethodLine(intercept, slope._replace(statistic=t, p_value=float(t_two_sided(t, n - 2))))
@@ -48,7 +50,9 @@ def _deming_line(moments: Floats, error_ratio: float) -> Floats:
     """The line is at half the angle of (Sxx − Syy, 2Sxy), once y is in units of x's error."""
     mean_x, mean_y, xx, yy, xy = moments
     unit = math.sqrt(error_ratio)
-    slope = unit * np.tan(np.arctan2(2 * xy / unit, xx - yy / error_ratio) / 2)
+    angle = np.arctan2(2 * xy / unit, xx - yy / error_ratio) / 2
+    is_vertical = (abs(xy) <= _ROUNDING * np.sqrt(xx) * np.sqrt(yy)) & (xx <= yy / error_ratio)
+    slope = np.where(is_vertical, np.nan, unit * np.tan(angle))
     return np.array([mean_y - slope * mean_x, slope])
 
 
@@ -72,5 +76,24 @@ def passing_bablok(x: Floats, y: Floats, level: float) -> MethodLine:
     low, high = ranked(first), ranked(count - first + 1)
     if first < 1 or math.isnan(high):
         low = high = math.nan
-    limits = sorted(map(intercept, (low, high)))
-    return MethodLine(with_limits(intercept(slope), *limits), with_limits(slope, low, high))
+    middle, (least, most) = intercept(slope), sorted(map(intercept, (low, high)))
+    if spans_zero(x):
+        below, above = _median_reaches(y - slope * x, level)
+        least = middle - math.hypot(max(middle - least, 0), below)
+        most = middle + math.hypot(max(most - middle, 0), above)
+    return MethodLine(with_limits(middle, least, most), with_limits(slope, low, high))
+
+
+def spans_zero(x: Floats) -> bool:
+    """Passing and Bablok's limits for the intercept are only what tilting the line does to it.
+
+    That is next to nothing when 0 is among the readings, so the median's own error must be added.
+    """
+    return bool(x.min() < 0 < x.max())
+
+
+def _median_reaches(values: Floats, level: float) -> tuple[float, float]:
+    """How far the sign test's interval runs below and above the median."""
+    share = min(-float(normal_quantile((1 - level) / 2)) / math.sqrt(4 * len(values)), 0.5)
+    low, middle, high = np.quantile(values, [0.5 - share, 0.5, 0.5 + share]).tolist()
+    return middle - low, high - middle

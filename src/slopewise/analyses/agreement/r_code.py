@@ -29,11 +29,8 @@ c(icc = 2 * cov(a, b) / (var(a) + var(b) + mean(b - a)^2 - var(b - a) / n))"""
 
 
 def agreement_script(compared: Compared) -> str:
-    readings, request, selection = (
-        compared.readings,
-        compared.request,
-        compared.readings.mask.selection,
-    )
+    readings, request = compared.readings, compared.request
+    selection = readings.mask.selection
     a, b = (r_expression(node, selection.kinds) for node in readings.mask.needed)
     return r_script(
         [

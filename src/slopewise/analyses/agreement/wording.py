@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from slopewise.analyses.agreement.comparing import Compared
 from slopewise.analyses.agreement.limits import Limits
-from slopewise.analyses.agreement.lines import MethodLine
+from slopewise.analyses.agreement.lines import MethodLine, spans_zero
 from slopewise.analyses.correlation.wording import coefficient
 from slopewise.document.numbers import ABSENT, brief, fixed, number
 from slopewise.effects.estimates import Estimate, exists
@@ -69,8 +69,8 @@ def finding(compared: Compared) -> str:
 def warning(compared: Compared) -> str:
     """What puts the limits in doubt, if anything does."""
     if (at := compared.stray) is not None:
-        without = _span(compared, compared.limits(without=at))
-        return f"Without row {compared.readings.rows[at]}, the limits are {without}."
+        row = int(compared.readings.rows[at])
+        return f"Without row {row}, the limits are {_span(compared, compared.limits(row))}."
     if compared.r <= 0:
         return "The readings do not rise together, so they may not measure the same thing."
     if compared.spread_grows and not compared.on_ratios:
@@ -81,7 +81,7 @@ def warning(compared: Compared) -> str:
 def line_verdict(compared: Compared, name: str, line: MethodLine, verb: str) -> str:
     """What a line says of proportional and constant bias."""
     if not exists(line.slope.estimate):
-        return f"There is no {name} line, since too few pairs of points rise together."
+        return f"There is no {name} line, since the readings do not rise together closely enough."
     figures = (
         f"The {name} line {verb} slope {stated(compared, line.slope)} and intercept "
         f"{stated(compared, line.intercept, units(compared))}"
@@ -129,7 +129,7 @@ def notes(compared: Compared) -> Iterator[Note]:
         yield Note(
             "stray_pair",
             f"In row {readings.rows[at]}, {a} is {brief(readings.a[at], 8)} and {b} is "
-            f"{brief(readings.b[at], 8)}, further apart than the other pairs allow. Check them. "
+            f"{brief(readings.b[at], 8)}, which differ unlike any other pair. Check them. "
             f"If one is a mistake, correct it or add {Mention('exclude', int(readings.rows[at]))}.",
         )
     if compared.on_ratios and not compared.request.scale:
@@ -157,6 +157,11 @@ def methods(compared: Compared) -> Iterator[str]:
         "Constant and proportional bias were assessed by Passing–Bablok regression, and by Deming "
         f"regression with {variances} and jackknife standard errors."
     )
+    if spans_zero(readings.a):
+        yield (
+            "As the readings lay on both sides of 0, the Passing–Bablok intercept's interval also "
+            "allowed for the error of the median residual."
+        )
     yield (
         "We also calculated Lin's concordance coefficient and the two-way, single-measure "
         "intraclass correlation (ICC) for absolute agreement."
