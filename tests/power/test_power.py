@@ -108,3 +108,25 @@ def test_a_finished_study_gets_the_reason_and_no_power():
 def test_an_impossible_plan_is_refused_with_the_way_out(given, words):
     with pytest.raises(sw.SlopewiseError, match=words):
         sw.power(**given)
+
+
+def test_with_every_predictor_tested_the_gain_is_the_whole_of_r_squared():
+    everything = {"tested": 3, "predictors": 3}
+    found = sw.power(r2_change=0.1, **everything)
+    # 1 - pf(qf(0.95, 3, n - 4), 3, n - 4, n / 9) first passes 0.8 at n = 103.
+    assert found.n == sw.power(r2_change=0.1, r2=0.1, **everything).n == 103
+    assert sw.power(n=103, power=found.power, **everything).effect == pytest.approx(0.1)
+    with pytest.raises(sw.SlopewiseError, match="the whole of it"):
+        sw.power(r2_change=0.1, r2=0.5, **everything)
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({"slope": 1, "sd": 5, "x": [0, 0, 10]}, "12 people (4 for each time an x is listed)"),
+        ({"r": 0.3, "alpha": 5e-8}, "at the 5e−08 level"),
+        ({"r": 0.1, "n": 10, "alpha": 1e-6}, "is under 0.1%"),
+    ],
+)
+def test_unusual_plans_are_worded_truly(given, words):
+    assert words in sw.power(**given).finding

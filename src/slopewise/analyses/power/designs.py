@@ -3,9 +3,9 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import special
@@ -23,6 +23,7 @@ Groups = tuple[int, ...]
 _NORMAL_SCORES = np.linspace(-7, 7, 141)
 # Past this many times the critical value, a noncentrality gives power 1 to every digit.
 _CERTAIN = 1e3
+_NEARLY_ONE = 1 - 1e-9
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,11 @@ class PlannedTest(ABC):
 
     def assumptions(self) -> Iterator[str]:
         yield from ()
+
+    def sized_for(self, effect: float, power: float) -> PowerRequest:
+        """What asks how many people the same study needs, for another effect and power."""
+        changes: dict[str, Any] = {self.effect: effect, "n": None, "power": power}
+        return replace(self.request, **changes)
 
     def power(self, effect: float, groups: Groups) -> float:
         n = sum(groups)
@@ -131,7 +137,7 @@ class Correlation(PlannedTest):
 
     @property
     def largest_effect(self) -> float:
-        return 1 - 1e-9
+        return _NEARLY_ONE
 
     def noncentrality(self, effect: float, groups: Groups) -> float:
         return effect**2 / (1 - effect**2)
@@ -195,7 +201,7 @@ class DesignedSlope(PlannedTest):
 
 class AddedTerms(PlannedTest):
     effect, noun = "r2_change", "gain in R²"
-    needs = ("r2", "tested", "predictors")
+    needs: ClassVar[tuple[str, ...]] = ("r2", "tested", "predictors")
 
     @property
     def df(self) -> int:
@@ -223,6 +229,28 @@ class AddedTerms(PlannedTest):
         yield f"a full model with {predictors} and an R² of {brief(self.request.r2)}"
 
 
+class AllTerms(AddedTerms):
+    """With every predictor tested, the gain is the whole of R²."""
+
+    needs, allows = ("tested", "predictors"), ("r2",)
+
+    @property
+    def largest_effect(self) -> float:
+        return _NEARLY_ONE
+
+    def noncentrality(self, effect: float, groups: Groups) -> float:
+        return sum(groups) * effect / (1 - effect)
+
+    def r_noncentrality(self) -> str:
+        return "n * effect / (1 - effect)"
+
+    def assumptions(self) -> Iterator[str]:
+        yield "a model with no other predictors"
+
+    def sized_for(self, effect: float, power: float) -> PowerRequest:
+        return replace(self.request, n=None, power=power, r2_change=effect, r2=None)
+
+
 _TESTS = (Correlation, TwoArms, ObservedSlope, DesignedSlope, AddedTerms)
 _FOR_ANY = ("n", "power", "alpha", "dropout")
 
@@ -240,7 +268,8 @@ def planned_test(request: PowerRequest) -> PlannedTest:
             f"model, {Mention('r2_change')}, {Mention('r2')}, {Mention('tested')} and "
             f"{Mention('predictors')}."
         )
-    test = fitting[0](request)
+    tests_all = request.tested is not None and request.tested == request.predictors
+    test = AllTerms(request) if tests_all else fitting[0](request)
     if lacking := [name for name in test.needs if name not in given]:
         named = listing(str(Mention(name)) for name in lacking)
         raise SlopewiseError(f"To plan for a {test.noun}, give {named} too.", lacking[0])
@@ -249,8 +278,14 @@ def planned_test(request: PowerRequest) -> PlannedTest:
 
 
 def _require_possible(request: PowerRequest) -> None:
+    if request.tested == request.predictors and request.r2 not in (None, request.r2_change):
+        raise SlopewiseError(
+            f"With every predictor tested, the gain in R² is the whole of it. Leave out "
+            f"{Mention('r2')}, or count the other terms too in {Mention('predictors')}.",
+            "r2",
+        )
     for part, whole in (("r2_change", "r2"), ("tested", "predictors")):
-        if (getattr(request, part) or 0) > (getattr(request, whole) or 0):
+        if (getattr(request, part) or 0) > (getattr(request, whole) or math.inf):
             raise SlopewiseError(
                 f"{Mention(part)} cannot be more than {Mention(whole)}, which is for the full "
                 "model, the tested terms included.",

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -43,9 +41,8 @@ def _effects(found: Plan) -> list[float]:
 
 
 def _needed(found: Plan, effect: float, power: float) -> str:
-    changes: dict[str, Any] = {found.test.effect: effect, "n": None, "power": power}
     with suppress(SlopewiseError):
-        return f"{sum(plan(replace(found.test.request, **changes)).recruited):,}"
+        return f"{sum(plan(found.test.sized_for(effect, power)).recruited):,}"
     return ABSENT
 
 

@@ -98,7 +98,7 @@ class PowerRequest(Request):
     )
     x: tuple[float, ...] | None = option(
         "Values of x", LINE, "0,5,10", "The predictor's values, if you set them, used equally.",
-        commas(number),
+        commas(_such_that(lambda v: abs(v) < 1e50, "numbers, such as 0,5,10")),
     )  # fmt: skip
 
     r2_change: float | None = option(

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, Context
 
-from slopewise.analyses.power.designs import Groups, TwoArms
+from slopewise.analyses.power.designs import Groups
 from slopewise.analyses.power.planning import Plan
 from slopewise.document.numbers import brief
 from slopewise.notes import listing
@@ -13,6 +13,8 @@ from slopewise.request.model import NO_OBSERVED_POWER
 
 
 def power_percent(power: float) -> str:
+    if power < 0.001:
+        return "under 0.1%"
     return "over 99.9%" if power > 0.9995 else f"{brief(math.floor(power * 1000 + 1e-6) / 10)}%"
 
 
@@ -29,20 +31,21 @@ def effect_size(plan: Plan, size: float) -> str:
 
 def people(plan: Plan, groups: Groups) -> str:
     """'286 people (143 in each arm)'"""
-    total, place = f"{sum(groups):,} people", "in {} arm"
+    total, x = f"{sum(groups):,} people", plan.test.request.x
     if len(groups) == 1:
         return total
-    if not isinstance(plan.test, TwoArms):
-        place = "at {} value of x"
-    elif groups[0] != groups[1]:
-        return f"{total} ({groups[0]:,} in one arm and {groups[1]:,} in the other)"
     sizes = " or ".join(f"{size:,}" for size in sorted(set(groups)))
-    return f"{total} ({sizes} {place.format('each')})"
+    if x:
+        place = "at each value of x" if len(set(x)) == len(x) else "for each time an x is listed"
+        return f"{total} ({sizes} {place})"
+    if groups[0] == groups[1]:
+        return f"{total} ({sizes} in each arm)"
+    return f"{total} ({groups[0]:,} in one arm and {groups[1]:,} in the other)"
 
 
 def finding(plan: Plan) -> str:
     request, effect, who = plan.test.request, effect_phrase(plan), people(plan, plan.recruited)
-    level, power = f"at the {_percent(request.alpha)} level", power_percent(plan.power)
+    level, power = f"at the {_level(request.alpha)} level", power_percent(plan.power)
     if plan.solved_for == "n":
         found = f"Recruit {who}, for {power} power to detect {effect} {level}."
     elif plan.solved_for == "power":
@@ -61,7 +64,7 @@ def application(plan: Plan) -> Iterator[str]:
     power = _percent(request.wanted_power) if plan.solved_for == "n" else power_percent(plan.power)
     yield (
         f"A sample of {people(plan, plan.analysed)} gives {power} power to detect "
-        f"{effect_phrase(plan)}, by {test.method()} at the {_percent(request.alpha)} significance "
+        f"{effect_phrase(plan)}, by {test.method()} at the {_level(request.alpha)} significance "
         "level."
     )
     yield f"This assumes {listing(test.assumptions())}."
@@ -85,6 +88,11 @@ def remarks(plan: Plan) -> Iterator[str]:
         yield "Recruiting more makes up the numbers. It cannot undo any bias from who drops out."
     if plan.solved_for == "power":
         yield NO_OBSERVED_POWER
+
+
+def _level(alpha: float) -> str:
+    """A tiny level, such as a genome-wide one, is never given as a percentage."""
+    return _percent(alpha) if alpha >= 1e-4 else brief(alpha)
 
 
 def _percent(share: float) -> str:
