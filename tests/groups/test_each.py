@@ -148,3 +148,62 @@ def test_curves_over_dates_are_drawn_in_days(visits):
     frame = visits.with_columns(day=pl.date(2020, 1, 1) + pl.duration(days="visit"))
     figure = sw.curve("w ~ exponential_decay(day)", frame, each="arm").gallery.figure("overlay")
     assert figure.plot.panels[0].x.label == "day (days since 2020-01-02)"
+
+
+@pytest.fixture
+def three():
+    x, noise = np.random.default_rng(1).normal([[5], [0]], 2, (2, 36)).round(1)
+    columns = {"g": np.repeat(list("abc"), 12), "f": list("uvw") * 12, "x": x, "y": x + noise}
+    return pl.DataFrame(columns)
+
+
+def in_c(column, value):
+    return pl.when(g="c").then(value).otherwise(column).alias(column)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_column_of_zeros_in_one_level_has_no_estimate_there(three, seed):
+    frame = three.with_columns(x=np.random.default_rng(seed).normal(size=36) + 0.7)
+    frame = frame.with_columns(in_c("x", 0))
+    slopes = sw.lm("y ~ x", frame, each="g").coefficients.filter(term="x")
+    assert slopes["estimate"].is_null().to_list() == [False, False, True]
+    assert "c" not in sw.corr(frame, "x", "y", each="g").pairs.drop_nulls("estimate")["level"]
+
+
+@pytest.mark.parametrize(("right", "joint"), [("x", "x * g"), ("0 + x", "0 + x + x:g")])
+@pytest.mark.parametrize("rows", [26, 36])
+def test_a_level_that_fits_exactly_is_still_compared(three, rows, right, joint):
+    frame = three.with_columns(in_c("y", 10 * pl.col("x"))).head(rows)
+    (found,) = sw.lm(f"y ~ {right}", frame, each="g").same.to_dicts()
+    expected = sw.lm(f"y ~ {joint}", frame).anova(2).filter(term="x:g")
+    assert found["statistic"] == pytest.approx(expected["statistic"].item())
+
+
+@pytest.mark.parametrize("formula", ["y ~ x * f", "y ~ f"])
+def test_a_level_with_another_reference_category_is_not_compared(three, formula):
+    fits = sw.lm(formula, three.remove(g="a", f="u"), each="g")
+    assert set(fits.same["df"]) == {1}
+    assert "not_comparable" in [note.code for note in fits.notes]
+    assert "f: w vs u" in fits.apart.tests
+    assert fits.apart.p_same("f: w vs v") is None
+
+
+def test_a_slope_that_takes_up_an_aliased_columns_effect_is_not_compared(three):
+    frame = three.with_columns(z=pl.col("x").sin()).with_columns(in_c("z", pl.col("x")))
+    assert sw.lm("y ~ x + z", frame, each="g").same["df"].to_list() == [1, 1]
+
+
+def test_levels_that_differ_only_by_rounding_are_refused(three):
+    with pytest.raises(sw.SlopewiseError, match="Round them first"):
+        sw.lm("y ~ x", three.with_columns(g=np.repeat([0.3, 0.1 + 0.2, 1], 12)), each="g")
+
+
+def test_a_level_is_found_by_its_value(three):
+    assert sw.lm("y ~ x", three.with_columns(g=np.repeat([1.0, 2], 18)), each="g")[1.0].n == 18
+    assert sw.lm("y ~ x", three.with_columns(g=pl.col("g") == "a"), each="g")[np.True_].n == 12
+
+
+@pytest.mark.parametrize(("name", "shown"), [("place", "place"), ("level", "own_level")])
+def test_a_factor_may_have_any_name(three, name, shown):
+    means = sw.lm(f"y ~ {name}", three.rename({"f": name}), each="g").means(name)
+    assert means.select("level", shown).row(1) == ("a", "v")

@@ -14,7 +14,7 @@ from slopewise.document.blocks import Action, Figure
 from slopewise.errors import SlopewiseError
 from slopewise.notes import Note, counted, listing
 
-PLACE = "place"
+PLACE = "(place)"
 SAME = pl.Schema(
     {
         "term": pl.String,
@@ -42,11 +42,15 @@ class Kind(NamedTuple):
 
 
 class Sameness(NamedTuple):
-    """For each term, the test that the levels share it. `remedy` gives one, if this has none."""
+    """For each term, the test that the levels share it. `remedy` gives one, if this has none.
+
+    `labels` are the tested terms', where a term need not have the same one in every level.
+    """
 
     tests: pl.DataFrame
     method: str
     remedy: Action | None = None
+    labels: Mapping[str, str] | None = None
 
     @staticmethod
     def absent(why: str, remedy: Action | None = None) -> "Sameness":
@@ -104,12 +108,18 @@ class Apart:
     def of_label(self, label: str) -> pl.DataFrame:
         return self.by_level(self.estimates.filter(pl.col("label") == label))
 
+    @cached_property
+    def tests(self) -> dict[str, dict[str, Any]]:
+        """The rows of `same`, by label."""
+        labels = self.same.labels or dict(self.estimates.select("term", "label").unique().rows())
+        return {labels[test["term"]]: test for test in self.same.tests.to_dicts()}
+
     def p_same(self, label: str) -> float | None:
-        term = self.estimates.filter(pl.col("label") == label)["term"][0]
-        return next(iter(self.same.tests.filter(pl.col("term") == term)["p_value"]), None)
+        return self.tests[label]["p_value"] if label in self.tests else None
 
     def by_level(self, table: pl.DataFrame) -> pl.DataFrame:
-        """With a first column of levels in place of their places."""
+        """With a first column of levels in place of their places. Another yields the name."""
+        table = table.rename({"level": "own_level"}, strict=False)
         levels = pl.Series("level", self.levels.labels, pl.String).gather(table[PLACE])
         return table.drop(PLACE).insert_column(0, levels)
 

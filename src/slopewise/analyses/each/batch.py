@@ -56,7 +56,9 @@ class GroupProducts:
     def varies(self) -> Flags:
         """For each column and group."""
         squares = self.products.diagonal().T
-        varies: Flags = squares > _LEAST_VARIATION * self.means**2 * self.centres.weights
+        # A column of zeros has a mean of 0, but keeps the rounding of its shift to the origin.
+        sizes = self.means**2 + self.centres.means[1:] ** 2
+        varies: Flags = squares > _LEAST_VARIATION * sizes * self.centres.weights
         return varies
 
 

@@ -1,5 +1,6 @@
 """A column's levels, and each one's usual result: that of the same request with a --where."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -54,6 +55,7 @@ class Levels:
         coded = scope.categories(node)
         known = ~coded.missing()
         codes = coded.codes[known].tolist()
+        _require_distinct(groups.column, [coded.labels[code] for code in codes])
         numbers = dict(zip(codes, group_numbers(scope)[known].tolist(), strict=True))
         by_label = {coded.labels[code]: code for code in numbers}
         ranks = {k: coded.ranks and coded.ranks[code] for k, code in by_label.items()}
@@ -125,6 +127,17 @@ class Levels:
         own = self.groups.rows_of(self.numbers[list(places)], _ONE_BY_ONE)
         held = _Held(self.table, np.sort(np.concatenate(own)))
         return [_SomeRows(held.table, held, rows) for rows in own]
+
+
+def _require_distinct(column: str, labels: list[str]) -> None:
+    if len(set(labels)) < len(labels):
+        ((label, _),) = Counter(labels).most_common(1)
+        rounding = Mention("derive", f'"group = round({spell(Name(column))}, 10)"')
+        raise SlopewiseError(
+            f"{column} has values near {label} that differ only past their 15th figure. Round "
+            f"them first: {rounding} {Mention('each', 'group')}.",
+            "each",
+        )
 
 
 @dataclass(frozen=True, eq=False)

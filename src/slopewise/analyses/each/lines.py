@@ -7,19 +7,17 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy import special
 
 from slopewise.analyses.each.apart import (
     PLACE,
-    SAME,
     Apart,
     Kind,
-    Sameness,
     placed,
     require_some,
     stacked,
 )
 from slopewise.analyses.each.batch import MOST_COLUMNS, Batch, fit_batch
+from slopewise.analyses.each.interactions import compare_lines, unlike_notes
 from slopewise.analyses.each.levels import Levels
 from slopewise.analyses.each.request import EachFitRequest
 from slopewise.analyses.linear.request import FitRequest
@@ -28,9 +26,9 @@ from slopewise.design.binding import Binding, bind, terms_of
 from slopewise.design.groups import Groups
 from slopewise.design.sample import Sample, draw_sample
 from slopewise.design.typed import opened
-from slopewise.document.blocks import Action, Figure
+from slopewise.document.blocks import Figure
 from slopewise.effects.grids import predictor_named
-from slopewise.formula.syntax import Name, names_in, spell, spell_name
+from slopewise.formula.syntax import Name, names_in, spell
 from slopewise.formula.terms import DOT, mentioned
 from slopewise.mentions import Mention
 from slopewise.numerics.arrays import Indexes
@@ -70,9 +68,9 @@ def fit_lines(request: EachFitRequest, table: Table | None) -> Apart:
         estimates,
         _lead(request, sample, estimates),
         alone,
-        sample.notes,
+        (*sample.notes, *unlike_notes(sample.design.layout, levels, fitted)),
         partial(_models, batch, levels, together, fitted),
-        partial(_compare, sample),
+        partial(compare_lines, sample),
         partial(_overlay, sample) if _along(request, sample) else None,
         partial(_methods, sample),
         partial(_script, sample),
@@ -151,42 +149,6 @@ def _lead(request: FitRequest, sample: Sample, estimates: pl.DataFrame) -> str:
             if wanted <= read:
                 return text
     return str(present[-1])
-
-
-def _compare(sample: Sample, apart: Apart) -> Sameness:
-    """Sharing a coefficient adds Σ(b − b̄)²/u to the residual squares, where Var b = σ²u.
-
-    So this is the F test of that term's interaction with the levels, in one model of them all.
-    """
-    request, column = apart.request, apart.levels.column
-    assert isinstance(request, FitRequest)
-    assert apart.models is not None
-    is_survey = request.sampling_weights or request.strata
-    is_robust = is_survey or request.cluster or request.se not in (None, "classical")
-    if is_robust or sample.design.mask.learned:
-        why = "these standard errors" if is_robust else "transforms that differ between levels"
-        if not apart.levels.are_few:
-            return Sameness.absent(f"With {why}, separate fits give no test of their differences.")
-        outcome, _, right = sample.design.terms.spelt().partition(" ~ ")
-        formula = f"{outcome} ~ ({right}) * factor({spell_name(column)})"
-        joint = request.with_questions(anova=2).as_kind(FitRequest, formula=formula)
-        return Sameness.absent(f"With {why}, one model tests the differences:", Action.of(joint))
-    models = apart.models().filter(pl.col("sigma") > 0).select(PLACE, "sigma", "df_residual")
-    df_residual = int(models["df_residual"].sum())
-    pooled = float((models["sigma"] ** 2 * models["df_residual"]).sum()) / (df_residual or np.nan)
-    weight, value = (pl.col("sigma") / pl.col("std_error")) ** 2, pl.col("estimate")
-    squares = (weight * (value - (weight * value).sum() / weight.sum()) ** 2).sum()
-    found = (
-        apart.estimates.filter(pl.col("std_error") > 0)
-        .join(models, PLACE, maintain_order="left")
-        .group_by("label", maintain_order=True)
-        .agg(pl.col("term").first(), squares=squares, df=pl.len().cast(pl.Int64) - 1)
-        .filter(pl.col("df") > 0, (pl.col("term") != "(Intercept)") | (len(apart.labels) == 1))
-        .with_columns(statistic=pl.col("squares") / pl.col("df") / pooled, df_residual=df_residual)
-    )
-    p_value = special.fdtrc(found["df"].to_numpy(), df_residual, found["statistic"].to_numpy())
-    tests = found.with_columns(p_value=p_value).select(SAME.names()).cast(SAME)
-    return Sameness(tests, "an F test of the interaction, which takes the residual SDs as equal")
 
 
 def _along(request: FitRequest, sample: Sample) -> Name | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from slopewise.analyses.each import screen
@@ -13,6 +14,7 @@ from slopewise.analyses.each.request import EachCorrRequest, EachFitRequest, Eac
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.errors import SlopewiseError, suggestion
+from slopewise.formula.values import number_label
 from slopewise.notes import Note
 from slopewise.results.output import Page, Presented
 from slopewise.results.plain import plain
@@ -72,7 +74,11 @@ class Each(Presented):
     def __getitem__(self, level: object) -> Any:
         """The result that this level's rows give by themselves."""
         labels = self.apart.levels.labels
-        text = str(level).upper() if isinstance(level, bool) else str(level)
+        text = str(level)
+        if isinstance(level, bool | np.bool_):
+            text = text.upper()
+        elif isinstance(level, float) and text not in labels:
+            text = number_label(level)
         if text not in labels:
             advice = suggestion(text, labels, "levels")
             raise SlopewiseError(f"{self.apart.levels.column} has no level '{text}'. {advice}")

@@ -85,7 +85,7 @@ def estimate_texts(apart: Apart, verb: str) -> Iterator[str]:
     if table.height <= _MOST_IN_A_SENTENCE:
         rows = apart.of_label(apart.lead).drop_nulls("estimate").to_dicts()
         parts = [
-            f"{_value(row)} ({f'{interval} ' * (not at)}{_limits(row)}) for {row['level']}"
+            f"{_value(row)} ({'' if at else f'{interval} '}{_limits(row)}) for {row['level']}"
             for at, row in enumerate(rows)
         ]
         if all(_limits(row) != ABSENT for row in rows):
@@ -222,26 +222,26 @@ def _summary(apart: Apart) -> Table:
 def _list(apart: Apart, most: int) -> Table:
     table, header = apart.of_label(apart.lead), _header(apart, apart.unit)
     shown = table if table.height <= most else table.head(_FIRST_FEW)
-    rest = f"These are the first {shown.height} of {table.height:,} levels. " * (shown is not table)
     rows = [[row["level"], *_cells(apart, row)] for row in shown.to_dicts()]
     subject = apart.kind.subject_of(apart.lead)
     caption = sentence(subject) if subject != apart.lead else subject
-    footnote = rest + _THE_REST
+    footnote = _THE_REST
+    if shown.height < table.height:
+        footnote = f"These are the first {shown.height} of {table.height:,} levels. {footnote}"
     return Table(header, rows, "l" + "r" * len(header[1:]), caption, footnote=footnote)
 
 
 def _tests(apart: Apart) -> Table:
-    labels = dict(apart.estimates.select("term", "label").unique("term", keep="first").rows())
-    tests = apart.same.tests.head(_MOST_TERMS).to_dicts()
-    is_f = tests[0]["df_residual"] is not None
+    tests = sorted(apart.tests.items(), key=lambda item: item[0] != apart.lead)[:_MOST_TERMS]
+    is_f = apart.same.tests["df_residual"][0] is not None
     rows = [
         [
-            labels[test["term"]],
+            label,
             fixed(test["statistic"], 2),
             f"{test['df']:,} and {test['df_residual']:,}" if is_f else f"{test['df']:,}",
             p_value(test["p_value"]),
         ]
-        for test in sorted(tests, key=lambda test: labels[test["term"]] != apart.lead)
+        for label, test in tests
     ]
     header = [apart.kind.term, "F" if is_f else "χ²", "df", "p"]
     caption = f"Tests that the levels of {apart.unit} share the same value"
