@@ -63,10 +63,15 @@ def _require_enough(survey: SurveyDesign, variables: int) -> None:
             f"is {_MOST_VARIABLES}. Name the ones that you want.",
             "columns",
         )
-    if survey.cluster and survey.df < _FEWEST_DEGREES:
-        raise SlopewiseError(
-            f"{survey.cluster} gives {counted(survey.units, 'cluster')}, too few for a standard "
-            "error. If this is a survey whose units are numbered within strata, give "
-            f"{Mention('strata', 'COLUMN')} too.",
-            "cluster",
-        )
+    if not survey.cluster or survey.df >= _FEWEST_DEGREES:
+        return
+    clusters = counted(survey.units, "cluster")
+    advice = (
+        "If this is a survey whose units are numbered within strata, give "
+        f"{Mention('strata', 'COLUMN')} too."
+    )
+    if survey.strata:
+        clusters += f" in the {counted(len(survey.sizes), 'stratum', 'strata')} used"
+        advice = f"It takes {_FEWEST_DEGREES} more clusters than strata."
+    message = f"{survey.cluster} gives {clusters}, too few for a standard error. {advice}"
+    raise SlopewiseError(message, "cluster")

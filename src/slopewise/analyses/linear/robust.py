@@ -129,7 +129,7 @@ def _heteroskedastic(fit: LinearFit, projection: Projection, kind: str) -> dict[
 
 
 def _linearised(fit: LinearFit, projection: Projection) -> dict[str, Any]:
-    """As svyglm. Tests have the whole design's degrees of freedom, however many terms there are."""
+    """As svyglm. Tests have the design's degrees of freedom, however many terms there are."""
     sample, request = fit.rows_for("A survey"), fit.request
     survey = SurveyDesign.of(sample.source, fit.design.mask, request.strata, request.cluster)
 
@@ -147,7 +147,7 @@ def _domain_notes(fit: LinearFit, survey: SurveyDesign) -> Iterator[Note]:
     if fit.tally.unchosen or fit.tally.dropped_rows or fit.tally.weightless:
         yield Note(
             "survey_domain",
-            "The rows used are a domain of the survey. Standard errors keep its whole design: "
+            "The rows used are a domain of the survey. Standard errors keep its strata whole: "
             f"{survey.units:,} units in {counted(len(survey.sizes), 'stratum', 'strata')}.",
         )
 
