@@ -26,6 +26,8 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.options = options
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:  # noqa: N803
+        if "each" in (self.options or {}):
+            raise ValueError("each= makes several models. Use an interaction, as in 'x * group'.")
         columns = self._columns(X, reset=True)
         outcome = np.asarray_chkfinite(column_or_1d(y, dtype=np.float64, warn=True))
         name = "(outcome)" if "y" in columns else "y"

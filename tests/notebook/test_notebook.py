@@ -165,3 +165,14 @@ WIDE = {"check_sample_weight_equivalence_on_dense_data": "too few rows"}
 @parametrize_with_checks([Regressor()], expected_failed_checks=lambda _: WIDE)
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
+
+
+def test_weights_may_come_from_another_library_or_mix_whole_numbers_with_others(people):
+    weights = [1, 2.5] * 30
+    expected = sw.lm("y ~ x", people, weights=weights).params["x"]
+    named = pl.Series("site", weights, pl.Float64)
+    assert sw.lm("y ~ x", people, weights=named).params["x"] == expected
+    found = sw.lm("y ~ x", pl.from_pandas(people), weights=weights)
+    assert found.params["x"] == pytest.approx(expected)
+    with pytest.raises(sw.SlopewiseError):
+        sw.lm("y ~ x", people, weights=[[1], 2])

@@ -17,21 +17,24 @@ def with_columns_named(kind: type[Request], given: dict[str, Any]) -> dict[str, 
     specs = options_of(kind)
     for name, values in given.items():
         spec = specs.get(name)
-        if (
-            spec
-            and spec.column in ("number", "any", "time")
-            and not spec.repeats
-            and np.ndim(values) == 1
-        ):
+        takes_column = spec and spec.column in ("number", "any", "time") and not spec.repeats
+        if takes_column and _is_series(values):
             data, column = _joined(given.get("data"), values, name)
             given = given | {"data": data, name: column}
     return given
 
 
+def _is_series(values: Any) -> bool:
+    if isinstance(values, list | tuple):
+        return not any(isinstance(value, list | tuple) for value in values)
+    return np.ndim(values) == 1
+
+
 def _joined(data: Any, values: Any, option: str) -> tuple[Any, str]:
     own, name = getattr(values, "name", None), f"({option})"
-    if isinstance(own, str) and own in getattr(data, "columns", ()) and values.equals(data[own]):
-        return data, own
+    is_named = isinstance(own, str) and own in getattr(data, "columns", ())
+    if is_named and isinstance(values, type(data[own])) and values.equals(data[own]):
+        return data, str(own)
     if isinstance(data, Mapping):
         return {**data, name: values}, name
     if not isinstance(data, pl.DataFrame) and not hasattr(data, "iloc"):
@@ -51,5 +54,5 @@ def _joined(data: Any, values: Any, option: str) -> tuple[Any, str]:
         message = f"{Mention(option)} has {len(values):,} values, and the data {len(data):,} rows."
         raise SlopewiseError(message, option)
     if isinstance(data, pl.DataFrame):
-        return data.with_columns(pl.Series(name, values)), name
+        return data.with_columns(pl.Series(name, values, strict=False)), name
     return data.assign(**{name: values}), name

@@ -22,7 +22,8 @@ from slopewise.tables.cells.edits import what_codes_are
 from slopewise.tables.scan import each_block, scan
 from slopewise.tables.source import Block, Source
 
-_TELL_APART = ("factor", "as.factor", "is.na", "==", "!=", "%in%")
+_MATCHES = ("==", "!=", "%in%")
+_TELL_APART = ("factor", "as.factor", "is.na", *_MATCHES)
 _FIRST_LOOK = 2_000
 
 
@@ -55,8 +56,8 @@ def require_no_codes(
     source: Source, selection: Selection, names: Sequence[str], known: Mapping[Node, Extent]
 ) -> None:
     """`known` has the ranges that are at hand. The others take a scan."""
-    for refusal in code_refusals(source, selection, names, known).values():
-        raise refusal
+    if refusals := code_refusals(source, selection, names, known):
+        raise next(iter(refusals.values()))
 
 
 def code_refusals(
@@ -96,7 +97,7 @@ def _quantities(node: Node, selection: Selection, seen: set[str]) -> Iterator[st
 def _recoded(call: Call) -> list[str]:
     """The columns whose codes an ifelse() deals with, as in ifelse(age > 900, NA, age)."""
     given = arguments(call)
-    picks = any(isinstance(n, Call) and n.function in _TELL_APART[3:] for n in walk(given["test"]))
+    picks = any(isinstance(n, Call) and n.function in _MATCHES for n in walk(given["test"]))
     return names_in(given["test"]) if picks or Call("NA", ()) in given.values() else []
 
 

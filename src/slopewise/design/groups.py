@@ -158,7 +158,7 @@ class GroupMeans:
             for part, columns in _dense(layout, rows.scope, outcome, origin):
                 if rows.weights is not None:
                     columns *= rows.weights[part]
-                yield part, [*columns, *[1.0] * precise]
+                yield part, [*columns, 1.0] if precise else list(columns)
 
         totals = groups.totals(sample, layout.width + precise, addends)
         weights = totals[0].copy()

@@ -107,9 +107,12 @@ class _Checker:
         for node in straight[:_MOST_SQUARES]:
             mean, spread = moments_of(fit, node) or (0, 1)
             centre = round(mean, -math.floor(math.log10(spread))) if abs(mean) > 10 * spread else 0
-            base = f"({spell(node)} {'-+'[centre < 0]} {abs(centre):.15g})" if centre else None
-            plain = spell(node) if isinstance(node, Name) else f"({spell(node)})"
-            yield node, f"I({base or plain}^2)"
+            base = spell(node)
+            if centre:
+                base = f"({base} {'+' if centre < 0 else '-'} {abs(centre):.15g})"
+            elif not isinstance(node, Name):
+                base = f"({base})"
+            yield node, f"I({base}^2)"
 
     def _adding(self, *terms: str) -> WithinRequest:
         return replace(self.request, formula=" + ".join([str(self.request.formula), *terms]))

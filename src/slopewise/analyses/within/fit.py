@@ -166,8 +166,10 @@ def absorb(request: FitRequest, groups: Groups, sample: Sample, table: Table | N
         *_alias_notes(absorption, least_squares.solution),
         *exactness_notes(least_squares, tally.n),
     )
-    parts = (design, tally, sample.summary, least_squares, notes, sample, table)
-    return AbsorbedFit(request, *parts, absorption=absorption)
+    return AbsorbedFit(
+        request, design, tally, sample.summary, least_squares, notes, sample, table,
+        absorption=absorption,
+    )  # fmt: skip
 
 
 def _products(layout: Layout, rows: Rows) -> Floats:

@@ -49,11 +49,13 @@ def _inference(model: WithinModel) -> Iterator[str]:
         yield "df <- length(unique(cluster)) - 1"
     elif kind in ("HC2", "HC3"):
         yield "room <- 1 - (hatvalues(fit) - w / sum(w) + w / c(rowsum(w, id))[id])"
-        yield f"omega <- ifelse(room > 1e-9, (w * resid(fit))^2 / room{'^2' * (kind == 'HC3')}, 0)"
+        room = "room^2" if kind == "HC3" else "room"
+        yield f"omega <- ifelse(room > 1e-9, (w * resid(fit))^2 / {room}, 0)"
         yield "v <- sandwich::vcovHC(fit, omega = omega)"
     elif kind == "classical":
         yield "v <- vcov(fit) * fit$df.residual / df"
     else:
-        yield f'v <- sandwich::vcovHC(fit, type = "HC0"){" * length(y) / df" * (kind == "HC1")}'
+        scale = " * length(y) / df" if kind == "HC1" else ""
+        yield f'v <- sandwich::vcovHC(fit, type = "HC0"){scale}'
     yield "tests <- lmtest::coeftest(fit, v, df = df)\ntests[-1, , drop = FALSE]"
     yield f"confint(tests, level = {request.level!r})[-1, ]"
