@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from slopewise.design.binding import Binding
 from slopewise.design.design import outcome_of
 from slopewise.design.layout import Layout
 from slopewise.design.rows import Mask, Rows
@@ -74,6 +75,10 @@ class Groups:
             replace(mask, selection=replace(mask.selection, kinds=kinds)),
             source,
         )
+
+    def numbered(self, binding: Binding) -> Binding:
+        """So that a sample drawn from it has the rows' group numbers."""
+        return replace(binding, source=self.source, mask=self.mask)
 
     def totals(
         self, sample: Sample, height: int, addends: Callable[[Rows], Iterable[Addends]]

@@ -131,7 +131,12 @@ class Batch:
         return np.where(sound, -np.einsum("ig,ijg,jg->g", slopes, inverse, slopes), np.nan)
 
 
-def fit_batch(groups: Groups, sample: Sample, errors: str | None) -> Batch:
+def errors_of(request: FitRequest) -> str:
+    """The kind of standard error, for a request with no clusters or strata."""
+    return request.se or ("HC1" if request.sampling_weights else "classical")
+
+
+def fit_batch(groups: Groups, sample: Sample, errors: str) -> Batch:
     """Two scans, and a third if the `errors` are HC0 to HC3."""
     sums = GroupProducts.of(groups, sample)
     count = len(sums.products) - 1
@@ -140,7 +145,7 @@ def fit_batch(groups: Groups, sample: Sample, errors: str | None) -> Batch:
     sound &= sums.varies.all(axis=0) & (rss > _WEAKEST_PIVOT * sums.products[-1, -1])
     sound &= sums.centres.sizes > count + 1
     batch = Batch(sums, swept[:-1, -1], -swept[:-1, :-1], rss, sound)
-    if errors is None:
+    if errors == "classical":
         return batch
     scores = partial(_scores, batch, {"HC2": 0.5, "HC3": 1.0}.get(errors, 0))
     totals = groups.totals(sample, (count + 1) * (count + 2) // 2 + 1, scores)

@@ -1,7 +1,7 @@
 """A curve for each level."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -52,8 +52,7 @@ def fit_curves(request: EachCurveRequest, table: Table | None) -> Apart:
     binding = curve_binding(request, model, table, [Name(column)])
     require_outside(binding, column)
     groups = Groups.of(column, binding.source, binding.mask)
-    numbered = replace(binding, source=groups.source, mask=groups.mask)
-    sample = draw_sample(numbered, widest_summary=0)
+    sample = draw_sample(groups.numbered(binding), widest_summary=0)
     levels = Levels.of(groups, request.as_kind(CurveRequest), table)
     alone = levels.results(range(len(levels)))
     fitted = levels.fitted(alone)

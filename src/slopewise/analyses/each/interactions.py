@@ -11,6 +11,7 @@ import polars as pl
 from scipy import special
 
 from slopewise.analyses.each.apart import PLACE, SAME, Apart, Sameness
+from slopewise.analyses.each.batch import errors_of
 from slopewise.analyses.each.levels import Levels
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.analyses.linear.request import FitRequest
@@ -28,8 +29,7 @@ def compare_lines(sample: Sample, apart: Apart) -> Sameness:
     request, column = apart.request, apart.levels.column
     assert isinstance(request, FitRequest)
     assert apart.models is not None
-    is_survey = request.sampling_weights or request.strata
-    is_robust = is_survey or request.cluster or request.se not in (None, "classical")
+    is_robust = request.cluster or request.strata or errors_of(request) != "classical"
     if is_robust or sample.design.mask.learned:
         why = "these standard errors" if is_robust else "transforms that differ between levels"
         if not apart.levels.are_few:

@@ -16,7 +16,7 @@ from slopewise.analyses.each.apart import (
     require_some,
     stacked,
 )
-from slopewise.analyses.each.batch import MOST_COLUMNS, Batch, fit_batch
+from slopewise.analyses.each.batch import MOST_COLUMNS, Batch, errors_of, fit_batch
 from slopewise.analyses.each.interactions import compare_lines, unlike_notes
 from slopewise.analyses.each.levels import Levels
 from slopewise.analyses.each.request import EachFitRequest
@@ -48,7 +48,7 @@ def fit_lines(request: EachFitRequest, table: Table | None) -> Apart:
     binding = bind(request, table, terms, [Name(column)])
     require_outside(binding, column)
     groups = Groups.of(column, binding.source, binding.mask)
-    sample = draw_sample(replace(binding, source=groups.source, mask=groups.mask))
+    sample = draw_sample(groups.numbered(binding))
     formula = terms.spelt() if DOT in mentioned(str(request.formula)) else request.formula
     levels = Levels.of(groups, request.as_kind(FitRequest, formula=formula), table)
     batch, together = _batch(request, levels, sample)
@@ -98,8 +98,7 @@ def _batch(request: FitRequest, levels: Levels, sample: Sample) -> tuple[Batch |
     is_grouped = request.cluster or request.strata
     if not is_plain or is_asked or is_grouped or design.layout.width > MOST_COLUMNS:
         return None, np.zeros(0, np.intp)
-    errors = request.se or ("HC1" if request.sampling_weights else "classical")
-    batch = fit_batch(levels.groups, sample, None if errors == "classical" else errors)
+    batch = fit_batch(levels.groups, sample, errors_of(request))
     return batch, np.flatnonzero(batch.sound[levels.numbers])
 
 

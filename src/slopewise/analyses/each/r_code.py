@@ -7,6 +7,7 @@ from slopewise.analyses.correlation.columns import Columns
 from slopewise.analyses.correlation.request import CorrRequest
 from slopewise.analyses.curve.r_code import nls_arguments
 from slopewise.analyses.each.apart import Apart
+from slopewise.analyses.each.batch import errors_of
 from slopewise.analyses.each.levels import MOST_IN_FULL
 from slopewise.analyses.each.sharing import MOST_COMPARED
 from slopewise.analyses.linear.report.r_code import r_lm
@@ -70,7 +71,7 @@ def _rows(apart: Apart, sample: Sample) -> Iterator[str]:
 
 
 def _inference(request: FitRequest) -> Iterator[str]:
-    kind = request.se or ("HC1" if request.sampling_weights else "classical")
+    kind = errors_of(request)
     errors = _HAC if kind == "HAC" else f'sandwich::vcovHC(fit, type = "{kind}")'
     if request.cluster:
         yield f"cluster <- data[rownames(model.frame(fit)), ]${r_name(request.cluster)}"

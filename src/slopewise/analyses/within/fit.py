@@ -150,7 +150,7 @@ def fit_within(
         raise SlopewiseError(message, "formula")
     binding = bind(request, table, terms, also)
     groups = Groups.of(str(request.within), binding.source, binding.mask)
-    sample = draw_sample(replace(binding, source=groups.source, mask=groups.mask))
+    sample = draw_sample(groups.numbered(binding))
     fit = absorb(request, groups, sample, table)
     _require_something_within(fit)
     return fit
