@@ -103,20 +103,14 @@ def test_weights_alone_are_told_of_the_design_that_the_file_has():
     assert note.message.endswith("add strata='SDMVSTRA' and cluster='SDMVPSU'.")
 
 
-@pytest.mark.parametrize("command", ["fit", "corr"])
-def test_strata_outside_a_domain_give_it_no_degrees_of_freedom(command):
-    people = pl.read_csv(PEOPLE)
-
-    def table(data, **options):
-        if command == "fit":
-            return sw.lm("sbp ~ age", data, **FULL, **options).coefficients
-        return sw.corr(data, "sbp", "age", **FULL, **options).pairs
-
-    # Strata are sampled apart, so whole ones are a survey of their own.
-    domain, alone = table(people, where="stratum < 3"), table(people.filter(pl.col("stratum") < 3))
-    assert domain["conf_low"].to_list() == pytest.approx(alone["conf_low"].to_list())
-
-
 def test_a_domain_inside_one_unit_has_no_errors():
     with pytest.raises(sw.SlopewiseError, match="all lie in one unit"):
         sw.lm("sbp ~ age", pl.read_csv(PEOPLE), where="stratum == 4 & unit == 1", **FULL)
+
+
+def test_a_domain_of_whole_strata_has_their_errors_and_the_designs_degrees_of_freedom():
+    domain = sw.lm("sbp ~ age", PEOPLE, where="stratum < 3", **FULL)
+    alone = sw.lm("sbp ~ age", pl.read_csv(PEOPLE).filter(pl.col("stratum") < 3), **FULL)
+    errors = [fit.coefficients["std_error"].to_list() for fit in (domain, alone)]
+    assert errors[0] == pytest.approx(errors[1])
+    assert "on 10 degrees of freedom" in " ".join(domain.sections().methods)

@@ -133,7 +133,8 @@ def select(
                 raise SlopewiseError(
                     f"{Mention(option)} names no column '{name}'. {advice}", option
                 )
-    source = table.select(names, as_labels)
+    computed_from = names_in(*every[len(nodes) :])  # these need their types
+    source = table.select(names, [name for name in as_labels if name not in computed_from])
     if request.data is None:  # whoever types a number means it
         source = replace(source, vouched=names)
     kinds: dict[str, Kind] = {name: kind_of_column(source.schema[name]) for name in names}

@@ -4,8 +4,7 @@ Units are drawn with replacement within strata. With zₕᵢ the total score of 
 stratum h, and Tₕ their sum, the variance of the scores' total is Σ nₕ/(nₕ − 1) (Σ zzᵀ − TTᵀ/nₕ).
 
 The design is that of every row. A row that an analysis leaves out scores 0, so a unit with no rows
-left still counts in nₕ. That is what makes the rest a *domain*, and not a smaller survey. A stratum
-with no rows left says nothing of the variance, so it gives no degrees of freedom either.
+left still counts in nₕ. That is what makes the rest a *domain*, and not a smaller survey.
 """
 
 import re
@@ -58,8 +57,6 @@ class SurveyDesign:
         labels = tuple(name for name in (strata, cluster) if name)
         everyone = Mask(replace(mask.selection, where=None), mask.learned, (), labels=labels)
         found = scan(source, partial(_Units.of, everyone, strata, cluster), add)
-        if strata and len(used := scan(source, partial(_strata_used, mask, strata), np.union1d)):
-            found = found.among(used)
         keys = np.array(sorted(found.names), dtype=np.uint64)
         places = np.searchsorted(keys, found.strata)
         sizes = np.bincount(places, None if cluster else found.rows, len(keys)).astype(float)
@@ -139,10 +136,6 @@ def _groups(rows: Rows, strata: str | None, cluster: str | None) -> tuple[Keys, 
     return np.zeros(min(len(rows), 1), np.uint64), np.zeros(len(rows), np.intp)
 
 
-def _strata_used(mask: Mask, strata: str, block: Block) -> Keys:
-    return np.unique(label_keys(mask.rows(block).scope, strata))
-
-
 @dataclass(frozen=True, eq=False)
 class _Units:
     """For each of `_groups`: its key, its stratum's key and its rows."""
@@ -166,11 +159,6 @@ class _Units:
             for key, code in zip(own.tolist(), coded.codes[first].tolist(), strict=True)
         }
         return _Units(keys, own, sizes, names)
-
-    def among(self, strata: Keys) -> "_Units":
-        kept = np.isin(self.strata, strata)
-        names = {key: self.names[key] for key in strata.tolist()}
-        return _Units(self.keys[kept], self.strata[kept], self.rows[kept], names)
 
     def __add__(self, other: "_Units") -> "_Units":
         both = np.concatenate([self.keys, other.keys])
