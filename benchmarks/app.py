@@ -1,4 +1,4 @@
-"""The app in Chromium, from a click to the painted table, beside the command for the same fit."""
+"""The app in Chromium, from a click to the painted table. It has no peer, so it is no race."""
 
 import os
 import shutil
@@ -7,10 +7,11 @@ import sys
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from timeit import repeat
 
 import numpy as np
 
-from benchmarks.harness import SLOPEWISE, Race, formula_for, numeric_frame, process
+from benchmarks.harness import SLOPEWISE, formula_for, numeric_frame
 
 # Changes the model, and returns once its table and interpretation are painted. The models go round
 # in a Gray code, so that each is one click from the last and none is remembered from before.
@@ -23,7 +24,7 @@ _TICK = """async (step) => {
     await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
     const results = document.getElementById("results");
     if (results.querySelector("tbody").rows.length !== rows) throw new Error("The table is stale.");
-    // Or they would be drawn while the command is timed.
+    // Or they would be drawn during the next click.
     for (const figure of document.querySelectorAll("[data-figure]")) figure.remove();
 }"""
 # Scrolls a few rows at each frame, and gives the frames' times and how many lacked their rows.
@@ -47,7 +48,7 @@ def app():
 
     if not (chromium := os.environ.get("SLOPEWISE_CHROMIUM") or shutil.which("chromium")):
         print("The app is not timed: it needs Chromium.", file=sys.stderr)
-        return
+        return ()
     frame = numeric_frame(10_000, 8)
     launch = [SLOPEWISE, "app", "--no-browser"]
     with (
@@ -65,20 +66,19 @@ def app():
             page.press("#formula", "Enter")
             page.wait_for_selector("#figure-checks img")
             models = count()
-            yield Race(
-                "App: a changed model on the page, 10,000 × 8",
-                lambda: page.evaluate(_TICK, next(models)),
-                "slopewise fit, cold",
-                process(SLOPEWISE, "fit", path, formula_for(frame)),
-                2,
+            taken = repeat(lambda: page.evaluate(_TICK, next(models)), number=1, repeat=30)
+            print(
+                f"App: a changed model on 10,000 rows showed in {1000 * np.median(taken):.0f} ms "
+                f"(slowest of 30, {1000 * max(taken):.0f} ms). The aim is 100 ms.",
+                file=sys.stderr,
             )
             _scroll(page, Path(folder, "million.parquet"))
         finally:
             server.terminate()
+    return ()
 
 
 def _scroll(page, path):
-    """This has no peer, so it is only printed."""
     numeric_frame(1_000_000, 8).write_parquet(path)
     page.click("#view-screen-data")
     page.set_input_files("#upload", path)

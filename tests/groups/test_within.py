@@ -168,3 +168,16 @@ def test_a_mixed_model_is_told_what_there_is(visits, right):
     with pytest.raises(sw.SlopewiseError, match=r"within='id'.*cluster='id'"):
         sw.lm(f"y ~ {right}", visits)
     assert sw.lm("y ~ (x > 0 | visit > 2)", visits).n == visits.height
+
+
+@pytest.mark.parametrize("options", [{}, {"weights": "w"}, {"counts": "times"}])
+def test_large_datas_short_cut_gives_the_same_fit(options, monkeypatch):
+    rng = np.random.default_rng(9)
+    x, z, error = rng.normal(50, 1, (3, 600))
+    data = {"y": x + error, "x": x, "z": z, "id": np.arange(600) // 6, "w": rng.uniform(1, 3, 600)}
+    data["times"] = rng.integers(1, 4, 600)
+    scanned = sw.lm("y ~ x + z", data, within="id", **options).coefficients
+    monkeypatch.setattr("slopewise.analyses.within.fit._MANY_ROWS", 0)
+    short = sw.lm("y ~ x + z", data, within="id", **options).coefficients
+    for key in ("estimate", "std_error"):
+        assert short[key].to_list() == pytest.approx(scanned[key].to_list(), rel=1e-11)

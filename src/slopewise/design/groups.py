@@ -88,7 +88,7 @@ class Groups:
         require_room(count * height, _TOTALS)
 
         def of_rows(rows: Rows) -> tuple[Indexes | slice, Floats]:
-            places, codes = _present(group_numbers(rows.scope), count)
+            places, codes = _present(group_numbers(rows.scope))
             own = np.zeros((height, codes.max(initial=-1) + 1))
             for part, values in addends(rows) if len(rows) else ():
                 for total, value in zip(own, values, strict=True):
@@ -228,10 +228,11 @@ def _dense(
             yield slice(start, stop), rounded(some.full())
 
 
-def _present(numbers: Indexes, count: int) -> tuple[Indexes | slice, Indexes]:
-    """A block's groups, and each row's place among them. Its work must not grow with `count`."""
-    if count <= 2 * len(numbers):
-        return slice(0, int(numbers.max()) + 1), numbers
+def _present(numbers: Indexes) -> tuple[Indexes | slice, Indexes]:
+    """A block's groups, and each row's place among them, in time that grows only with the block."""
+    low, high = (int(numbers.min()), int(numbers.max())) if len(numbers) else (0, -1)
+    if high - low < 2 * len(numbers) + 1:
+        return slice(low, high + 1), numbers - low
     return np.unique(numbers, return_inverse=True)
 
 
@@ -249,7 +250,7 @@ def _keys(column: str, mask: Mask, block: Block) -> pl.Series:
 
 
 def _numbered(keys: pl.Series) -> tuple[int, Indexes]:
-    """How many different keys there are, and each one's rank among them."""
+    """How many different keys there are, and a number below that for each."""
     values = keys.to_numpy()
     if not len(values):
         return 0, values
@@ -260,7 +261,10 @@ def _numbered(keys: pl.Series) -> tuple[int, Indexes]:
         return int(ranks[-1]) + 1, ranks.take(values)
     starts = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])
     if len(starts) < len(values) / 2:  # a group's rows are usually together
-        count, of_runs = _numbered(pl.Series(values[starts]))
+        runs = pl.Series(values[starts])
+        # Numbers that rise with the rows keep each block's totals together in memory.
+        in_order = runs.n_unique() == len(runs)
+        count, of_runs = (len(runs), np.arange(len(runs))) if in_order else _numbered(runs)
         return count, of_runs.repeat(np.diff(starts, append=len(values)))
     known = keys.unique().sort()
     numbers = keys.replace_strict(known, pl.int_range(len(known), eager=True))

@@ -28,6 +28,7 @@ from slopewise.numerics.summary import Summary
 from slopewise.tables.source import Table
 
 _ALIASES_NAMED = 10
+_MANY_ROWS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,9 @@ class Absorption:
     def of(groups: Groups, sample: Sample) -> "Absorption":
         whole = sample.summary
         layout = CentredLayout.of(sample.design.layout, GroupMeans.of(groups, sample))
-        products = sample.scan(partial(_products, layout))
+        products = _by_difference(sample, layout.centres)
+        if products is None:
+            products = sample.scan(partial(_products, layout))
         flat = only_rounding(products.diagonal(), whole.products.diagonal(), _raw_squares(whole))
         products[flat] = products[:, flat] = products[0, 1:] = products[1:, 0] = 0
         layout = replace(layout, flat=np.flatnonzero(flat))
@@ -235,3 +238,12 @@ def _alias_notes(absorption: Absorption, solution: Solution) -> Iterator[Note]:
         yield Note("aliased", f"{layout.names[at]} has no estimate, because {message}.")
     if more := len(tied[_ALIASES_NAMED:]):
         yield Note("aliased", f"The same goes for {counted(more, 'more column')}.")
+
+
+def _by_difference(sample: Sample, centres: GroupMeans) -> Floats | None:
+    """Within is total less between. That spares large data a scan, if it loses at most a digit."""
+    if sample.tally.rows < _MANY_ROWS:
+        return None
+    total = sample.summary.products
+    within: Floats = total - (centres.means * centres.weights) @ centres.means.T
+    return within if (within.diagonal() > 0.1 * total.diagonal()).all() else None

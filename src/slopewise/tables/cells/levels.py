@@ -114,9 +114,8 @@ class Text:
         cells = cells.cast(pl.String)
         if self.codes:
             _refuse_code_na(cells)
-        distinct = cells.unique()
-        is_tidy = tidied(distinct, self.conventions.missing).equals(distinct)
-        text = cells if is_tidy else tidied(cells, self.conventions.missing)
+        missing = self.conventions.missing
+        text = cells if _are_tidy(cells, missing) else tidied(cells, missing)
         return text.replace(self.respelt) if self.respelt else text
 
 
@@ -226,3 +225,11 @@ def _cast(cells: pl.Series, dtype: pl.Enum) -> pl.Series:
         return cells.cast(dtype)
     # Only the streaming engine shares one column's cast among the cores.
     return cells.to_frame().lazy().cast(dtype).collect(engine="streaming").to_series()
+
+
+def _are_tidy(cells: pl.Series, missing: Collection[str]) -> bool:
+    """Only a value with a space at one end, or a letter beyond ASCII, can need any work."""
+    has_runs = cells.head(64).rle_id().n_unique() < 32  # as a person's visits do
+    distinct = cells.filter(cells.ne_missing(cells.shift())) if has_runs else cells.unique()
+    odd = distinct.filter(distinct.str.contains("^ | $|[^ -~]") | distinct.is_in(list(missing)))
+    return tidied(odd, frozenset(missing)).equals(odd)
