@@ -146,3 +146,18 @@ def test_progress_is_reported(read, file):
     with reporting_progress(lambda done, total: calls.append((done, total))):
         total = len(read(file(text(["1", "2"], "3"))).source.pieces)
     assert calls == [(done, total) for done in range(total + 1)]
+
+
+def test_a_long_identifier_after_short_ones_is_not_rounded(tmp_path):
+    pl.DataFrame({"x": range(100)}).write_csv(tmp_path / "part1.csv")
+    pl.DataFrame({"x": [10**17 + 1, 10**17 + 2]}).write_csv(tmp_path / "part2.csv")
+    source = open_table(Request(data=tmp_path / "part*.csv")).select(["x"])
+    with pytest.raises(SlopewiseError, match="16 digits or more"):
+        list(each_block(source, lambda block: None))
+
+
+def test_dates_that_only_later_rows_show_to_be_swapped_are_asked_about(tmp_path):
+    (tmp_path / "part1.csv").write_text("id,day\n" + "1,2024-03-05 00:00:00\n" * 40)
+    (tmp_path / "part2.csv").write_text("id,day\n2,25/03/2024\n3,26/03/2024\n")
+    with pytest.raises(SlopewiseError, match="swaps the day and month"):
+        open_table(Request(data=tmp_path / "part*.csv")).select(["day"])

@@ -12,6 +12,7 @@ from slopewise.numerics.arrays import EXACT
 from slopewise.tables import limits
 from slopewise.tables.cells import levels
 from slopewise.tables.cells.columns import Choice, Reading, choose, markers_in
+from slopewise.tables.cells.dates import could_prove_swapped
 from slopewise.tables.cells.later import LaterNumbers
 from slopewise.tables.cells.levels import Levels, Text
 from slopewise.tables.cells.numbers import Numbers
@@ -42,10 +43,8 @@ def stream(extract: Extract, reader: Reader, title: str, cluster: "Cluster | Non
     readings = {name: choice.reading for name, choice in choices.items()}
     typed = sample.typed(readings).block.frame
     # A later file may have decimals where the first has only whole numbers.
-    widened = {
-        name: pl.Float64() if name in analysed and _are_short_integers(typed[name]) else dtype
-        for name, dtype in typed.schema.items()
-    }
+    short = [name for name in analysed if _are_short_integers(typed[name])]
+    widened = {**typed.schema, **dict.fromkeys(short, pl.Float64())}
     # Every piece must have the sample's types, but a text file's numbers may come either way.
     stored = {
         name: dtype
@@ -58,7 +57,7 @@ def stream(extract: Extract, reader: Reader, title: str, cluster: "Cluster | Non
         if isinstance(reading, Numbers) and sample.block.frame[name].dtype == pl.String
     }
     pieces = StreamedPieces(
-        (_Piece(part, reader, stored, readings, later, widened) for part in extract.parts),
+        (_Piece(part, reader, stored, readings, later, widened, short) for part in extract.parts),
         cluster,
         audit=_LevelAudit(factors, reader, title) if factors else None,
     )
@@ -66,7 +65,8 @@ def stream(extract: Extract, reader: Reader, title: str, cluster: "Cluster | Non
 
 
 def _are_short_integers(cells: pl.Series) -> bool:
-    return cells.dtype.is_integer() and not (cells.cast(pl.Float64).abs() >= EXACT).any()
+    is_whole = cells.dtype.is_integer() or (cells.dtype == pl.Float64 and (cells % 1 == 0).all())
+    return is_whole and not (cells.cast(pl.Float64).abs() >= EXACT).any()
 
 
 @dataclass(frozen=True)
@@ -79,12 +79,16 @@ class _Piece:
     readings: Mapping[str, Reading]
     later: Mapping[str, LaterNumbers]
     schema: Mapping[str, pl.DataType]
+    short: Sequence[str]
 
     def __call__(self) -> Block:
         rows = self.reader.rows(self.part, self.readings)
         rows = rows.with_columns(list(conformed(rows, self.stored))).typed(
             {**self.readings, **self.later}
         )
+        for name in self.short:
+            with rows.naming_cells(name):
+                _require_short(rows.block.frame[name])
         others = (c for c in rows.block.frame.get_columns() if c.dtype != self.schema[c.name])
         # Doubles are never cut to the single precision of an earlier file.
         cast = [c.cast(self.schema[c.name]) for c in others if c.dtype != pl.Float64]
@@ -111,6 +115,8 @@ def _sample(parts: Sequence[Part], reader: Reader) -> Rows:
 
 def _is_settled(rows: Rows, name: str, reader: Reader) -> bool:
     """Whether these rows have a value in the column, and leave no doubt how it is written."""
+    if could_prove_swapped(rows.block.frame[name]):
+        return False
     try:
         return bool(reader.attempt(rows, name)[1].count())
     except CellError as error:
@@ -209,3 +215,15 @@ class _LevelAudit:
                 f"If it holds categories throughout, give {Mention('as_text', quoted(name))}.",
                 "as_text",
             )
+
+
+def _require_short(cells: pl.Series) -> None:
+    """A column that began with short whole numbers is read as doubles, which lose a long one."""
+    sizes = cells.cast(pl.Float64).abs()
+    if (is_long := sizes.is_finite() & (sizes >= EXACT)).any():
+        raise CellError(
+            f"Column '{cells.name}' begins with short whole numbers, then one of 16 digits or more",
+            int(is_long.arg_true()[0]),
+            f"If they are identifiers, give {Mention('as_text', quoted(cells.name))}.",
+            "as_text",
+        )

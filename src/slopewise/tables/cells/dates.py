@@ -159,6 +159,14 @@ def dates_reading(cells: pl.Series, distinct: pl.Series, conventions: Convention
     )
 
 
+def could_prove_swapped(cells: pl.Series) -> bool:
+    """Whether all are stored dates with a day up to 12, so that only other rows can tell."""
+    if cells.dtype != pl.String or not cells.drop_nulls().head(1).str.contains(_STORED).any():
+        return False
+    days = cells.drop_nulls().unique().str.extract_groups(_STORED).struct.field("day")
+    return not days.has_nulls() and not (days.cast(pl.Int32) > 12).any()
+
+
 def _seem_half_swapped(text: pl.Series) -> bool:
     stored = text.str.extract_groups(_STORED).struct.unnest().drop_nulls().cast(pl.Int32)
     if not (stored["day"] != stored["month"]).any() or (stored["day"] > 12).any():
