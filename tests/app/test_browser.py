@@ -99,7 +99,7 @@ def test_each_analysis_has_a_form_and_one_report_has_them_all(user):
     finds("r = 0.19")
     add("Agreement")
     user.tick("bwt", "again", control="column")
-    finds("0.79")  # the mean of ftv
+    finds("0.9991")  # the intraclass correlation that psych::ICC gives in R
     add("Description and Table 1")
     user.pick("By group", "smoke")
     finds("115")
