@@ -73,6 +73,13 @@ class Mask:
     def counts(self) -> Node | None:
         return self.weighting.node if self.weighting and self.weighting.kind == "counts" else None
 
+    @property
+    def only_labels(self) -> set[str]:
+        """Those that nothing is computed from, and that so need no type."""
+        selection = self.selection
+        computed = [*selection.derived.values(), *([selection.where] if selection.where else [])]
+        return set(self.labels) - set(names_in(*self.needed, *(node for node, _ in computed)))
+
     def lessons(self, block: Block, learned: Learned) -> tuple[Scope, Floats | None]:
         """The rows that transforms learn from: before other columns' gaps drop any."""
         block, _ = self._weighty(self.selection.chosen(block))

@@ -6,7 +6,6 @@ from dataclasses import replace
 from slopewise.design.naming import Naming
 from slopewise.design.rows import Mask
 from slopewise.design.survey import SurveyDesign
-from slopewise.formula.syntax import names_in
 from slopewise.notes import counted
 from slopewise.prose.r.data import r_data, r_weights
 from slopewise.prose.r.syntax import r_expression, r_name, r_preamble, r_strings
@@ -37,9 +36,8 @@ def r_survey(
 ) -> Iterator[str]:
     """Statements that leave the domain's `design`, and the whole design's degrees of freedom."""
     selection, labels = mask.selection, [name for name in (survey.strata, survey.cluster) if name]
-    only_labels = set(labels) - set(names_in(*mask.needed))
     yield from r_preamble(mask.needed, with_gaps=True)
-    yield from r_data(request, table, source, replace(selection, where=None), only_labels)
+    yield from r_data(request, table, source, replace(selection, where=None), mask.only_labels)
     if labels:
         yield f"data <- data[complete.cases(data[{r_strings(labels)}]), ]"
     yield f"data$.weight <- with(data, pmax({r_weights(mask) or 1}, 0, na.rm = TRUE))"

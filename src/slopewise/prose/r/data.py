@@ -12,7 +12,7 @@ from slopewise.design.rows import Mask
 from slopewise.design.sample import Sample
 from slopewise.design.selection import Selection
 from slopewise.examples import EXAMPLES, example_named
-from slopewise.formula.syntax import Node, names_in
+from slopewise.formula.syntax import Node
 from slopewise.prose.r import plain_reading
 from slopewise.prose.r.columns import (
     long_identifiers,
@@ -76,9 +76,8 @@ def r_data(
 def r_sample(request: Request, table: Table, sample: Sample) -> Iterator[str]:
     """All that R needs before it fits a model to the same rows."""
     mask, tally = sample.design.mask, sample.tally
-    only_labels = set(mask.labels) - set(names_in(*mask.needed))
     yield from r_preamble(mask.needed, with_gaps=tally.dropped_rows > 0)
-    yield from r_data(request, table, sample.source, mask.selection, only_labels, mask.needed)
+    yield from r_data(request, table, sample.source, mask.selection, mask.only_labels, mask.needed)
     yield from weighted_rows(mask, tally.weightless > 0)
     yield from r_numeric_references(mask.selection, mask.needed)
 
