@@ -10,6 +10,7 @@ import pytest
 import slopewise as sw
 from slopewise.formula.parser import parse_expression
 from slopewise.formula.syntax import spell
+from slopewise.request import spelling
 from slopewise.request.base import Request
 from slopewise.tables.cells.columns import choose
 from slopewise.tables.cells.numbers import number_in
@@ -116,5 +117,5 @@ def test_any_text_for_a_column_option_is_taken_or_refused(option):
         text = "".join(chance.choices(["a", "1", "=", ":", ",", "`", "\\", " ", "a:1="], k=7))
         with suppress(sw.SlopewiseError):
             request = Request.make(**{option: text})
-            uses = request.uses(option)
+            uses = spelling.uses(request, option)
             assert getattr(Request.make(**{option: uses}), option) == getattr(request, option), text

@@ -5,14 +5,13 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from decimal import Decimal
 from keyword import iskeyword
 from typing import Any, ClassVar, Self, TypeVar
 
 from slopewise.errors import SlopewiseError, suggestion
-from slopewise.mentions import Mention, flag
+from slopewise.mentions import Mention
 from slopewise.quoting import shell_words
-from slopewise.request import recoding
+from slopewise.request import recoding, spelling
 from slopewise.request.folders import current_folder, named_from
 from slopewise.request.options import (
     Argument,
@@ -22,9 +21,7 @@ from slopewise.request.options import (
     items,
     option,
     options_of,
-    pair_name,
     pairs,
-    split_records,
     text,
     whole,
 )
@@ -321,37 +318,18 @@ class Request:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values under the options' names. `registry.request_from` reads them back."""
-        values = {name.rstrip("_"): _plain(value) for name, value in self.chosen().items()}
-        arguments = {name: _plain(value) for name, value in self.positional().items()}
-        return {"command": self.command, **arguments, **values}
-
-    def uses(self, name: str) -> list[str]:
-        """An option's value as it would be typed, once for each use."""
-        spec, value = options_of(type(self))[name], getattr(self, name)
-        if spec.write:
-            return spec.write(value)
-        return [_typed(use, spec) for use in (value if spec.repeats else [value])]
+        return spelling.as_dict(self)
 
     def as_command(self) -> str:
         """The command that makes this request."""
         return shell_words(self.as_words())
 
     def as_words(self) -> list[str]:
-        words = ["slopewise", self.command]
-        for name, value in self.positional().items():
-            words += [self.data_name or "DATA"] if name == "data" else map(str, items(value))
-        for name in self.chosen():
-            if options_of(type(self))[name].metavar is None:
-                words.append(flag(name))
-            else:
-                words += [word for use in self.uses(name) for word in (flag(name), use)]
-        return words
+        return spelling.as_words(self)
 
     def as_python(self) -> str:
         """The call that makes this request."""
-        data = "None" if self.data is None else repr(self.data_name) if self.data_name else "data"
-        keywords = [f"{name}={_plain(value)!r}" for name, value in self.chosen().items()]
-        return self.python_call(", ".join([*self.python_arguments(data), *keywords]))
+        return spelling.as_python(self)
 
     def python_call(self, arguments: str) -> str:
         return f"sw.{self.function}({arguments})"
@@ -395,29 +373,3 @@ def _described(value: object) -> str:
     if hasattr(value, "dtype") or hasattr(value, "columns"):
         return f"a {type(value).__name__}"
     return f"{value[0] if isinstance(value, tuple) and len(value) == 1 else value!r:.80}"
-
-
-def _typed(value: object, spec: Option) -> str:
-    if isinstance(value, tuple) and spec.repeats:
-        return f"{pair_name(value[0])}={_typed(value[1], spec)}"
-    if isinstance(value, tuple):
-        parts = (
-            f"{pair_name(v[0])}={v[1]}" if isinstance(v, tuple) else _typed(v, spec) for v in value
-        )
-        return ",".join(parts)
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, Decimal):
-        if value == int(value):
-            return int(value)
-        return float(value) if Decimal(repr(float(value))) == value else str(value)
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if not isinstance(value, tuple):
-        return value
-    if value and isinstance(value[0], tuple):
-        found = split_records((name, _plain(item)) for name, item in value)
-        return found if found[1:] else found[0]
-    return [_plain(item) for item in value]
