@@ -83,8 +83,7 @@ def bind(request: ModelRequest, table: Table, terms: Terms, also: Sequence[Node]
     needed = (*numeric, *terms.variables, *map(Name, request.order_columns), *also)
     require_one_spelling([terms.outcome, *terms.offsets, *terms.variables, *also], table)
     labels = request.label_columns
-    only_labels = set(labels) - set(names_in(*needed)) if labels else ()
-    source, selection, naming = select(request, table, [*needed, *map(Name, labels)], only_labels)
+    source, selection, naming = select(request, table, needed, grouping=labels)
     for node in terms.variables:
         _refuse_random_effect(node, selection)
     for node in needed:

@@ -113,9 +113,21 @@ def definitions(request: Request) -> dict[str, Node]:
 
 
 def select(
-    request: Request, table: Table, nodes: Sequence[Node], as_labels: Collection[str] = ()
+    request: Request,
+    table: Table,
+    nodes: Sequence[Node],
+    as_labels: Collection[str] = (),
+    *,
+    grouping: Sequence[str] = (),
 ) -> Selected:
-    """Read just the columns that the expressions need, and check the expressions against them."""
+    """Read just the columns that the expressions need, and check the expressions against them.
+
+    Those in `as_labels` get no type. `grouping` are further columns, such as clusters, which get
+    none unless an expression reads them.
+    """
+    if grouping:
+        as_labels = {*as_labels, *set(grouping).difference(names_in(*nodes))}
+        nodes = [*nodes, *map(Name, grouping)]
     derived = definitions(request)
     for name in derived:
         if name in table.names:

@@ -215,10 +215,7 @@ def bind_columns(
             "nothing to correlate. Leave it out of one or the other.",
             "adjust",
         )
-    only_labels = set(labels) - set(names_in(*nodes, *needed))
-    source, selection, naming = select(
-        request, table, [*nodes, *needed, *map(Name, labels)], only_labels
-    )
+    source, selection, naming = select(request, table, [*nodes, *needed], grouping=labels)
     for node in nodes:
         _require_number(node, selection)
     if by is not None and (kind_of(by, selection.kinds) == "basis" or not names_in(by)):

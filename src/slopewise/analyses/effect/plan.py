@@ -163,9 +163,8 @@ def plan_of(request: EffectRequest, table: Table | None = None) -> Plan:
     outcomes += matched
     exposures += (more := _matching(request, "exposures", table, taken | {n.name for n in matched}))
     _require_distinct(outcomes, exposures, baselines, adjusters)
-    labels = set(request.label_columns) - set(names_in(*named))
-    every = [*named, *matched, *more, *map(Name, request.label_columns)]
-    source, selection, naming = select(request, table, every, labels)
+    every = [*named, *matched, *more]
+    source, selection, naming = select(request, table, every, grouping=request.label_columns)
     subgroups = list(dict.fromkeys(subgroups))
     plan = Plan(
         request, table, source, selection, naming, outcomes, exposures, baselines, steps, subgroups
