@@ -1,14 +1,16 @@
 """Several analyses in one report."""
 
+import io
 import re
+import zipfile
 
 import pytest
 
 import slopewise as sw
-from slopewise.document.blocks import Heading, Paragraph, plain_text
+from slopewise.document.blocks import Document, Heading, Paragraph, Table, plain_text
 from slopewise.examples import FOLDER
 from slopewise.prose.methods import SOFTWARE
-from slopewise.render import markdown
+from slopewise.render import markdown, word
 from slopewise.study.methods import methods_paragraphs
 
 STUDY = sw.Study(
@@ -41,10 +43,11 @@ def test_there_is_one_methods_section_and_it_says_nothing_twice(document):
 
 def test_results_point_to_tables_and_figures_numbered_through_it(document):
     text = markdown.source(document, {})
-    for kind in ("Table", "Figure"):
-        numbers = re.findall(rf"\*\*{kind} (\d+)\.", text)
-        assert numbers == [str(n + 1) for n in range(len(numbers))]
     paper, _, supplement = text.partition("## Supplement")
+    for kind in ("Table", "Figure"):
+        for part, series in ((paper, ""), (supplement, "S")):
+            numbers = re.findall(rf"\*\*{kind} (\w+)\.", part)
+            assert numbers == [f"{series}{n + 1}" for n in range(len(numbers))] != []
     robust = paper.partition("### Analysis 3. Robust")[2].partition("### Analysis 4")[0]
     assert "Details are in Tables 2, 5 and 6, and Figure 2." in robust
     assert "### Analysis 1. Description of the sample" in paper
@@ -73,3 +76,11 @@ def test_a_sentence_is_claimed_only_for_the_analyses_that_have_it():
     named = methods_paragraphs(methods, 3, ["Diet", "Age", "Sex"])
     assert "Diet; Sex. C." in [plain_text(one.text) for one in named]
     assert last == Paragraph(SOFTWARE)
+
+
+def test_word_counts_a_supplements_tables_apart():
+    table = Table(["a"], [["1"]], "l", "Counts")
+    file = word.file(Document("", [table, Heading("Supplement", key="supplement"), table]))
+    xml = zipfile.ZipFile(io.BytesIO(file)).read("word/document.xml").decode()
+    assert re.findall(r"SEQ (\w+)", xml) == ["Table", "TableS"]
+    assert "Table S1. Counts" in re.sub("<.*?>", "", xml)

@@ -58,12 +58,12 @@ def _resource(name: str) -> str:
     return (files("slopewise.render") / "styles" / name).read_text("utf-8")
 
 
-def _body(title: str, blocks: Sequence[tuple[b.Block, int | None]]) -> str:
+def _body(title: str, blocks: Sequence[tuple[b.Block, str | None]]) -> str:
     heading = [f"<h1>{_text(title)}</h1>"] if title else []
     return "\n".join(heading + [_block(block, number) for block, number in blocks])
 
 
-def _block(block: b.Block, number: int | None) -> str:
+def _block(block: b.Block, number: str | None) -> str:
     match block:
         case b.Heading(text, level):
             tag = f"h{min(level + 1, 4)}"
@@ -108,7 +108,7 @@ def _span(span: b.Span) -> str:
     return words
 
 
-def _caption(kind: str, number: int | None, text: str) -> str:
+def _caption(kind: str, number: str | None, text: str) -> str:
     label = f"<strong>{kind} {number}.</strong> " if number else ""
     return f"<figcaption>{label}{_text(text)}</figcaption>"
 

@@ -59,7 +59,7 @@ def source(document: b.Document, pictures: Mapping[int, str]) -> str:
     return "\n\n".join([head, r"\begin{document}", title, *blocks, "\\end{document}\n"])
 
 
-def _block(block: b.Block, number: int | None, picture: str) -> str:
+def _block(block: b.Block, number: str | None, picture: str) -> str:
     match block:
         case b.Heading(text, level):
             start = "\\clearpage\n" if block.new_page else ""
@@ -78,7 +78,9 @@ def _block(block: b.Block, number: int | None, picture: str) -> str:
             return _table(block, number)
         case b.Figure(caption=caption):
             lines = [r"\centering", rf"\includegraphics{{{picture}}}"]
-            lines += [rf"\caption{{{_breakable(caption)}}}"] if caption else []
+            if caption:
+                lines.append(rf"\renewcommand{{\thefigure}}{{{number}}}")
+                lines.append(rf"\caption{{{_breakable(caption)}}}")
             return _within("figure", lines, "[H]")
 
 
@@ -133,7 +135,7 @@ def _equation(maths: Maths) -> list[str]:
     ]
 
 
-def _table(table: b.Table, number: int | None) -> str:
+def _table(table: b.Table, number: str | None) -> str:
     lines = [r"\smallskip{\small"]
     if table.caption:  # not the table's own caption, which would be no wider than the table
         label = rf"\textbf{{Table {number}.}}"

@@ -33,7 +33,7 @@ def source(document: b.Document, pictures: Mapping[int, str]) -> str:
     return "\n\n".join(filter(None, [*title, *blocks])) + "\n"
 
 
-def _block(block: b.Block, number: int | None, picture: str) -> str:
+def _block(block: b.Block, number: str | None, picture: str) -> str:
     match block:
         case b.Heading(text, level):
             return f"{'#' * min(level + 1, 6)} {_text(text)}"

@@ -1,8 +1,8 @@
 """What the formats with pages and proportional type share: their width and their tables' shape."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
 
 from slopewise.document import blocks as b
 from slopewise.document.maths import Maths, Row
@@ -39,15 +39,22 @@ class Part:
     spanners: Sequence[b.Spanner]
 
 
-def numbered(blocks: Sequence[b.Block]) -> list[tuple[b.Block, int | None]]:
-    """Each block with its number, if it is a figure or a table with a caption."""
-    counters = {b.Table: count(1), b.Figure: count(1)}
-    return [
-        (block, next(counters[type(block)]))
-        if isinstance(block, b.Table | b.Figure) and block.caption
-        else (block, None)
-        for block in blocks
-    ]
+def numbered(blocks: Sequence[b.Block]) -> list[tuple[b.Block, str | None]]:
+    """Each block with its number, if it is a figure or a table with a caption.
+
+    A supplement's start again, at S1.
+    """
+    found: list[tuple[b.Block, str | None]] = []
+    series, counts = "", Counter[tuple[type, str]]()
+    for block in blocks:
+        if isinstance(block, b.Heading) and block.key == "supplement":
+            series = "S"
+        number = None
+        if isinstance(block, b.Table | b.Figure) and block.caption:
+            counts[type(block), series] += 1
+            number = f"{series}{counts[type(block), series]}"
+        found.append((block, number))
+    return found
 
 
 def is_crowded(table: b.Table) -> bool:

@@ -26,7 +26,7 @@ def file(document: b.Document) -> bytes:
     return pdf
 
 
-def _block(block: b.Block, number: int | None) -> str:
+def _block(block: b.Block, number: str | None) -> str:
     match block:
         case b.Heading(text, level):
             start = "pagebreak(weak: true)\n" if block.new_page else ""

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from html import escape
 from importlib.resources import files
+from string import digits
 
 import docx
 from docx.document import Document as WordFile
@@ -92,7 +93,7 @@ def _add_picture(word: WordFile, figure: b.Figure) -> None:
     shape._inline.docPr.set("descr", harmless(figure.caption))
 
 
-def _block(block: b.Block, number: int | None) -> Iterator[str]:
+def _block(block: b.Block, number: str | None) -> Iterator[str]:
     match block:
         case b.Heading(text, level):
             start = "<w:pageBreakBefore/>" if block.new_page else ""
@@ -145,9 +146,11 @@ def _field(instruction: str, value: object, properties: str = "") -> str:
     return f'<w:fldSimple w:instr="{instruction}">{_run(str(value), properties)}</w:fldSimple>'
 
 
-def _caption(kind: str, number: int | None, text: str, properties: str = "") -> str:
+def _caption(kind: str, number: str | None, text: str, properties: str = "") -> str:
     """The number is a field, so that Word renumbers it when it is pasted into a paper."""
-    label = _run(f"{kind} ", _BOLD) + _field(f"SEQ {kind}", number, _BOLD) + _run(". ", _BOLD)
+    series = str(number).rstrip(digits)
+    field = _field(f"SEQ {kind}{series}", str(number).removeprefix(series), _BOLD)
+    label = _run(f"{kind} {series}", _BOLD) + field + _run(". ", _BOLD)
     return _paragraph("Caption", label + _runs(text), properties)
 
 

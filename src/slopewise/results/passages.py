@@ -27,9 +27,9 @@ def caption_of(block: Block) -> str | None:
     return block.caption if isinstance(block, Table | Figure) else None
 
 
-def numbers_of(numbered: Iterable[tuple[Block, int | None]]) -> Numbers:
+def numbers_of(numbered: Iterable[tuple[Block, str | None]]) -> Numbers:
     """For each caption, such as ("Table", 2)."""
-    return {caption_of(block): (type(block).__name__, n) for block, n in numbered if n}
+    return {caption_of(block): (type(block).__name__, int(n)) for block, n in numbered if n}
 
 
 def paragraphs(passage: Passage, numbers: Numbers) -> Iterator[str]:

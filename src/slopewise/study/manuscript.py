@@ -13,6 +13,7 @@ from slopewise.results.passages import (
     Passage,
     caption_of,
     exhibits_named,
+    numbers_of,
     paragraphs,
 )
 from slopewise.results.report import Report
@@ -34,7 +35,7 @@ def manuscript_of(parts: Mapping[int, Report], with_titles: bool) -> Manuscript:
     opening: Passage = ()
     for number, part in parts.items():
         chosen, made.left[number] = _divided(part)
-        earlier = {(type(block).__name__, n) for block, n in numbered(made.exhibits)}
+        earlier = set(numbers_of(numbered(made.exhibits)).values())
         numbers = {caption_of(block): _place(_explained(block), made.exhibits) for block in chosen}
         first, rest = _opening(part.results)
         # An account of the sample is not repeated by the analysis that follows it.
@@ -80,7 +81,7 @@ def _place(block: Block, exhibits: list[Block]) -> tuple[str, int]:
     if isinstance(block, Table) and block in tables:
         return "Table", tables.index(block) + 1
     exhibits.append(block)
-    return type(block).__name__, numbered(exhibits)[-1][1] or 0
+    return type(block).__name__, int(numbered(exhibits)[-1][1] or 0)
 
 
 def _explained(block: Block) -> Block:
