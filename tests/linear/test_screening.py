@@ -9,7 +9,7 @@ import pytest
 import slopewise as sw
 from slopewise.analyses.linear.checks import screening
 from slopewise.analyses.linear.checks.assessment import assess
-from slopewise.analyses.linear.checks.evidence import survey
+from slopewise.analyses.linear.checks.gathering import survey
 
 ROWS = 100_000
 PLAIN = "y ~ a + b + c + d + skew + g"
@@ -30,6 +30,11 @@ def frame():
     )
 
 
+@pytest.fixture(autouse=True)
+def screened_sooner(monkeypatch):
+    monkeypatch.setattr(screening, "_MOST_CELLS", 1_000_000)
+
+
 def judged(frame, formula=PLAIN, **options):
     return assess(sw.lm(formula, frame, **options).estimator)
 
@@ -47,10 +52,10 @@ def judged(frame, formula=PLAIN, **options):
 def test_a_screen_finds_what_every_row_shows(frame, monkeypatch, flaw, options, verdict, names):
     frame = frame.with_columns(y=pl.col("y") + flaw)
     screened = judged(frame, **options)
-    monkeypatch.setattr(screening, "_FEWEST_SCREENED", math.inf)
+    monkeypatch.setattr(screening, "_MOST_CELLS", math.inf)
     whole = judged(frame, **options)
-    assert whole.survey.screen.is_exact
-    assert not screened.survey.screen.is_exact
+    assert whole.survey.screen is None
+    assert screened.survey.screen
     found, wanted = screened.judgements["linearity"], whole.judgements["linearity"]
     assert found.verdict == wanted.verdict == verdict
     if names:
@@ -68,10 +73,34 @@ def test_a_screen_finds_what_every_row_shows(frame, monkeypatch, flaw, options, 
 def test_a_screens_estimates_are_close(frame, monkeypatch, formula, options):
     fit = sw.lm(formula, frame, **options).estimator.fit
     screened = [addition.gain for addition in survey(fit).additions]
-    monkeypatch.setattr(screening, "_FEWEST_SCREENED", math.inf)
+    monkeypatch.setattr(screening, "_MOST_CELLS", math.inf)
     whole = [addition.gain for addition in survey(fit).additions]
     assert [gain.df for gain in screened] == [gain.df for gain in whole]
     assert [g.squares for g in screened] == pytest.approx([g.squares for g in whole], rel=0.12)
+
+
+@pytest.mark.parametrize(
+    ("scale", "options", "verdict"),
+    [
+        (1, {}, "none found"),
+        ((0.06 * pl.col("d")).exp(), {"counts": "w"}, "minor"),
+        ((0.25 * pl.col("d")).exp(), {"weights": "w"}, "problem"),
+        (1 + 4 * (pl.col("g") == "rare"), {}, "problem"),
+    ],
+)
+def test_a_screen_keeps_the_tests_and_the_spread(frame, monkeypatch, scale, options, verdict):
+    frame = frame.with_columns(y=pl.col("y") + ERROR * (scale - 1))
+    screened = judged(frame, **options)
+    monkeypatch.setattr(screening, "_MOST_CELLS", math.inf)
+    whole = judged(frame, **options)
+    for name, test in whole.tests.items():
+        assert screened.tests[name] == pytest.approx(test, rel=1e-9, nan_ok=True)
+    extremes = [[row.row for row in one.survey.evidence.extremes] for one in (screened, whole)]
+    assert extremes[0] == extremes[1]
+    found, wanted = screened.judgements["equal_variance"], whole.judgements["equal_variance"]
+    assert found.verdict == wanted.verdict == verdict
+    if wanted.detail:
+        assert found.detail.ratio == pytest.approx(wanted.detail.ratio, rel=0.03)
 
 
 def test_the_rows_screened_do_not_depend_on_the_cut(frame, in_pieces):

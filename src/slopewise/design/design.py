@@ -5,10 +5,10 @@ It turns a block of rows into model columns, the same way for fitting and for pr
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from slopewise.caching import cached_property
 from slopewise.design.layout import Layout
 from slopewise.design.naming import Naming
 from slopewise.design.rows import Extent, Mask, Rows

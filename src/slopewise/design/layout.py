@@ -10,13 +10,14 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, reduce
+from functools import lru_cache, reduce
 from itertools import product
 from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from slopewise.caching import cached_property
 from slopewise.design.variables import Variable
 from slopewise.formula.scope import Scope
 from slopewise.formula.syntax import Node, names_in

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial, reduce
+from functools import partial, reduce
 from operator import add
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
 
+from slopewise.caching import cached_property
 from slopewise.design import codes
 from slopewise.design.accounting import input_notes, require_rows
 from slopewise.design.binding import Binding

@@ -15,7 +15,7 @@ from slopewise.formula.parser import MOST_NESTING, parse_equation, parse_express
 from slopewise.formula.scope import Learned, Scope
 from slopewise.formula.syntax import Call, Name, Node, Quoted, children, names_in, walk
 from slopewise.mentions import Mention
-from slopewise.numerics.arrays import Flags
+from slopewise.numerics.arrays import Flags, Indexes
 from slopewise.request.base import Request
 from slopewise.tables.opening import open_table
 from slopewise.tables.source import Block, Source, Table
@@ -51,11 +51,16 @@ class Selection:
         return self.kept(block, self.scope(block, learned).numbers(condition) == 1)
 
     def kept(self, block: Block, keep: Flags) -> Block:
-        if keep.all():
-            return block
+        return block if keep.all() else self._narrowed(block).filter(keep)
+
+    def taken(self, block: Block, at: Indexes) -> Block:
+        """As `kept`, and quicker for a few rows."""
+        return Block(self._narrowed(block).frame[at], block.row_numbers()[at])
+
+    def _narrowed(self, block: Block) -> Block:
         used = [name for name in self.kinds if name not in self.derived]
-        frame = block.frame if block.frame.width == len(used) else block.frame.select(used)
-        return Block(frame, block.rows).filter(keep)
+        is_narrow = block.frame.width == len(used)
+        return block if is_narrow else Block(block.frame.select(used), block.rows)
 
     def inputs(self, names: Iterable[str]) -> list[str]:
         """The table's own columns that these names come from."""

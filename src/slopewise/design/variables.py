@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
+from slopewise.caching import cached_property
 from slopewise.design.learning import basis_width
 from slopewise.design.selection import Selection
 from slopewise.errors import SlopewiseError, suggestion

@@ -154,6 +154,8 @@ class Matrix:
     def quadratic(self, form: Floats) -> Floats:
         """xᵀ · form · x for each row x, without a dense copy of the indicators."""
         dense = rounded(self.dense)
+        if not self.sparse:
+            return np.einsum("ij,ij->j", form @ dense, dense)  # type: ignore[no-any-return]
         inner = form[np.ix_(self.dense_at, self.dense_at)] @ dense
         total = np.zeros(dense.shape[1])
         for index, part in enumerate(self.sparse):

@@ -6,10 +6,10 @@ the square of a timestamp, so the rounding of each input is followed into the co
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from slopewise.caching import cached_property
 from slopewise.numerics.arrays import Flags, Floats
 from slopewise.numerics.summary import moved
 from slopewise.numerics.twofold import Twofold, balanced_product, rounded

@@ -5,10 +5,10 @@ orthonormalisation gives the coefficients, the residual sum of squares and the c
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from slopewise.caching import cached_property
 from slopewise.numerics.arrays import Flags, Floats, Indexes, squares
 from slopewise.numerics.matrix import Matrix
 from slopewise.numerics.orthonormal import Orthonormalised, orthonormalise

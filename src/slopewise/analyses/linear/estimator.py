@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from slopewise.analyses.linear.predictor import LinearPredictor
 from slopewise.analyses.linear.request import FitRequest
 from slopewise.analyses.linear.robust import covariance_of, require_consistent
 from slopewise.analyses.linear.wording.errors import errors_note, errors_sentences
+from slopewise.caching import cached_property
 from slopewise.effects.estimates import Estimates, FTest
 from slopewise.effects.sides import sided_place
 from slopewise.errors import SlopewiseError

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from slopewise.caching import cached_property
 from slopewise.design.design import outcome_of
 from slopewise.design.layout import Layout
 from slopewise.design.rows import Rows
@@ -52,10 +52,12 @@ class Residuals:
     def leverage(self) -> Floats:
         """Of one observation, even where a row stands for several."""
         if self.projection.solution.squares_safely:
-            unweighted = self.columns.quadratic(self.projection.inverse)
+            leverage = self.columns.quadratic(self.projection.inverse)
         else:
-            unweighted = squares(rounded(self.columns.dense), axis=0)
-        return np.minimum(unweighted * self.precision, 1)
+            leverage = squares(rounded(self.columns.dense), axis=0)
+        if isinstance(self.precision, np.ndarray):
+            leverage *= self.precision
+        return np.minimum(leverage, 1, out=leverage)
 
     def orthonormal(self) -> Floats:
         """The rows, before weighting, in coordinates where the weighted columns are orthonormal."""

@@ -66,9 +66,14 @@ class ScaledRows(NamedTuple):
 
     @staticmethod
     def of(block: Residuals, sigma: float) -> "ScaledRows":
-        return ScaledRows(
-            block.columns, block.residual / sigma, block.pearson / sigma, block.weights
-        )
+        residual = block.residual * (1 / sigma)
+        pearson = residual if block.pearson is block.residual else block.pearson * (1 / sigma)
+        return ScaledRows(block.columns, residual, pearson, block.weights)
+
+    @property
+    def weighted(self) -> Floats:
+        """Each residual times its weight."""
+        return self.residual if self.weights is None else self.residual * self.weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,9 +91,16 @@ class AddedSums:
     model: Floats | float = 0.0
 
     @staticmethod
-    def of(rows: ScaledRows, added: Floats, groups: Sequence[slice]) -> "AddedSums":
-        """`added` is overwritten."""
+    def of(
+        rows: ScaledRows, added: Floats, groups: Sequence[slice], stands_for: Floats | None = None
+    ) -> "AddedSums":
+        """`added` is overwritten. Each row of a share `stands_for` so many."""
         columns, residual, pearson, weights = rows
+        model: Floats | float = 0.0
+        if stands_for is not None:
+            weights = stands_for if weights is None else weights * stands_for
+            model = np.zeros((columns.width, columns.width))
+            columns.scaled(np.sqrt(weights)).add_products(model)
         scaled = added if weights is None else added * weights
         score, cross = scaled @ residual, columns.against(scaled)
         if weights is not None:
@@ -96,7 +108,7 @@ class AddedSums:
         several = (added[at] for at in groups if at.stop - at.start > 1)
         within = np.concatenate([[], *(np.dot(group, group.T).ravel() for group in several)])
         np.square(added, out=added)
-        return AddedSums(score, cross, added.sum(axis=1), added @ pearson**2, within)
+        return AddedSums(score, cross, added.sum(axis=1), added @ pearson**2, within, model)
 
     def __add__(self, other: "AddedSums") -> "AddedSums":
         return AddedSums(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))

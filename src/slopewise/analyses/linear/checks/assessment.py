@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from slopewise.analyses.linear.checks.additions import Test
 from slopewise.analyses.linear.checks.classical import classical_tests
 from slopewise.analyses.linear.checks.departures import Judgement, Obstacle
-from slopewise.analyses.linear.checks.evidence import Survey, survey
+from slopewise.analyses.linear.checks.gathering import Survey, survey
 from slopewise.analyses.linear.checks.independence import cluster_test, durbin_watson
 from slopewise.analyses.linear.checks.subjects import are_subjects
 from slopewise.analyses.linear.checks.verdicts import CHECKS, collinearity, judge

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from slopewise.analyses.linear.checks.assessment import Assessment
 from slopewise.analyses.linear.checks.departures import Limited
-from slopewise.analyses.linear.checks.evidence import Survey
+from slopewise.analyses.linear.checks.gathering import Survey
 from slopewise.analyses.linear.checks.profile import MOST_CODES
 from slopewise.analyses.linear.checks.stakes import Fragility
 from slopewise.analyses.linear.checks.verdicts import pinned_rows

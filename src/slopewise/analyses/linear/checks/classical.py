@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from slopewise.analyses.linear.checks.additions import Test
-from slopewise.analyses.linear.checks.evidence import Survey
+from slopewise.analyses.linear.checks.gathering import Survey
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.distributions import chi_squared_upper, t_two_sided
 from slopewise.numerics.orthonormal import orthonormalise
@@ -30,18 +30,18 @@ def residuals(survey: Survey) -> Floats:
 
 def outlier_test(survey: Survey, studentized: float) -> Test:
     """Bonferroni's bound for the largest studentised residual."""
-    p = survey.evidence.powers[0] * t_two_sided(studentized, survey.fit.df_residual - 1)
+    p = survey.totals.powers[0] * t_two_sided(studentized, survey.fit.df_residual - 1)
     return Test(studentized, float(np.minimum(p, 1)))
 
 
 def _breusch_pagan(survey: Survey) -> Test:
     """Koenker's form: n times the R² of the squared residuals on the predictors."""
-    evidence, projection, fit = survey.evidence, survey.gauge.projection, survey.fit
-    if fit.solution.rank < 2 or evidence.pagan_squares < 1e-12:
+    totals, projection, fit = survey.totals, survey.gauge.projection, survey.fit
+    if fit.solution.rank < 2 or totals.pagan_squares < 1e-12:
         return Test()
-    effects = evidence.pagan_cross @ projection.whitener
-    if isinstance(products := evidence.pagan_products, np.ndarray):
+    effects = totals.pagan_cross @ projection.whitener
+    if isinstance(products := totals.pagan_products, np.ndarray):
         unweighted = orthonormalise(projection.whitened(products), 0 * effects)
         effects = effects @ unweighted.basis[:, unweighted.kept]
-    statistic = fit.n * float(effects @ effects) / evidence.pagan_squares
+    statistic = fit.n * float(effects @ effects) / totals.pagan_squares
     return Test(statistic, chi_squared_upper(statistic, fit.solution.rank - 1))

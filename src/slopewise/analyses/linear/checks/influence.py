@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -11,6 +10,7 @@ import polars as pl
 from slopewise.analyses.linear.checks.additions import ScaledRows
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.analyses.linear.residuals import FULL_LEVERAGE, Projection, Residuals
+from slopewise.caching import cached_property
 from slopewise.design.design import offset_of
 from slopewise.design.rows import Rows
 from slopewise.mentions import Mention
@@ -20,13 +20,17 @@ from slopewise.numerics.twofold import rounded
 
 @dataclass(frozen=True, eq=False)
 class Gauge:
-    """What a worker needs of a fit to measure influence on the coefficients in `columns`."""
+    """What a worker needs of a fit to measure influence on the coefficients in `columns`.
+
+    `survey_weight` is the mean of the sampling weights, if there are any.
+    """
 
     projection: Projection
     sigma: float
     df: int
     columns: Indexes
     pulls: Floats
+    survey_weight: float | None = None
 
     @staticmethod
     def of(fit: LinearFit, columns: Indexes) -> "Gauge":
@@ -36,7 +40,8 @@ class Gauge:
         )
         pulls = projection.whitener @ (roots.T / np.sqrt(squares(roots, axis=1)))
         sigma = math.sqrt(fit.mean_square) or math.nan
-        return Gauge(projection, sigma, fit.df_residual, columns, pulls)
+        survey_weight = fit.summary.weight / fit.n if fit.request.sampling_weights else None
+        return Gauge(projection, sigma, fit.df_residual, columns, pulls, survey_weight)
 
     def influence(self, rows: Rows) -> Iterator["Influence"]:
         return (Influence(self, block) for block in self.projection.residuals(rows))
@@ -60,12 +65,29 @@ class Influence:
     @cached_property
     def room(self) -> Floats:
         """1 − h"""
-        return np.where(self.free, 1 - self.block.leverage, np.nan)
+        return self._where_free(1 - self.block.leverage, np.nan)
 
     @cached_property
     def standardized(self) -> Floats:
-        scaled: Floats = self.block.pearson / (self.gauge.sigma * np.sqrt(self.room))
+        scaled: Floats = self.in_sigmas.pearson / np.sqrt(self.room)
         return scaled
+
+    @cached_property
+    def judged(self) -> Floats:
+        """Without survey weights, which say nothing of a row's variance. 0 at leverage 1."""
+        judged, mean_weight = self.standardized, self.gauge.survey_weight
+        if mean_weight is not None:
+            judged = judged * np.sqrt(mean_weight / self.block.precision)
+        return self._where_free(judged, 0)
+
+    @cached_property
+    def counts(self) -> Floats:
+        """How many observations each row gives to the checks."""
+        copies = self.block.copies
+        return self.free.astype(float) if copies is None else self._where_free(copies, 0)
+
+    def _where_free(self, values: Floats, otherwise: float) -> Floats:
+        return values if self.free.all() else np.where(self.free, values, otherwise)
 
     @cached_property
     def sigma_without(self) -> Floats:

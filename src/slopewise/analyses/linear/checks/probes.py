@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
 
 from slopewise.analyses.linear.fit import LinearFit
+from slopewise.caching import cached_property
 from slopewise.effects.covariates import Covariate, predictors_of
 from slopewise.effects.grids import levels_of, moments_of
 from slopewise.formula.scope import Scope

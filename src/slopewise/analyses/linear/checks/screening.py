@@ -1,24 +1,25 @@
-"""Trying the probes on a fit: all of them on every row or, in large data, by screening first."""
+"""In large data, a screen picks the rows that deserve a close look, and a share of the rest."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 from operator import add
 
 import numpy as np
 
-from slopewise.analyses.linear.checks.additions import AddedSums, Addition, ScaledRows
+from slopewise.analyses.linear.checks.additions import AddedSums, Addition
+from slopewise.analyses.linear.checks.evidence import furthest_out
 from slopewise.analyses.linear.checks.influence import Gauge, Influence
 from slopewise.analyses.linear.checks.probes import Probe, Probes
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.design.rows import Rows
 from slopewise.design.sample import THINNED_ROWS, in_share
 from slopewise.numerics.arrays import Floats, Indexes
-from slopewise.numerics.summary import total_products
-from slopewise.numerics.twofold import rounded
 
-# With fewer columns to try, or more in the model, a screen would save nothing.
-_FEWEST_SCREENED = 24
+# A close look at a row costs about as much as its probes' columns, or as this many.
+_LEAST_WIDTH = 32
+_MOST_CELLS = 8_000_000
+# With more columns in the model, a screen would save nothing.
 _HIGHEST_RANK = 500
 _ROWS_FOR_A_COEFFICIENT = 100
 _ORDINARY_SQUARE = 6
@@ -26,47 +27,44 @@ _ORDINARY_SQUARE = 6
 
 @dataclass(frozen=True, eq=False)
 class Screen:
-    """`share` of the ordinary rows is used, and more of any that stand out, at less weight."""
+    """It lets through `share` of the ordinary rows, and more of any that stand out."""
 
-    probes: Probes
     share: float
     mean_leverage: float
 
     @staticmethod
-    def of(fit: LinearFit, probes: Probes) -> "Screen":
-        share = max(THINNED_ROWS, _ROWS_FOR_A_COEFFICIENT * fit.rank) / fit.tally.rows
-        pays = share < 0.5 and probes.width >= _FEWEST_SCREENED and fit.rank <= _HIGHEST_RANK
-        return Screen(probes, share if pays else 1, fit.rank / fit.tally.rows)
+    def of(fit: LinearFit, probes: Probes) -> "Screen | None":
+        rows = fit.tally.rows
+        share = max(THINNED_ROWS, _ROWS_FOR_A_COEFFICIENT * fit.rank) / rows
+        is_large = rows * max(probes.width, _LEAST_WIDTH) > _MOST_CELLS
+        pays = is_large and share < 0.5 and fit.rank <= _HIGHEST_RANK
+        return Screen(share, fit.rank / rows) if pays else None
 
-    @property
-    def is_exact(self) -> bool:
-        return self.share == 1
+    def picks(
+        self, influence: Influence, squares: Floats, numbers: Indexes
+    ) -> tuple[Indexes, Floats]:
+        """Rows, and how many each stands for. `squares` are those of the numeric axes.
 
-    def of_block(
-        self, influence: Influence, axes: Floats, squares: Floats, numbers: Indexes
-    ) -> AddedSums:
-        """`squares` are those of the numeric axes."""
-        probes, rows = self.probes, influence.in_sigmas
-        if self.is_exact:
-            return AddedSums.of(rows, probes.columns(axes), probes.groups)
+        Those furthest out come too, but stand for none unless their numbers picked them, so that
+        no sum depends on how the rows are cut.
+        """
         chances = self._chances(influence, squares)
-        at = np.flatnonzero(in_share(numbers, chances))
-        weights = (1 if rows.weights is None else rows.weights[at]) / chances[at]
-        few = ScaledRows(rows.columns.taken(at), rows.residual[at], rows.pearson[at], weights)
-        sums = AddedSums.of(few, probes.columns(axes.take(at, axis=1)), probes.groups)
-        model = total_products([few.columns.scaled(np.sqrt(weights))], few.columns.width, weights)
-        weighted = rows.residual if rows.weights is None else rows.residual * rows.weights
-        return replace(sums, score=probes.scores(axes, squares, weighted), model=rounded(model))
+        drawn = in_share(numbers, chances)
+        picked = drawn.copy()
+        picked[furthest_out(influence)] = True
+        at = np.flatnonzero(picked)
+        return at, drawn[at] / np.minimum(chances[at], 1)
 
     def _chances(self, influence: Influence, squares: Floats) -> Floats:
         """They grow with a row's part in the sums: a rare level's leverage, or a far value's z⁶."""
         block = influence.block
         far = np.maximum(squares.max(axis=0, initial=0), influence.in_sigmas.pearson**2)
-        far /= _ORDINARY_SQUARE
+        chances: Floats = far * far
+        chances *= far
+        chances *= self.share / _ORDINARY_SQUARE**3
         leverage = block.leverage if block.copies is None else block.leverage * block.copies
-        standing = np.maximum(far * far * far, leverage / self.mean_leverage)
-        chances: Floats = (standing * self.share).clip(self.share, 1)
-        return chances
+        np.maximum(chances, leverage * (self.share / self.mean_leverage), out=chances)
+        return np.maximum(chances, self.share, out=chances)
 
 
 def on_every_row(

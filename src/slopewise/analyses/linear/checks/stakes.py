@@ -6,7 +6,7 @@ import numpy as np
 
 from slopewise.analyses.linear.axes import axes_of
 from slopewise.analyses.linear.checks.additions import Addition
-from slopewise.analyses.linear.checks.evidence import Survey
+from slopewise.analyses.linear.checks.gathering import Survey
 from slopewise.analyses.linear.covariance import Covariance
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.effects.associations import MOST_PREDICTORS

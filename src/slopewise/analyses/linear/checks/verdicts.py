@@ -26,7 +26,7 @@ from slopewise.analyses.linear.checks.departures import (
     Pinned,
     Shape,
 )
-from slopewise.analyses.linear.checks.evidence import Survey
+from slopewise.analyses.linear.checks.gathering import Survey
 from slopewise.analyses.linear.checks.independence import cluster_test
 from slopewise.analyses.linear.checks.masking import masked_rows
 from slopewise.analyses.linear.checks.probes import Direction, Probe, own_squares
@@ -35,7 +35,7 @@ from slopewise.analyses.linear.checks.stakes import moves_answer, of_interest
 from slopewise.analyses.linear.covariance import Covariance
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.effects.grids import has_two_values, moments_of
-from slopewise.numerics.distributions import chi_squared_upper, t_two_sided
+from slopewise.numerics.distributions import chi_squared_upper
 from slopewise.numerics.shapiro import shapiro_wilk
 
 CHECKS = ("linearity", "independence", "normality", "equal_variance", "outliers", "collinearity")
@@ -160,7 +160,7 @@ def _misfits(
 
     pairs = ranked(zip(probes.probes, survey.additions, strict=True))
     tried = Counter(len(probe.axes) for probe, _ in pairs)
-    if not survey.screen.is_exact:
+    if survey.screen:
         pairs = [pair for pair in pairs if tested(*pair)[0] < _WORTH_A_SCAN]
         if first := [probe for probe, _ in pairs[:_MOST_MISFITS_FOLLOWED]]:
             exact = on_every_row(fit, survey.gauge, probes, first)
@@ -210,7 +210,7 @@ def _dependence(
 
 
 def _shape(survey: Survey) -> Iterator[tuple[bool, Detail]]:
-    n, *sums = survey.evidence.powers
+    n, *sums = survey.totals.powers
     mean, second, third, fourth = np.array(sums) / n
     variance = second - mean**2
     skewness = (third - 3 * mean * second + 2 * mean**3) / variance**1.5
@@ -229,23 +229,16 @@ def _shape(survey: Survey) -> Iterator[tuple[bool, Detail]]:
 def _spread(survey: Survey, covariance: Covariance) -> Iterator[tuple[bool, Detail]]:
     """The residuals' size against the fitted values, each number and each coefficient's pulls."""
     evidence, fit, allowed = survey.evidence, survey.fit, covariance.meat is not None
-    n, mean_size = evidence.powers[0], evidence.size / evidence.powers[0]
-    means, second, cross = evidence.spread / n
-    variances = np.where(second - means**2 > 1e-9 * second + 1e-300, second - means**2, np.nan)
-    slopes = (cross - means * mean_size) / variances
-    explained = slopes**2 * variances / max(evidence.powers[2] / n - mean_size**2, 1e-12)
-    # Residuals that share a fitted parameter are not independent, so count degrees of freedom.
-    df = fit.df_residual - 1
-    p_values = t_two_sided(np.sqrt(df * explained / (1 - explained).clip(1e-16)), df)
+    changes, p_values = evidence.spread.trends(fit.df_residual)
     along = [None, *(axis.node for axis in survey.probes.axes if not axis.levels)]
     for index in np.argsort(p_values[: len(along)]):
         p = float(p_values[index]) * (1 if index == 0 else len(along) - 1)
         if p < (0.012 if index == 0 else 0.005):
             # From the 10th percentile to the 90th, if the axis is about normal.
-            half = 1.28 * slopes[index] * math.sqrt(variances[index]) / mean_size
+            half = 1.28 * changes[index]
             ratio = float(max(1 + half, 0.02) / max(1 - half, 0.02))
             yield not allowed and not 1 / 1.5 < ratio < 1.5, Fan(along[index], ratio, p, allowed)
-    for cells in sorted(survey.cells.compared(evidence.cells), key=lambda one: one.p_value):
+    for cells in sorted(survey.cells.compared(survey.totals.cells), key=lambda one: one.p_value):
         if cells.p_value < 0.004:
             yield (
                 not allowed and cells.ratio >= 2 and cells.excess >= 0.1,
