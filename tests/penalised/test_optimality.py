@@ -108,6 +108,6 @@ def test_screening_in_single_precision_understates_no_pull(origin):
     values, outcome = rng.normal(size=(300, 40)) + origin, rng.normal(size=40)
     coefficients, at = rng.normal(size=(5, 3)) * [1, 0, 1], np.array([7, 20, 299])
     residuals = outcome - coefficients @ values[at]
-    excess = Columns(values, outcome).most_pull(coefficients, at) - abs(residuals @ values.T)
-    assert excess.min() > 0
-    assert excess.max() < 1e-4 * abs(residuals @ values.T).max()
+    pulls, error = Columns(values, outcome).rough_pull(coefficients, at)
+    assert (abs(pulls - values @ residuals.T) < error).all()
+    assert error.max() < 1e-4 * abs(pulls).max()

@@ -6,21 +6,24 @@ several at a time. It ends when the optimality conditions hold, so there is no c
 threshold to choose: every column's pull, c − Gb − ρb, is τ·sign(b), or is within ±τ where b is 0.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
-from slopewise.numerics.active_set import Cholesky, Woodbury
+from slopewise.numerics.active_set import Cholesky, System, system_for
 from slopewise.numerics.arrays import Floats, Indexes
-from slopewise.numerics.quadratics import Columns, Quadratic
+from slopewise.numerics.quadratics import Quadratic
 
 # Penalties are solved this many at a time on the likeliest columns, then checked on all.
-_STRIDE = 12
+_STRIDE = 16
 _FEWEST_CANDIDATES = 150
 _LONGEST_STEP = 0.8
 _MOST_ROUNDS = 100_000
-# Woodbury's form divides by the ridge, and would lose too many digits to a weaker one.
-_WEAKEST_WOODBURY = 1e-4
+# With so few columns, most of a lasso's steps change none, and are quicker taken together.
+_WIDEST_COASTING = 30
+_TINY = np.finfo(float).tiny
 
 
 def solve_path(problem: Quadratic, strengths: Floats, mix: float) -> tuple[Indexes, Floats]:
@@ -47,29 +50,51 @@ def _bridged(strengths: Floats, largest: float) -> Floats:
 
 def _screened(problem: Quadratic, lassos: Floats, ridges: Floats) -> tuple[Indexes, Floats]:
     width = len(problem.scores)
-    slack = 1e-11 * abs(problem.scores).max()
+    members, slack = np.arange(0), 1e-11 * abs(problem.scores).max()
+    walk = _Walk(Cholesky(problem, 0, members), np.zeros(0), slack)
     if width <= _FEWEST_CANDIDATES:
-        return np.arange(width), _follow(problem, lassos, ridges, np.zeros(width), slack)
+        return np.arange(width), walk.along(lassos, ridges)
     runs: list[tuple[Indexes, Floats]] = []
-    last, promise, done, spare = np.zeros(width), abs(problem.scores), 0, _FEWEST_CANDIDATES
+    promise, done, spare = abs(problem.scores), 0, _FEWEST_CANDIDATES
     while done < len(lassos):
-        ahead = slice(done, done + _STRIDE)
-        promise[last != 0] = np.inf
-        count = min(width, 2 * int(np.count_nonzero(last)) + spare)
+        ahead, values = slice(done, done + _STRIDE), walk.values
+        promise[members] = np.inf
+        count = min(width, 2 * len(members) + spare)
         working = np.sort(np.argpartition(-promise, count - 1)[:count])
-        found = _follow(problem.taken(working), lassos[ahead], ridges[ahead], last[working], slack)
-        pulls = problem.most_pull(found, working)
-        overlooked = pulls > lassos[ahead, None] + slack
-        overlooked[:, working] = False
-        failed = overlooked.any(axis=1)
-        sound = int(failed.argmax()) if failed.any() else len(failed)
-        promise = pulls[-1].copy()
-        if sound:
-            runs.append((working, found[:sound]))
-            last[working], done = found[sound - 1], done + sound
+        walk.active.problem = problem.taken(working)
+        walk.active.members = np.searchsorted(working, members)
+        found = walk.along(lassos[ahead], ridges[ahead])
+        used = found.any(axis=0)
+        at, found = working[used], found[:, used]
+        sound, promise = _checked(problem, found, at, working, lassos[ahead] + slack)
+        runs.append((at, found[:sound]))
+        if sound == len(found):
+            members = working[walk.active.members]
         else:
-            promise[working], spare = np.inf, 2 * (spare + count)
+            if sound:
+                last = found[sound - 1]
+                members, values = at[last != 0], last[last != 0]
+            else:
+                promise[working], spare = np.inf, 2 * (spare + count)
+            walk = _Walk(system_for(problem, ridges[done + sound], members), values, slack)
+        done += sound
     return _joined(runs, len(lassos))
+
+
+def _checked(
+    problem: Quadratic, found: Floats, at: Indexes, working: Indexes, limits: Floats
+) -> tuple[int, Floats]:
+    """How many solutions come before the first that a column outside `working` might improve,
+    and the size that each column's pull is heading for."""
+    pulls, error = problem.rough_pull(found, at)
+    last, earlier = pulls[:, -1], pulls[:, -min(4, len(found))]
+    promise = abs(3 * last - 2 * earlier).astype(float)
+    sizes = abs(pulls)
+    sizes[working] = -np.inf
+    limits = np.nextafter((limits - error).astype(pulls.dtype), -np.inf)
+    overlooked, steps = np.divmod(np.flatnonzero(sizes > limits), len(found))
+    promise[overlooked] = promise.max()
+    return int(steps.min(initial=len(found))), promise
 
 
 def _joined(runs: list[tuple[Indexes, Floats]], length: int) -> tuple[Indexes, Floats]:
@@ -82,61 +107,81 @@ def _joined(runs: list[tuple[Indexes, Floats]], length: int) -> tuple[Indexes, F
     return columns, path
 
 
-def _follow(
-    problem: Quadratic, lassos: Floats, ridges: Floats, start: Floats, slack: float
-) -> Floats:
-    path = np.zeros((len(lassos), len(start)))
-    active, values = _system(problem, ridges[0], np.flatnonzero(start)), start[start != 0]
-    for step, (lasso, ridge) in enumerate(zip(lassos.tolist(), ridges.tolist(), strict=True)):
-        if ridge != active.ridge:
-            active = _system(problem, ridge, active.members)
-        values = _settle(problem, active, values, lasso, slack)
-        path[step, active.members] = values
-    return path
+@dataclass
+class _Walk:
+    """One solution after another, each found from the last. `values` are the active columns'.
 
+    A pull may pass its limit by `slack`, which is rounding error.
+    """
 
-def _system(problem: Quadratic, ridge: float, members: Indexes) -> Cholesky | Woodbury:
-    firm = ridge > _WEAKEST_WOODBURY
-    if firm and isinstance(problem, Columns) and len(members) > len(problem.outcome):
-        return Woodbury(problem, ridge, members)
-    return Cholesky(problem, ridge, members)
+    active: System
+    values: Floats
+    slack: float
 
+    def along(self, lassos: Floats, ridges: Floats) -> Floats:
+        problem, step = self.active.problem, 0
+        path = np.zeros((len(lassos), len(problem.scores)))
+        coasts = len(problem.scores) <= _WIDEST_COASTING and not ridges.any()
+        while step < len(lassos):
+            if ridges[step] != self.active.ridge:
+                self.active = self.active.with_ridge(float(ridges[step]))
+            self._settle(float(lassos[step]))
+            path[step, self.active.members] = self.values
+            step += 1
+            if coasts and step < len(lassos):
+                step += self._coast(lassos[step:], path[step:])
+        return path
 
-def _settle(
-    problem: Quadratic, active: Cholesky | Woodbury, values: Floats, lasso: float, slack: float
-) -> Floats:
-    """From the members' `values`, change `active` until it is optimal. Gives the new values."""
-    signs, settled = np.sign(values), None
-    for _ in range(_MOST_ROUNDS):
-        target = active.solve(problem.scores[active.members] - lasso * signs)
-        wrong = target * signs <= 0
-        if wrong.any():  # go towards the target only until a coefficient reaches zero
-            near, far = abs(values[wrong]), abs(target[wrong])
-            reach = near / (near + far + np.finfo(float).tiny)
-            values = values + reach.min() * (target - values)
-            staying = ~wrong
-            staying[wrong] = reach > reach.min()
-            active.keep(staying)
-            values, signs = values[staying], signs[staying]
-            continue
-        before, settled = settled, active.members.tobytes() + signs.tobytes()
-        if settled == before:
-            return target  # all that joined left again, so their pull was rounding error
-        values, whole = target, np.zeros(len(problem.scores))
-        whole[active.members] = values
-        pull = problem.pull(whole)
-        pull[active.members] = 0
-        joining = (abs(pull) > lasso + slack + 1e-15 * (values @ signs)).nonzero()[0]
-        if not len(joining):
-            return values
-        if len(joining) > 1:
-            # Rounded, so that of two equal columns the earlier joins, as it does in glmnet.
-            order = np.argsort(-abs(pull[joining]).astype(np.float32), kind="stable")
-            joining = joining[order[: 16 + len(values) // 2]]
-        count = active.add(joining)
-        values = np.concatenate([values, np.zeros(count)])
-        signs = np.concatenate([signs, np.sign(pull[joining[:count]])])
-    raise SlopewiseError(
-        f"The penalty is too weak to tell these columns apart. Give a larger {Mention('lambda_')}.",
-        "lambda_",
-    )
+    def _coast(self, lassos: Floats, path: Floats) -> int:
+        """Fill `path` for as long as no column joins or leaves, and say how far that is."""
+        problem, members, signs = self.active.problem, self.active.members, np.sign(self.values)
+        targets = self.active.solve((problem.scores[members] - lassos[:, None] * signs).T).T
+        whole = np.zeros(path.shape)
+        whole[:, members] = targets
+        excess = abs(problem.pull(whole)) - (lassos + self.slack)[:, None]
+        excess[:, members] = -targets * signs
+        changes = np.flatnonzero(excess >= 0)
+        count = int(changes[0]) // excess.shape[1] if len(changes) else len(lassos)
+        if count:
+            path[:count], self.values = whole[:count], targets[count - 1]
+        return count
+
+    def _settle(self, lasso: float) -> None:
+        """Change the active columns until they are optimal."""
+        active, problem, values = self.active, self.active.problem, self.values
+        signs, settled = np.sign(values), None
+        for _ in range(_MOST_ROUNDS):
+            target = active.solve(problem.scores[active.members] - lasso * signs)
+            wrong = (target * signs <= 0).nonzero()[0]
+            if len(wrong):  # go towards the target only until a coefficient reaches zero
+                near, far = abs(values[wrong]), abs(target[wrong])
+                reach = near / (near + far + _TINY)
+                least = reach[reach.argmin()]
+                staying = np.ones(len(values), dtype=bool)
+                staying[wrong] = reach > least
+                active.keep(staying)
+                values, signs = (values + least * (target - values))[staying], signs[staying]
+                continue
+            self.values = target
+            before, settled = settled, active.members.tobytes() + signs.tobytes()
+            if settled == before:
+                return  # all that joined left again, so their pull was rounding error
+            whole = np.zeros(len(problem.scores))
+            whole[active.members] = target
+            pull = problem.pull(whole)
+            pull[active.members] = 0
+            joining = (abs(pull) > lasso + self.slack + 1e-15 * target.dot(signs)).nonzero()[0]
+            if not len(joining):
+                return
+            if len(joining) > 1:
+                # Rounded, so that of two equal columns the earlier joins, as it does in glmnet.
+                order = (-abs(pull[joining])).astype(np.float32).argsort(kind="stable")
+                joining = joining[order[: 16 + len(target) // 2]]
+            count = active.add(joining)
+            values = np.concatenate([target, np.zeros(count)])
+            signs = np.concatenate([signs, np.sign(pull[joining[:count]])])
+        raise SlopewiseError(
+            "The penalty is too weak to tell these columns apart. Give a larger "
+            f"{Mention('lambda_')}.",
+            "lambda_",
+        )

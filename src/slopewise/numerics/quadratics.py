@@ -14,6 +14,7 @@ from slopewise.numerics.arrays import Floats, Indexes
 from slopewise.numerics.orthonormal import orthonormalise
 
 _SINGLE = 2.0**-23
+Rough: TypeAlias = NDArray[np.floating]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,18 +25,19 @@ class Gram:
     scores: Floats
 
     def taken(self, columns: Indexes) -> "Gram":
-        return Gram(self.block(columns, columns), self.scores[columns])
+        return Gram(self.last_rows(columns, len(columns)), self.scores[columns])
 
-    def block(self, rows: Indexes, columns: Indexes) -> Floats:
-        return self.products.take(rows, axis=0).take(columns, axis=1)
+    def last_rows(self, columns: Indexes, count: int) -> Floats:
+        """Of G among these columns."""
+        return self.products.take(columns[-count:], axis=0).take(columns, axis=1)
 
     def pull(self, coefficients: Floats, at: Indexes | slice = slice(None)) -> Floats:
         """c − Gb, each column's product with the residual. b is zero but for the columns `at`."""
         return self.scores - coefficients @ self.products[at]
 
-    def most_pull(self, coefficients: Floats, at: Indexes) -> Floats:
-        """A close upper bound on the size of each pull."""
-        return abs(self.pull(coefficients, at))
+    def rough_pull(self, coefficients: Floats, at: Indexes) -> tuple[Rough, Floats]:
+        """A column of pulls for each row of coefficients, and the most that they can be off."""
+        return self.pull(coefficients, at).T, np.zeros(len(coefficients))
 
     def given(self, count: int) -> tuple["Gram", Floats]:
         """What the first `count` columns leave of the others, and the regressions on those.
@@ -67,21 +69,19 @@ class Columns:
     def taken(self, columns: Indexes) -> "Columns":
         return Columns(self.values.take(columns, axis=0), self.outcome)
 
-    def block(self, rows: Indexes, columns: Indexes) -> Floats:
-        values = self.values.take(rows, axis=0)
-        return values @ (values if columns is rows else self.values.take(columns, axis=0)).T
+    def last_rows(self, columns: Indexes, count: int) -> Floats:
+        values = self.values.take(columns, axis=0)
+        return values[-count:] @ values.T
 
     def pull(self, coefficients: Floats) -> Floats:
-        return self.values @ (self.outcome - coefficients @ self.values)
+        return (self.outcome - coefficients @ self.values) @ self.values.T
 
-    def most_pull(self, coefficients: Floats, at: Indexes) -> Floats:
-        """In single precision, which is twice as fast, plus the most that this can have lost."""
-        used = coefficients.any(axis=0)
-        residuals = self.outcome - coefficients[:, used] @ self.values[at[used]]
+    def rough_pull(self, coefficients: Floats, at: Indexes) -> tuple[Rough, Floats]:
+        """In single precision, which is twice as fast."""
+        residuals = self.outcome - coefficients @ self.values.take(at, axis=0)
         values, longest = self._single
         lost = (len(self.outcome) + 4) * _SINGLE * longest * np.linalg.norm(residuals, axis=1)
-        most: Floats = abs(residuals.astype(np.float32) @ values.T) + lost[:, None]
-        return most
+        return values @ residuals.astype(np.float32).T, lost
 
     @cached_property
     def _single(self) -> tuple[NDArray[np.float32], float]:
