@@ -112,7 +112,7 @@ def test_a_constant_prediction_has_no_verdict_that_rests_on_it():
 def test_two_values_are_said_first_with_robust_errors_and_no_case_is_an_outlier():
     data = normal(400).with_columns(ill=(pl.col("e") + pl.col("x") / 2 > 2.3).cast(int))
     found = checked("ill ~ x", data)
-    assert found["finding"].startswith("As ill has two values, its mean is a proportion")
+    assert found["finding"].startswith("As ill has two values")
     assert "logistic regression" in found["finding"]
     assert found["finding"].endswith(sw.lm("ill ~ x", data, se="HC3").finding)
     assert found["se"] == "classical"

@@ -80,3 +80,28 @@ def test_a_slope_holds_fixed_whatever_else_reads_its_column(trial, others):
     assert (effect["estimate"], effect["p_value"]) == pytest.approx(
         (row["estimate"], row["p_value"])
     )
+
+
+def test_an_outcome_of_0_or_1_is_a_probability(in_pieces):
+    in_pieces(7)
+    data = {"ill": [1] * 2 + [0] * 8 + [1] * 5 + [0] * 5, "arm": ["a"] * 10 + ["b"] * 10}
+    text = said("ill ~ arm", data, means="arm")
+    assert "probability of ill = 1 is 30 percentage points higher for arm = b than for a" in text
+    assert "probability of ill = 1 where arm is a: 0.2." in text
+    assert "Adjusted probability of ill = 1 by arm" in text
+    assert "mean ill" not in text.casefold()
+    assert "95% of values" not in text
+
+
+@pytest.mark.parametrize("y", [[0, 1, 0.5] * 4, [0, 10, 10] * 4, [0, 1, 1, 0]])
+def test_a_share_another_coding_or_a_few_typed_numbers_have_a_mean(y):
+    assert "Mean y is" in said("y ~ x", {"y": y, "x": np.arange(len(y)) ** 2})
+
+
+def test_one_step_of_a_rate_is_singular():
+    assert "per extra hour a week of" in said("bwt ~ lwt", unit={"lwt": "hours a week"})
+
+
+def test_sums_cannot_show_that_the_intercept_lies_within_the_data():
+    sums = "n=21,x=302,y=1967,xx=5606,yy=188155,xy=26864"
+    assert "109.9. Sums cannot show whether the data reaches 0." in said(None, None, sums=sums)

@@ -24,6 +24,7 @@ class Design:
     """`ranges` has the least and greatest value of each numeric column that a predictor reads.
 
     Sums do not tell those, so their ranges are only `bounds`, beyond which no value can have lain.
+    The outcome is `zero_or_one` if it is a number that has just those two values.
     """
 
     mask: Mask
@@ -31,6 +32,7 @@ class Design:
     ranges: Mapping[str, Extent]
     naming: Naming
     bounds: bool = False
+    zero_or_one: bool = False
 
     @property
     def terms(self) -> Terms:

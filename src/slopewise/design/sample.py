@@ -1,5 +1,6 @@
 """The first scan. In one reading it finds the levels, counts the rows and sums up the columns."""
 
+import math
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial, reduce
@@ -35,6 +36,8 @@ Summaries = dict[Hashable, Summary]
 
 MOST_COLUMNS = 6_000
 THINNED_ROWS = 20_000
+# Fewer rows than this may have only two values by chance.
+FEWEST_TO_BE_CODES = 10
 _GOLDEN = 0.6180339887498949  # its multiples spread evenly, and follow no pattern of a file's
 # Past this, adding up blocks with different levels costs more than reading the rows again.
 _WIDEST_MERGE = 1_200
@@ -175,8 +178,19 @@ def draw_sample(
     extents = tally.extents
     read = {name: Name(name) for variable in binding.variables for name in variable.columns}
     ranges = {name: extents[node] for name, node in read.items() if node in extents}
-    design = Design(mask, final, ranges, binding.naming)
+    coded = _is_zero_or_one(terms, tally, summaries)
+    design = Design(mask, final, ranges, binding.naming, zero_or_one=coded)
     return Sample(source, design, tally, summaries or {}, input_notes(binding, tally))
+
+
+def _is_zero_or_one(terms: Terms, tally: Tally, summaries: Summaries | None) -> bool:
+    """Of the outcome. Between 0 and 1, only those two values are their own squares."""
+    spans_one = tally.extents.get(terms.outcome) == (0, 1) and not terms.offsets
+    if not (spans_one and summaries and tally.n >= FEWEST_TO_BE_CODES):
+        return False
+    summary = reduce(add, summaries.values())
+    mean, variance = summary.means[-1], summary.centred()[-1, -1] / summary.weight
+    return math.isclose(variance, mean * (1 - mean), rel_tol=1e-9)
 
 
 class _Surveyed(NamedTuple):

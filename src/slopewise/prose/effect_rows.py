@@ -55,7 +55,7 @@ def effect_measure(words: Wording) -> str:
     if logarithm(outcome):
         return f"ratio of geometric mean {words.outcome}"
     if words.is_probability:
-        return f"difference in the probability of {words.outcome}"
+        return f"difference in {words.mean}"
     return f"difference in mean {titled(outcome, words.design.naming)}"
 
 

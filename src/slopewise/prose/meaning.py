@@ -157,7 +157,8 @@ def intercept_text(model: MeanModel) -> str:
         return f"The intercept is an extrapolation, with no meaning by itself: {why}."
     pairs = zip(layout.variables, layout.levels, strict=True)
     where = [f"{words.name(v.node)} is {levels[0] if levels else 0}" for v, levels in pairs]
-    return f"The intercept gives {words.mean} where {listing(where, most=4)}: {amount}."
+    doubt = " Sums cannot show whether the data reaches 0." if design.bounds else ""
+    return f"The intercept gives {words.mean} where {listing(where, most=4)}: {amount}.{doubt}"
 
 
 def _excludes_zero(fit: Fitted, node: Node) -> bool:

@@ -20,6 +20,7 @@ from slopewise.prose.labels import label, titled
 from slopewise.prose.predictions import prediction_blocks
 from slopewise.prose.sides import hypothesis_claim
 from slopewise.prose.tables import estimate_table, f_phrase, level_name
+from slopewise.prose.wording import Wording
 
 
 def means_blocks(model: MeanModel, means: Means) -> Iterator[Block]:
@@ -30,7 +31,9 @@ def means_blocks(model: MeanModel, means: Means) -> Iterator[Block]:
         if means.balanced
         else "Each is the mean prediction if every row of the sample had that level."
     )
-    yield Heading(f"Adjusted mean {titled(design.terms.outcome, design.naming)} by {factor}", 2)
+    words, what = Wording(design, level), f"mean {titled(design.terms.outcome, design.naming)}"
+    what = words.mean.removeprefix("the ") if words.is_probability else what
+    yield Heading(f"Adjusted {what} by {factor}", 2)
     yield estimate_table(factor, means.levels, means.means.rows(), level, tests=False, footnote=how)
     if means.pairs:
         tukey = "Intervals and p-values are Tukey-adjusted." if len(means.levels) > 2 else None

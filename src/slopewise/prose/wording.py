@@ -1,6 +1,7 @@
 """Phrases for a model's outcome, predictors and effects, in their own units."""
 
 import math
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,9 @@ from slopewise.prose.intervals import rounded_sizes
 from slopewise.prose.labels import label, unit
 from slopewise.prose.tables import level_name
 
-_COUNTED = ("year", "month", "week", "day", "hour", "minute", "second", "point", "unit")
+_PLURAL = re.compile(
+    r"^(year|month|week|day|hour|minute|second|point|unit|beat|cup|drink|cigarette)s\b"
+)
 
 
 @dataclass(frozen=True)
@@ -31,12 +34,12 @@ class Wording:
 
     @property
     def is_probability(self) -> bool:
-        return kind_of(self.design.terms.outcome, self.design.mask.selection.kinds) == "logical"
+        return self.design.zero_or_one or self._is_logical
 
     @property
     def mean(self) -> str:
         if self.is_probability:
-            return f"the probability of {self.outcome}"
+            return f"the probability of {self.outcome}{'' if self._is_logical else ' = 1'}"
         return f"{'geometric ' if logarithm(self.design.terms.outcome) else ''}mean {self.outcome}"
 
     def name(self, node: Node) -> str:
@@ -54,11 +57,11 @@ class Wording:
         return with_unit(brief(value, 7), unit(node, self.design.naming))
 
     def step(self, node: Node, size: float) -> str:
-        """'year', '10 years'"""
+        """'year', '10 years', 'hour a week'"""
         units = unit(node, self.design.naming) or ("days" if self._is_date(node) else "units")
         if not math.isclose(size, 1, rel_tol=1e-6) or units.startswith("%"):
             return with_unit(brief(size), units)
-        return units[:-1] if units[:-1] in _COUNTED else units
+        return _PLURAL.sub(r"\1", units)
 
     def amount(self, estimate: Estimate) -> str:
         """'0.70 kg higher'"""
@@ -107,6 +110,10 @@ class Wording:
 
     def _one_sided(self, estimate: Estimate, span: str) -> str:
         return f" (one-sided {level_name(self.level)} {span}; {p_equals(estimate.p_value)})"
+
+    @property
+    def _is_logical(self) -> bool:
+        return kind_of(self.design.terms.outcome, self.design.mask.selection.kinds) == "logical"
 
     @property
     def _units(self) -> str:

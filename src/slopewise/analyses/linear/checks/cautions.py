@@ -11,6 +11,7 @@ from slopewise.analyses.linear.checks.stakes import Fragility
 from slopewise.analyses.linear.checks.verdicts import pinned_rows
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit
+from slopewise.document.numbers import brief
 from slopewise.formula.syntax import Node, spell
 from slopewise.mentions import Mention
 from slopewise.notes import Note, listing, rows_named
@@ -84,11 +85,13 @@ def _limited_outcome(fit: LinearFit, assessment: Assessment) -> Iterator[Note]:
     if not isinstance(limit, Limited):
         return
     if limit.kind == "two values":
+        low, high = fit.tally.extents[fit.design.terms.outcome]
+        scale = "" if high - low == 1 else f" times {brief(high - low)}"
         yield Note(
             "binary_outcome",
             f"{outcome} has only two values, so this is a linear probability model. It gives "
-            "differences in proportion, needs robust errors, and can predict impossible values. "
-            "Logistic regression gives odds ratios.",
+            f"differences in proportion{scale}, needs robust errors, and can predict impossible "
+            "values. Logistic regression gives odds ratios.",
         )
     else:
         yield Note(

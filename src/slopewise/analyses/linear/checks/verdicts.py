@@ -34,6 +34,7 @@ from slopewise.analyses.linear.checks.screening import on_every_row
 from slopewise.analyses.linear.checks.stakes import moves_answer, of_interest
 from slopewise.analyses.linear.covariance import Covariance
 from slopewise.analyses.linear.fit import LinearFit
+from slopewise.design.sample import FEWEST_TO_BE_CODES
 from slopewise.effects.grids import has_two_values, moments_of
 from slopewise.numerics.distributions import chi_squared_upper
 from slopewise.numerics.shapiro import shapiro_wilk
@@ -89,7 +90,7 @@ def judge(
 def limited(survey: Survey) -> Limited | None:
     fit, outcome = survey.fit, survey.fit.design.terms.outcome
     zeros, (_, high) = survey.profile.zeros / fit.n, fit.tally.extents[outcome]
-    if has_two_values(fit, outcome) and fit.n >= 10:  # a few typed numbers may be so by chance
+    if has_two_values(fit, outcome) and fit.n >= FEWEST_TO_BE_CODES:
         return Limited("two values", zeros)
     mean, _ = moments_of(fit, outcome) or (high, 0)
     if zeros >= 0.2 and survey.profile.zeros >= 8 and mean < high / 3:

@@ -131,7 +131,7 @@ def _prediction_limits(
 ) -> Iterator[Layer]:
     """Dashed lines where shading would blur. With precision weights each row has its own."""
     fit, level = estimator.fit, estimator.request.level
-    if fit.request.weights or not fit.sigma > 0:
+    if fit.request.weights or not fit.sigma > 0 or Wording(fit.design, level).is_probability:
         return
     name = f"{level_percent(level)} prediction band"
     df = estimator.covariance.df  # which clusters may lower for the mean, but not for σ

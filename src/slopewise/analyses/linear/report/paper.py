@@ -106,11 +106,11 @@ def check_sentences(
         return
     main = checks.estimator
     if limit := checks.limit:
-        outcome = Wording(main.fit.design, main.request.level).outcome
-        measure = "proportion" if limit.kind == "two values" else "its mean"
+        words = Wording(main.fit.design, main.request.level)
+        measure = "proportion (risk differences)" if words.is_probability else "its mean"
         yield (
-            f"As {outcome} {limit_phrase(limit)}, {USUAL_MODELS[limit.kind]} would be more usual; "
-            f"the estimates here are differences in {measure}."
+            f"As {words.outcome} {limit_phrase(limit)}, {USUAL_MODELS[limit.kind]} would be more "
+            f"usual; the estimates here are differences in {measure}."
         )
     yield from verdict_sentences(checks)
     for change, found, refit in _with_their_errors(list(refits(checks))):

@@ -38,7 +38,7 @@ def checked_finding(answers: Answers[Estimator], checks: Checks | None) -> tuple
         return finding_text(answers), ""
     preface, found = _preface(checks), checks.sensitivities
     if found and isinstance(found[0].remedy.cause, v.Limited) and (refit := found[0].remedy.refit):
-        preface, answers = f"{preface} This uses robust errors.", answer(refit)
+        preface, answers = f"{preface} This finding uses robust errors.", answer(refit)
         found = [one for one in found[1:] if one.matters]
     basis = worded(basis_of(answers.request, answers.model.fit.tally)[-1], as_flag)
     warning = _warning(checks, found, _ROOM - len(preface) - len(basis))
@@ -61,13 +61,8 @@ def _preface(checks: Checks) -> str:
     """What must be known before the result is read. Usually nothing."""
     if (limit := checks.limit) is None:
         return ""
-    fit, words = checks.estimator.fit, _words(checks.estimator)
-    is_indicator = limit.kind == "two values" and fit.tally.extents[fit.design.terms.outcome] == (
-        0,
-        1,
-    )
-    gloss = "its mean is a proportion, and " if is_indicator and not words.is_probability else ""
-    return f"As {words.outcome} {limit_phrase(limit)}, {gloss}{USUAL_MODELS[limit.kind]} is usual."
+    outcome = _words(checks.estimator).outcome
+    return f"As {outcome} {limit_phrase(limit)}, {USUAL_MODELS[limit.kind]} is usual."
 
 
 def _headlines(checks: Checks, refits: Sequence[Sensitivity]) -> Iterator[str]:

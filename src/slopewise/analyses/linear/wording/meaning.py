@@ -8,7 +8,7 @@ from slopewise.effects.estimates import exists
 from slopewise.formula.logarithms import logarithm
 from slopewise.prose.labels import label, unit
 from slopewise.prose.tables import f_phrase
-from slopewise.prose.wording import with_unit
+from slopewise.prose.wording import Wording, with_unit
 
 
 def error_text(estimator: Estimator, df: float | None = None) -> str:
@@ -23,6 +23,8 @@ def error_text(estimator: Estimator, df: float | None = None) -> str:
     text = f"Residual SD s = {size}, on {df or fit.df_residual:,.0f} degrees of freedom"
     if fit.request.weights:
         return f"{text}, for a row of weight 1. A row of weight w has SD s/√w."
+    if Wording(design, fit.request.level).is_probability:  # whose residuals are far from normal
+        return f"{text}."
     if log := logarithm(design.terms.outcome):
         within = f"a factor of {brief(log.base ** min(2 * fit.sigma, 300), 3)}"
     else:
