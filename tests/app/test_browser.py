@@ -90,7 +90,7 @@ def test_each_analysis_has_a_form_and_one_report_has_them_all(user):
     user.enter("Imputations", "")
     user.enter("Formula 2", "bwt ~ age + smoke + race")
     finds("the same 151 rows")
-    add("Effect of an exposure")
+    add("Effect of a treatment or exposure")
     for label, name in (("Outcome", "bwt"), ("Exposure", "smoke"), ("Adjust for", "lwt")):
         user.pick(label, name)
     finds("−284")  # R's lm gives -283.777 for smoking alone

@@ -206,7 +206,7 @@ def test_downloads(births, tmp_path):
 
 
 def test_a_report_of_several_analyses_keeps_a_class_sets_seed_secret(births):
-    state = after(births, ("add", "", "exercise"), ("option", "students", "2"))
+    state = after(births, ("add", "", "class_set"), ("option", "students", "2"))
     blocks = downloads.report(state).blocks
     assert state.work.answer.result.sections().body[-1] in blocks
     assert str(state.work.entry["seed"]) not in repr(blocks)
@@ -296,3 +296,12 @@ def test_numbers_may_be_laid_out_in_any_way(text):
 def test_a_number_that_could_be_two_is_refused():
     with pytest.raises(sw.SlopewiseError, match="box for x, 12,5 could be"):
         typed.numbers("x", "12,5\n13,5")
+
+
+def test_a_class_sets_secret_seed_never_passes_to_an_exercise_which_prints_it():
+    state = after(State(), ("analysis", "", "class_set"))
+    assert len(state.work.answer.result.problems) == 30
+    secret = state.work.entry["seed"]
+    assert after(state, ("option", "students", "3")).work.entry["seed"] == secret
+    for event in ("option", "students", ""), ("analysis", "", "exercise"), ("add", "", "exercise"):
+        assert after(state, event).work.answer.result.request.seed != secret

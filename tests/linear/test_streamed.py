@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 import slopewise as sw
+from slopewise.numerics.progress import reporting_progress
 from slopewise.tables import limits
-from slopewise.tables.scan import reporting_progress
 
 
 @pytest.fixture

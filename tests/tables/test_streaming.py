@@ -8,10 +8,11 @@ import polars as pl
 import pytest
 
 from slopewise.errors import SlopewiseError
+from slopewise.numerics.progress import reporting_progress
 from slopewise.request.base import Request
 from slopewise.tables.formats.content import Content
 from slopewise.tables.opening import open_table
-from slopewise.tables.scan import each_block, reporting_progress
+from slopewise.tables.scan import each_block
 
 pytestmark = pytest.mark.usefixtures("streaming")
 

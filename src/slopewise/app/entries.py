@@ -23,7 +23,7 @@ from slopewise.study.settings import Options, takes_data
 _TOKEN = re.compile(
     rf""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\d[\w.]*|(`(?:[^`\\]|\\.)*`|(?>{PLAIN_NAME})(?!\s*\())"""
 )
-_LONG_SEED = 10**18  # up to nine times this fits in a study file's integers
+_LONG_SEED = 10**14  # up to nine times this is exact in any reader of JSON
 _WITHOUT_COLUMNS = ("command", "title")
 
 
@@ -87,26 +87,28 @@ def as_kind(entry: Options, kind: Analysis, dataset: Dataset) -> Options:
     """Another kind of analysis, of the same columns and with the options that mean the same."""
     specs = kind.request.options()
     new: dict[str, Any] = {"command": kind.request.command}
-    new |= {name: next(iter(specs[name].choices or [""])) for name in kind.chosen_by[:1]}
+    for name in kind.chosen_by[:1]:
+        new[name] = next(iter(specs[name].choices or specs[name].offers))
     old, offered = options_for(entry), options_for(new)
     for key, value in entry.items():
         name = field_name(key)
         if name in old and _is_alike(old[name], offered.get(name)):
             new.setdefault(key, value)
     if not takes_data(kind.request):
-        return seeded(new)
+        return seeded(new, afresh=True)
     return {key: value for key, value in (new | _stated(entry, kind, dataset)).items() if value}
 
 
-def seeded(entry: Options) -> Options:
+def seeded(entry: Options, afresh: bool = False) -> Options:
     """One that makes its own data keeps a seed, so that its sheets and their key always match.
 
-    The seed is short, unless the analysis wants one that nobody could guess.
+    The seed is short, unless the analysis wants one that nobody could guess. Another kind of
+    analysis starts `afresh`, since it might print a seed that was secret.
     """
     request = offered_as(entry).request
     if takes_data(request) or "seed" not in request.options():
         return entry
-    entry = {**entry, "seed": entry.get("seed", fresh_seed())}
+    entry = {**entry, "seed": fresh_seed() if afresh else entry.get("seed", fresh_seed())}
     found = attempt(lambda: registry.request_from({k: v for k, v in entry.items() if k != "title"}))
     if isinstance(found, SlopewiseError) and found.option == "seed":
         return {**entry, "seed": _LONG_SEED + secrets.randbelow(8 * _LONG_SEED)}

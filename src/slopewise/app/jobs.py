@@ -7,7 +7,7 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from slopewise.tables.scan import reporting_progress
+from slopewise.numerics.progress import reporting_progress
 
 Value = TypeVar("Value")
 
@@ -17,23 +17,26 @@ class Cancelled(BaseException):
 
 
 class Jobs:
-    """`progress` is the share of the rows that the latest pass has read, if there is a pass."""
+    """`progress` is the share of the latest pass that is done, if there is a pass."""
 
     def __init__(self) -> None:
         self.progress: float | None = None
         self._running: set[Future[Any]] = set()
 
     async def run(self, work: Callable[[], Value]) -> Value:
-        """Raises Cancelled at once on `cancel`. The thread ends at its next piece of rows."""
+        """Raises Cancelled at once on `cancel`. The thread ends at its next checkpoint."""
         future: Future[Value] = Future()
 
-        def report(done: int, total: int) -> None:
+        def check() -> None:
             if future.done():
                 raise Cancelled
+
+        def report(done: int, total: int) -> None:
+            check()
             self.progress = done / total if done < total else None
 
         def run() -> None:
-            with suppress(InvalidStateError), reporting_progress(report):
+            with suppress(InvalidStateError), reporting_progress(report, check):
                 try:
                     future.set_result(work())
                 except BaseException as error:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
-from slopewise.tables.scan import reporting_progress
+from slopewise.numerics.progress import reporting_progress
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -45,5 +45,5 @@ class _Bar:
         from rich.progress import Progress
 
         bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-        bar.add_task(f"Reading the rows, pass {self.passes}", total=total, completed=done)
+        bar.add_task(f"Working, pass {self.passes}", total=total, completed=done)
         return self.shown.enter_context(bar)

@@ -4,13 +4,12 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from contextvars import ContextVar
 from functools import partial, reduce
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
+from slopewise.numerics.progress import checkpoint, reported
 from slopewise.numerics.threads import blas_threads_for, one_blas_thread
 from slopewise.tables.source import Audit, Block, Piece, Source, StreamedPieces
 
@@ -19,12 +18,9 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Progress = Callable[[int, int], None]
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 WORKERS = _CORES or 1
-
-_progress: ContextVar[Progress | None] = ContextVar("progress", default=None)
 
 
 def scan(
@@ -43,6 +39,7 @@ def each_block(source: Source, function: Callable[[Block], Result]) -> Iterator[
 
 
 def _alone(function: Callable[[Block], Result], piece: Piece) -> Result:
+    checkpoint()
     block = piece()
     with blas_threads_for(*block.frame.shape):
         return function(block)
@@ -52,7 +49,7 @@ def _each_streamed(pieces: StreamedPieces, function: Callable[[Block], Result]) 
     audit, cluster = pieces.audit, pieces.cluster
     work = partial(_work, function, audit)
     if cluster is not None:
-        results = _reported(cluster.in_order(work, pieces), len(pieces))
+        results = reported(cluster.in_order(work, pieces), len(pieces))
     else:
         results = in_order(work, pieces)
     findings = None
@@ -76,7 +73,7 @@ def in_order(function: Callable[[Item], Result], items: Sequence[Item]) -> Itera
     """`function` of each item, on this process's threads."""
     if len(items) == 1:
         return map(function, items)
-    return _reported(_on_threads(function, items), len(items))
+    return reported(_on_threads(function, items), len(items))
 
 
 def _on_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
@@ -92,29 +89,6 @@ def _on_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> It
                 yield pending.popleft().result()
         finally:
             pool.shutdown(cancel_futures=True)
-
-
-def _reported(results: Iterator[Result], total: int) -> Iterator[Result]:
-    if (report := _progress.get()) is None:
-        yield from results
-        return
-    report(0, total)
-    for done, result in enumerate(results, 1):
-        report(done, total)
-        yield result
-
-
-@contextmanager
-def reporting_progress(report: Progress) -> Iterator[None]:
-    """Call `report(done, total)` as pieces are finished, on the thread that asked for the scan.
-
-    Each pass over data of several pieces begins with `report(0, total)`.
-    """
-    token = _progress.set(report)
-    try:
-        yield
-    finally:
-        _progress.reset(token)
 
 
 def cluster_for(scheduler: object) -> "Cluster":

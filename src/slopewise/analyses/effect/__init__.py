@@ -17,7 +17,7 @@ slopewise effect omics.parquet --outcomes "m*" --exposure bmi --adjust age
 ANALYSES = (
     Analysis(
         name="effect",
-        title="Effect of an exposure",
+        title="Effect of a treatment or exposure",
         request=EffectRequest,
         runner="slopewise.analyses.effect.result:run",
         exports=("effect", "Effects"),
@@ -26,6 +26,9 @@ ANALYSES = (
             **dict.fromkeys(("no_checks", "json", "report")),
         },
         help=_HELP,
-        form=Form("options", leading=("outcome", "exposure", "adjust", "randomised")),
+        form=Form(
+            "options",
+            leading=("outcome", "exposure", "randomised", "baseline", "adjust", "subgroup"),
+        ),
     ),
 )

@@ -77,7 +77,7 @@ class PoolingRequest(ErrorsRequest):
 
     impute: int | None = option(
         "Imputations", MISSING, "M", "Fill the gaps M times, and pool the fits.", _count,
-        needs_rows=True, hint="Such as: 20",
+        needs_rows=True, hint="To use the rows with gaps too, fill them this many times: 20, say.",
     )  # fmt: skip
     auxiliary: tuple[str, ...] = option(
         "Auxiliary variables", MISSING, "TERMS",

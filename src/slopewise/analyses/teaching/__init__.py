@@ -1,6 +1,6 @@
 """Made-up data for learning: samples from a stated model, and practice problems."""
 
-from slopewise.analyses.analysis import Analysis
+from slopewise.analyses.analysis import Analysis, Form
 from slopewise.analyses.teaching.request import ClassSetRequest, ExerciseRequest, SimulateRequest
 
 _SIMULATE = """Draw samples from a stated model.
@@ -52,11 +52,12 @@ ANALYSES = (
     ),
     Analysis(
         name="class_set",
-        title="Class set",
+        title="Class set of exercises",
         request=ClassSetRequest,
         runner="slopewise.analyses.teaching.class_set:run",
         exports=(),
         outputs=dict.fromkeys(("report", "rows", "json", "answers", "key")),
         chosen_by=("students",),
+        form=Form("options", leading=("students", "predictors", "n", "given")),
     ),
 )

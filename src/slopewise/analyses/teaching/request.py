@@ -150,7 +150,7 @@ class ExerciseRequest(Request):
 class ClassSetRequest(ExerciseRequest):
     students: int = option(
         "Students", CLASS, "COUNT", "A different problem for each, with no seed on its sheet.",
-        whole, default=0,
+        whole, default=0, offers=("30",),
     )  # fmt: skip
     student: int | None = option(
         "One student", CLASS, "N", "Just this student's sheet, and its key fully worked.", whole

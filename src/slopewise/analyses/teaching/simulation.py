@@ -23,6 +23,7 @@ from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
 from slopewise.numerics.arrays import Flags, Floats, Indexes, squares
 from slopewise.numerics.distributions import t_critical
+from slopewise.numerics.progress import reported
 from slopewise.request.options import fresh_seed
 
 MOST_ROWS = 1_000_000
@@ -227,7 +228,8 @@ def _basis(first: Estimator, population: Population, request: SimulateRequest) -
 def _draws(population: Population, rng: Generator, first: Floats, repeats: int) -> Iterator[Floats]:
     yield first[None]
     batch = max(1, _DRAWS_AT_ONCE // len(first))
-    for done in range(1, repeats, batch):
+    starts = range(1, repeats, batch)
+    for done in reported(starts, len(starts)):
         yield population.errors(rng, min(batch, repeats - done))
 
 

@@ -72,7 +72,9 @@ def _spec(work: Work, name: str) -> Option:
 @ACTIONS.of_work
 def _option(work: Work, name: str, typed: str | bool) -> Work:
     after = work.with_options(**{key_for(name): value_from(_spec(work, name), typed)})
-    return after if name == "seed" and typed else after.with_entry(entries.seeded(after.entry))
+    if name == "seed" and typed:
+        return after
+    return after.with_entry(entries.seeded(after.entry, afresh=after.kind is not work.kind))
 
 
 @ACTIONS.of_work

@@ -207,7 +207,7 @@ class Controls:
             return self.field(title, menu, help if choices else None)
         usual = text_for(spec, spec.default) or None
         made = self.field(title, self.text(place, text, data_option=name, placeholder=usual), help)
-        offers = [button(place, offer, value=offer) for offer in spec.offers]
+        offers = [button(place, offer, value=offer) for offer in spec.offers if offer != text]
         made.append(tags.div(*offers, class_="offers") if offers else None)
         return made
 

@@ -17,6 +17,7 @@ from slopewise.analyses.imputation.drawing.predictors import predictor_steps
 from slopewise.analyses.imputation.drawing.response import response_step
 from slopewise.analyses.imputation.drawing.target import Target
 from slopewise.numerics.arrays import Floats, Indexes
+from slopewise.numerics.progress import checkpoint, reported
 from slopewise.numerics.threads import one_blas_thread
 from slopewise.tables.source import Block, Piece
 
@@ -71,7 +72,7 @@ def draw_copies(
             refusals.require_enough_rows(state, where)
             chains.append((rows, _completions(state, spacing, forms)))
         filled = {column.name: column.values.copy() for column in gappy}
-        for _ in range(count):
+        for _ in reported(range(count), count):
             for rows, chain in chains:
                 completed = next(chain)
                 for name, values in filled.items():
@@ -104,6 +105,7 @@ def _completions(
 
     def sweep(times: int) -> None:
         for _ in range(times):
+            checkpoint()
             state.draw_line()
             for step in steps:
                 step.draw()
