@@ -86,7 +86,7 @@ def test_limits_are_on_ratios_when_the_spread_grows_with_size():
     found = agree(a, b)
     assert terms(found)["ratio"]["estimate"] == pytest.approx(np.exp(np.log(b / a).mean()))
     assert "times as high as a. For 95% of pairs, expect a ratio from 0.9" in found.finding
-    assert agree(a, b, scale="difference").finding.endswith("too narrow for large readings.")
+    assert agree(a, b / 1.1, scale="difference").finding.endswith("too narrow for large readings.")
     even = agree(true + 20 + rng.normal(size=300), true + 20 + rng.normal(size=300))
     assert even.to_dict()["scale"] == "difference"
 
@@ -139,6 +139,7 @@ def test_readings_that_fall_as_the_others_rise_get_no_passing_bablok_line():
         ([1, 2, None, 5], {}, "3 pairs"),
         ([1, 0, 3, 5], {"scale": "ratio"}, "b is 0 in row 2"),
         ([1, 2, 3, 5], {"unit": {"a": "mg/dl", "b": "mmol/l"}}, "Convert one"),
+        ([1, 2, 3, 5], {"bias_at": 9}, "runs from 1 to 4"),
     ],
 )
 def test_what_cannot_be_compared_is_refused(b, options, words):
@@ -146,22 +147,54 @@ def test_what_cannot_be_compared_is_refused(b, options, words):
         agree([1, 2, 3, 4], b, **options)
 
 
-@pytest.mark.parametrize("lowest", [-10, -3])
-def test_the_intercepts_interval_holds_for_readings_on_both_sides_of_zero(lowest):
-    rng, missed = np.random.default_rng(5), 0
-    for _ in range(100):
-        a, b = (rng.uniform(lowest, 10, 40) + rng.normal(size=(2, 40))).round(2)
-        found = passing_bablok(a, b, 0.95).intercept
-        missed += not found.conf_low <= 0 <= found.conf_high
-    assert 1 <= missed <= 10
+@pytest.mark.parametrize("true", [np.linspace(-10, 10, 25), np.geomspace(0.5, 400, 25)])
+def test_the_intercepts_interval_holds_for_readings_near_zero(true):
+    rng, missed, as_published = np.random.default_rng(5), 0, 0
+    for _ in range(250):
+        line = passing_bablok(*(true + rng.normal(0, 0.1, (2, 25))).round(2), 0.95)
+        missed += not line.intercept.conf_low <= 0 <= line.intercept.conf_high
+        published = line.published or line.intercept
+        as_published += not published.conf_low <= 0 <= published.conf_high
+    assert 5 <= missed <= 21 < as_published / 2
 
 
-def test_tied_differences_do_not_pass_for_a_spread_that_grows():
+def test_far_from_zero_the_intercepts_interval_is_the_published_one():
+    found = sw.agree("example:peakflow", "wright + 2000", "mini + 2000")
+    assert not found.notes
+    assert "widened" not in " ".join(found.sections().methods)
+
+
+def test_a_widened_interval_is_declared_beside_the_published_one():
+    rng = np.random.default_rng(7)
+    found = agree(*(np.linspace(-5, 5, 30) + rng.normal(0, 0.3, (2, 30))).round(2))
+    assert [note.code for note in found.notes] == ["intercept_widened"]
+    assert "interval was widened" in " ".join(found.sections().methods)
+
+
+def test_the_bias_at_a_decision_level_is_that_of_mcr():
+    found = sw.agree("example:peakflow", "wright", "mini", bias_at=[250, 500.5])
+    # mcr 1.3.3: calcBias(mcreg(wright, mini, method.reg = "Deming", method.ci = "jackknife"), ...)
+    in_mcr = {"bias_at_250": [7.951760, -67.160626], "bias_at_500.5": [0.6574058, -17.443174]}
+    for term, expected in in_mcr.items():
+        row = terms(found)[term]
+        assert [row["estimate"], row["conf_low"]] == pytest.approx(expected, rel=1e-6)
+    assert "By the Deming line, the bias was 8 " in " ".join(found.sections().results)
+
+
+def test_a_difference_that_changes_with_size_reaches_the_finding():
+    rng = np.random.default_rng(8)
+    true, (one, other) = rng.uniform(-50, 50, 40), rng.normal(size=(2, 40))
+    assert "But the difference falls with size" in agree(true + one, 0.9 * true + other).finding
+    assert "But" not in agree(true + one, true + 5 + other).finding
+
+
+@pytest.mark.parametrize("bias", [0, 0.2])
+def test_tied_differences_do_not_pass_for_a_spread_that_grows(bias):
     rng, alarms = np.random.default_rng(6), 0
-    for _ in range(200):
-        a, b = (rng.uniform(30, 60, 100) + rng.normal(0, 0.2, (2, 100))).round()
-        alarms += is_clear(growth_of_spread(a, b), 100)
-    assert alarms < 25
+    for _ in range(500):
+        a, b = (rng.uniform(30, 60, 40) + rng.normal([[0], [bias]], 0.15, (2, 40))).round()
+        alarms += is_clear(growth_of_spread(a, b), 40)
+    assert alarms <= 33
 
 
 def test_rounding_is_not_reported_as_error():

@@ -77,6 +77,7 @@ USES = {
     "intervals": {"intervals": "wald"},
     "scale": {"scale": "ratio"},
     "error_ratio": {"error_ratio": 3},
+    "bias_at": {"bias_at": 5},
 }
 SPECIAL_USES = {
     ("fit", "calibrate"): {"calibrate": True, "formula": "y ~ x"},

@@ -191,6 +191,7 @@ class DescribeKeywords(DataKeywords, total=False):
 class AgreeKeywords(DataKeywords, total=False):
     scale: Any
     error_ratio: Any
+    bias_at: Any
     level: Any
 
 

@@ -11,6 +11,7 @@ B - A. It gives Bland-Altman limits, Deming and Passing-Bablok lines, concordanc
 \b
 slopewise agree example:peakflow wright mini
 slopewise agree example:peakflow wright mini --scale ratio --error-ratio 1.5
+slopewise agree example:peakflow wright mini --bias-at 250,500
 """
 
 ANALYSES = (

@@ -1,6 +1,6 @@
 """Everything that is worked out of two methods' readings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from slopewise.analyses.agreement import indices, lines
 from slopewise.analyses.agreement.limits import (
     Limits,
     differences_of,
+    drift,
     growth_of_spread,
     is_clear,
     stray,
@@ -21,6 +22,7 @@ from slopewise.document.numbers import brief
 from slopewise.effects.estimates import Estimate
 from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import spell
+from slopewise.formula.values import number_label
 from slopewise.mentions import Mention
 from slopewise.numerics.arrays import Floats
 from slopewise.tables.source import Table
@@ -44,6 +46,10 @@ class Compared:
     def n(self) -> int:
         return len(self.readings.a)
 
+    @property
+    def lines(self) -> dict[str, MethodLine]:
+        return {"Passing–Bablok": self.passing_bablok, "Deming": self.deming}
+
     @cached_property
     def gaps(self) -> Floats:
         """The differences or, on ratios, those of the logarithms."""
@@ -60,6 +66,11 @@ class Compared:
     def stray(self) -> int | None:
         return stray(self.gaps, self.request.level)
 
+    @cached_property
+    def drift(self) -> int:
+        a, b = self.readings.a, self.readings.b
+        return drift(np.log(a) + np.log(b) if self.on_ratios else a + b, self.gaps)
+
     def terms(self) -> Iterator[tuple[str, Estimate]]:
         differences = Limits.of(
             differences_of(self.readings.a, self.readings.b), self.request.level
@@ -68,13 +79,16 @@ class Compared:
         if self.on_ratios:
             yield from zip(("ratio", "lower_ratio", "upper_ratio"), self.limits(), strict=True)
         for name, line in (("deming", self.deming), ("passing_bablok", self.passing_bablok)):
-            yield from ((f"{name}_{part}", value) for part, value in line._asdict().items())
+            yield from ((f"{name}_intercept", line.intercept), (f"{name}_slope", line.slope))
         yield from (("concordance", self.concordance), ("icc", self.icc))
+        for at, bias in zip(self.request.bias_at, self.deming.biases, strict=True):
+            yield f"bias_at_{number_label(at)}", bias
 
 
 def compare_methods(request: AgreeRequest, table: Table | None) -> Compared:
     readings = read(request, table)
     a, b, level = readings.a, readings.b, request.level
+    _require_in_range(request.bias_at, readings)
     growth = growth_of_spread(a, b)
     spread_grows, on_ratios = is_clear(growth, len(a)), request.scale == "ratio"
     if on_ratios:
@@ -86,12 +100,24 @@ def compare_methods(request: AgreeRequest, table: Table | None) -> Compared:
         readings,
         spread_grows,
         on_ratios,
-        lines.deming(a, b, request.error_ratio, level),
+        lines.deming(a, b, request.error_ratio, level, request.bias_at),
         lines.passing_bablok(a, b, level),
         indices.concordance(a, b, level),
         indices.intraclass(a, b, level),
         indices.correlation(a, b),
     )
+
+
+def _require_in_range(values: Sequence[float], readings: Readings) -> None:
+    low, high = readings.a.min(), readings.a.max()
+    for value in values:
+        if not low <= value <= high:
+            raise SlopewiseError(
+                f"{spell(readings.mask.needed[0])} runs from {brief(low)} to {brief(high)}, so "
+                f"these pairs say nothing of the bias at {number_label(value)}. Give "
+                f"{Mention('bias_at')} readings in that range.",
+                "bias_at",
+            )
 
 
 def _require_positive(readings: Readings) -> None:

@@ -56,8 +56,7 @@ def _lines(compared: Compared) -> Figure:
         cloud(readings.a, readings.b),
         Line(ends, ends, "grey", "Perfect agreement", dashed=True),
     ]
-    lines = {"Passing–Bablok": compared.passing_bablok, "Deming": compared.deming}
-    for colour, (name, line) in enumerate(lines.items(), 1):
+    for colour, (name, line) in enumerate(compared.lines.items(), 1):
         if exists(line.slope.estimate):
             heights = line.intercept.estimate + line.slope.estimate * ends
             layers.append(Line(ends, heights, colour, name, dashed=name == "Deming"))

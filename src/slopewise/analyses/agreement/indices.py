@@ -5,10 +5,14 @@ import math
 import numpy as np
 from scipy import special
 
-from slopewise.analyses.agreement.lines import with_limits
 from slopewise.effects.estimates import Estimate
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.distributions import normal_quantile
+
+
+def with_limits(value: float, low: float, high: float) -> Estimate:
+    """An estimate that has an interval, and no standard error."""
+    return Estimate(value, math.nan, math.nan, math.nan, low, high, math.nan)
 
 
 def correlation(x: Floats, y: Floats) -> float:

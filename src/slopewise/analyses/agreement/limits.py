@@ -15,6 +15,8 @@ _Z = float(normal_quantile(0.975))
 _ROUNDING = 1e-12
 # Among this many pairs, one difference that is not the same as all the rest is a stray.
 _FEWEST_ALIKE = 10
+# A trend with this share of the differences' variance widens the limits by a fifth.
+_LARGE_DRIFT = 0.3
 
 
 class Limits(NamedTuple):
@@ -62,21 +64,31 @@ def differences_of(a: Floats, b: Floats) -> Floats:
 def growth_of_spread(a: Floats, b: Floats) -> float:
     """The correlation of size with how far a difference is from the differences' trend.
 
-    It is Spearman's or Pearson's, whichever is nearer 0. One wild pair misleads Pearson's. Ties
-    mislead Spearman's, since the least trend puts equal differences in order of size.
+    It is Spearman's, or Pearson's with the squares (Koenker 1981), whichever is nearer 0. One wild
+    pair misleads Pearson's. Ties mislead Spearman's, and Pearson's without the squares, since the
+    least trend puts equal differences in order of size.
     """
     size, differences = a + b - (a + b).mean(), b - a - (b - a).mean()
     distance = abs(differences - size * (size @ differences / (size @ size or 1)))
     if distance.max() <= _ROUNDING * abs(a).max():
         return 0
     of_ranks = correlation(Order.of(size).ranks()[0], Order.of(distance).ranks()[0])
-    return float(np.nan_to_num(min(of_ranks, correlation(size, distance), key=abs)))
+    of_squares = correlation(size, (distance / distance.max()) ** 2)
+    return float(np.nan_to_num(min(of_ranks, of_squares, key=abs)))
 
 
-def is_clear(growth: float, n: int) -> bool:
-    """By a one-sided test at 5%."""
-    t = growth * math.sqrt((n - 2) / max(1 - growth**2, _ROUNDING))
-    return growth > 0 and float(t_two_sided(t, n - 2)) / 2 < 0.05
+def is_clear(r: float, n: int, alpha: float = 0.05) -> bool:
+    """Whether a correlation is above 0, by a one-sided test."""
+    t = r * math.sqrt((n - 2) / max(1 - r**2, _ROUNDING))
+    return r > 0 and float(t_two_sided(t, n - 2)) / 2 < alpha
+
+
+def drift(sizes: Floats, differences: Floats) -> int:
+    """1 if the differences rise with size, and -1 if they fall, enough to widen the limits."""
+    if not np.ptp(differences) > _ROUNDING * abs(differences).max():
+        return 0
+    r = correlation(sizes, differences)
+    return int(np.sign(r)) if r**2 >= _LARGE_DRIFT and is_clear(abs(r), len(sizes), 0.005) else 0
 
 
 def stray(differences: Floats, level: float) -> int | None:

@@ -6,7 +6,7 @@ from typing import Any
 from slopewise.errors import SlopewiseError
 from slopewise.request.base import REQUIRED_DATA, Request
 from slopewise.request.model import level_option
-from slopewise.request.options import Argument, number, option
+from slopewise.request.options import Argument, commas, number, option
 
 AGREEMENT = "Agreement"
 
@@ -39,6 +39,11 @@ class AgreeRequest(Request):
         "Error variances, B / A", AGREEMENT, "1",
         "For Deming's line: the variance of B's errors over that of A's.", _variance_ratio,
         default=1,
+    )  # fmt: skip
+    bias_at: tuple[float, ...] = option(
+        "Bias at", AGREEMENT, "VALUE[,VALUE]",
+        "The bias at these readings of A, such as clinical decision levels, from Deming's line.",
+        commas(number), default=(),
     )  # fmt: skip
     level: float = level_option(AGREEMENT)
 

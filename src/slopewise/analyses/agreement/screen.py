@@ -34,10 +34,25 @@ def blocks(compared: Compared, with_figures: Mapping[str, Block]) -> Iterator[Bl
     yield _table(compared, rows, f"Agreement of {b} with {a}", scale)
     yield from filter(None, [with_figures.get("bland-altman")])
     yield Heading("Constant and proportional bias")
-    yield Bullets(wording.line_verdicts(compared))
+    yield _lines_table(compared)
+    yield Bullets(
+        [*wording.line_verdicts(compared, in_full=False), *wording.advice_on_lines(compared)]
+    )
     yield from filter(None, [with_figures.get("lines")])
     yield Heading("Keep in mind")
     yield Bullets(list(wording.remarks(compared)))
+
+
+def _lines_table(compared: Compared) -> Table:
+    (a, b), units = wording.names(compared), wording.units(compared)
+    rows: dict[str, Estimate] = {}
+    for name, line in compared.lines.items():
+        rows |= {f"{name} slope": line.slope, f"{name} intercept": line.intercept}
+    each = zip(wording.readings_of_interest(compared), compared.deming.biases, strict=True)
+    rows |= {f"Deming bias at {at}": bias for at, bias in each}
+    footnote = "With no bias, the slope is 1 and the intercept 0."
+    footnote += f" All but the slopes are in {units}." if units else ""
+    return _table(compared, rows, f"Lines that give {b} from {a}", footnote)
 
 
 def _table(compared: Compared, rows: Mapping[str, Estimate], caption: str, footnote: str) -> Table:
