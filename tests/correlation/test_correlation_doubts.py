@@ -22,7 +22,10 @@ ANSCOMBE = Path(__file__).parents[1] / "linear" / "data" / "anscombe.csv"
 def test_anscombes_faults_are_in_the_finding_and_the_results(columns, words):
     found = sw.corr(ANSCOMBE, *columns)
     assert words in found.finding
-    assert words in " ".join(found.sections().results)
+    past = (
+        words.replace("accounts", "accounted").replace("turns", "turned").replace("makes", "made")
+    )
+    assert past in " ".join(found.sections().results)
 
 
 def test_sound_data_is_seldom_doubted():

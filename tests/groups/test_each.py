@@ -207,3 +207,28 @@ def test_a_level_is_found_by_its_value(three):
 def test_a_factor_may_have_any_name(three, name, shown):
     means = sw.lm(f"y ~ {name}", three.rename({"f": name}), each="g").means(name)
     assert means.select("level", shown).row(1) == ("a", "v")
+
+
+STANDARDS = {
+    "run": ["A"] * 8 + ["B"] * 8,
+    "dose": [1, 1, 2, 2, 4, 4, 8, 8] * 2,
+    "signal": [1.1, 0.9, 2.1, 1.8, 3.4, 3.3, 5.2, 5.0, 1.2, 1.3, 2.2, 2.4, 3.9, 3.7, 5.5, 5.8],
+}
+
+
+def test_the_paper_covers_lack_of_fit_and_calibration():
+    report = sw.lm("signal ~ dose", STANDARDS, each="run", lack_of_fit=True, unknown=3).sections()
+    methods, results = " ".join(report.methods), " ".join(report.results)
+    assert methods.count("pure error") == methods.count("Each unknown was read off") == 1
+    assert "For run B: There was evidence of lack of fit" in results
+    assert results.count("In unknown 1, dose was") == 2
+    curves = sw.curve("signal ~ michaelis_menten(dose)", STANDARDS, each="run", calibrate=True)
+    assert "its recovery was" in " ".join(curves.sections().methods)
+
+
+@pytest.mark.parametrize("grouping", [{"each": "arm"}, {"within": "id"}])
+def test_a_correlations_methods_say_how_the_data_was_changed(visits, grouping):
+    found = sw.corr(visits, "x", "root", derive="root = y / 2", exclude=[3], **grouping)
+    methods = " ".join(found.sections().methods)
+    assert "root was computed as" in methods
+    assert "Row 3 of the data was excluded" in methods

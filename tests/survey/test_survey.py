@@ -92,7 +92,7 @@ def test_units_numbered_within_strata_are_not_taken_for_three_clusters():
 
 def test_methods_give_the_design():
     methods = " ".join(sw.corr(PEOPLE, "sbp", "age", **FULL).sections().methods)
-    assert "18 units (unit) in 8 strata (stratum), on 10 degrees of freedom" in methods
+    assert "18 primary sampling units (unit) in 8 strata (stratum), on 10 degrees" in methods
 
 
 def test_weights_alone_are_told_of_the_design_that_the_file_has():
@@ -114,3 +114,15 @@ def test_a_domain_of_whole_strata_has_their_errors_and_the_designs_degrees_of_fr
     errors = [fit.coefficients["std_error"].to_list() for fit in (domain, alone)]
     assert errors[0] == pytest.approx(errors[1])
     assert "on 10 degrees of freedom" in " ".join(domain.sections().methods)
+
+
+def test_a_weighted_descriptions_methods_say_so():
+    described = sw.describe(PEOPLE, "sbp", **FULL)
+    assert "weighted by the sampling weights" in " ".join(described.sections().methods)
+
+
+def test_results_for_a_paper_are_in_the_past_and_have_a_table_to_cite():
+    report = sw.corr(PEOPLE, "sbp", "age", "log(age)", **FULL).sections()
+    assert "There was evidence" in (results := " ".join(report.results))
+    assert "The strongest were" in results
+    assert any("95% CI" in getattr(one, "header", ()) and one.caption for one in report.body)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from slopewise.design.naming import Naming
-from slopewise.design.rows import Mask
+from slopewise.design.rows import Weighting
 from slopewise.design.selection import Selection
 from slopewise.effects.answers import Answers
 from slopewise.effects.covariates import predictors_of
@@ -58,12 +58,12 @@ def data_sentences(fit: Sampled) -> Iterator[str]:
     yield from selection_sentences(request, mask.selection, fit.design.naming)
     if fit.tally.dropped:
         yield "Observations with a missing value were left out (a complete-case analysis)."
-    yield from weights_sentences(mask, fit.design.naming)
+    yield from weights_sentences(mask.weighting, fit.design.naming)
 
 
-def weights_sentences(mask: Mask, naming: Naming) -> Iterator[str]:
-    if mask.weighting:
-        yield _WEIGHTS[mask.weighting.kind].format(label(mask.weighting.node, naming))
+def weights_sentences(weighting: Weighting | None, naming: Naming) -> Iterator[str]:
+    if weighting:
+        yield _WEIGHTS[weighting.kind].format(label(weighting.node, naming))
 
 
 def model_sentences(answers: Answers[MeanModel]) -> Iterator[str]:

@@ -14,8 +14,10 @@ from slopewise.tables.source import Source, Table
 
 
 def design_phrase(survey: SurveyDesign, naming: Naming) -> str:
-    """'30 units (psu) in 15 strata (stratum), on 15 degrees of freedom'"""
-    units = f"units ({naming.label(survey.cluster)})" if survey.cluster else "individuals"
+    """'30 primary sampling units (psu) in 15 strata (stratum), on 15 degrees of freedom'"""
+    units = "individuals"
+    if survey.cluster:
+        units = f"primary sampling units ({naming.label(survey.cluster)})"
     within = ""
     if survey.strata:
         within = (

@@ -60,9 +60,7 @@ def doubts(correlated: Correlated) -> Iterator[DecidingRow | Curved]:
     pairs, request = correlated.pairs, correlated.request
     if request.method != "pearson" or request.adjust or not correlated.parts:
         return
-    if (
-        request.counts or request.design_options
-    ):  # its tests take each row as one of a simple sample
+    if request.counts or request.design_options:  # the tests below are for a simple sample
         return
     strongest = sorted(correlated.moments, key=lambda one: -abs(pairs.estimate[one.at]))
     in_groups = len(correlated.nodes) == 2 and len(correlated.parts) <= _MOST_GROUPS

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from slopewise.analyses.correlation import screen, wording
 from slopewise.analyses.correlation.coefficients import (
     MOST_FOR_EXACT_KENDALL,
@@ -15,9 +17,8 @@ from slopewise.document.numbers import brief, fixed
 from slopewise.effects.estimates import exists
 from slopewise.notes import listing
 from slopewise.numerics.ranks import MOST_COUNTED
-from slopewise.prose.methods import SOFTWARE, selection_sentences, weights_sentences
+from slopewise.prose.methods import SOFTWARE
 from slopewise.prose.phrases import level_percent
-from slopewise.prose.survey import survey_sentence
 from slopewise.prose.tables import level_name
 from slopewise.results.report import Report
 
@@ -38,7 +39,7 @@ def correlation_report(correlated: Correlated) -> Report:
     body: list[Block] = [
         screen.finding_block(correlated),
         *correlation_figures(correlated),
-        *screen.table_blocks(correlated, _MOST_ROWS),
+        *screen.table_blocks(correlated, _MOST_ROWS, captioned=True),
         *screen.line_blocks(correlated),
         *screen.remark_blocks(correlated),
     ]
@@ -59,14 +60,10 @@ def _methods(correlated: Correlated) -> Iterator[str]:
         ranks = ", with every numeric variable first ranked" if request.method != "pearson" else ""
         yield (
             "Partial correlations were found from the residuals of linear regressions on "
-            f"{wording.adjustments(correlated)}{ranks}."
+            f"{wording.adjustments(correlated.columns)}{ranks}."
         )
     if columns := correlated.columns:
-        yield from selection_sentences(request, columns.mask.selection, correlated.naming)
-    if columns := correlated.columns:
-        yield from weights_sentences(columns.mask, correlated.naming)
-        if columns.survey:
-            yield survey_sentence(columns.survey, correlated.naming)
+        yield from wording.data_sentences(request, columns)
     if any(note.code in ("rows_missing", "pairwise_missing") for note in correlated.notes):
         yield "Each correlation used the observations that were complete for it; none were imputed."
     kind = "one-sided " if request.side else ""
@@ -96,7 +93,7 @@ def _test(correlated: Correlated) -> str:
         return "a t test on that scale"
     if correlated.statistic == "t":
         return "the t distribution"
-    untied = pairs.n[~pairs.tied & (pairs.p_value >= 0)]
+    untied = pairs.n[~pairs.tied & ~np.isnan(pairs.p_value)]
     if request.method == "kendall":
         uses = {
             "the exact distribution": (untied <= MOST_FOR_EXACT_KENDALL).any(),
@@ -114,11 +111,8 @@ def _test(correlated: Correlated) -> str:
 
 
 def _results(correlated: Correlated) -> Iterator[str]:
-    n, found, rows = (
-        correlated.pairs.n,
-        correlated.differences,
-        correlated.rows + correlated.dropped,
-    )
+    n, found = correlated.pairs.n, correlated.differences
+    rows = correlated.rows + correlated.dropped
     used = n.reshape(len(correlated.groups) or 1, -1).sum(axis=0)
     if used.min() < used.max():
         yield (
@@ -132,13 +126,13 @@ def _results(correlated: Correlated) -> Iterator[str]:
         )
     else:
         yield f"There were {used[0]:,.0f} observations."
-    yield wording.finding(correlated, most=3, with_n=len(n) > 1)
-    if warning := wording.warning(correlated):
+    yield wording.for_a_paper(correlated)
+    if warning := wording.warning(correlated, past=True):
         yield warning
     if found and len(n) == 2 and exists(found.p_value[0]):
         first, second = correlated.groups
         yield (
-            f"The difference, {second} minus {first}, is {fixed(found.estimate[0], 2)} "
+            f"The difference, {second} minus {first}, was {fixed(found.estimate[0], 2)} "
             f"({level_name(correlated.request.level)} "
             f"{wording.limits(found.conf_low[0], found.conf_high[0], 2)})."
         )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -60,7 +61,7 @@ def remark_blocks(correlated: Correlated, hints: bool = False) -> list[Block]:
     return [Heading("Keep in mind"), Bullets(list(wording.remarks(correlated, hints)))]
 
 
-def table_blocks(correlated: Correlated, most: int) -> Iterator[Block]:
+def table_blocks(correlated: Correlated, most: int, captioned: bool = False) -> Iterator[Block]:
     """A table of more than `most` rows is cut to its most telling ones."""
     if 2 < len(correlated.nodes) <= _WIDEST_MATRIX and len(correlated.groups) <= _MOST_MATRICES:
         yield Heading("Matrix")
@@ -69,7 +70,9 @@ def table_blocks(correlated: Correlated, most: int) -> Iterator[Block]:
         )
     if len(correlated.nodes) > 2:
         yield Heading("Pairs")
-    yield _pairs_table(correlated, most)
+    table = _pairs_table(correlated, most)
+    is_exhibit = captioned and len(correlated.pairs.n) > 1
+    yield replace(table, caption=title(correlated)) if is_exhibit else table
     if correlated.differences:
         yield Heading("The groups compared")
         yield _differences_table(correlated, most)
@@ -158,9 +161,8 @@ def _pair_columns(correlated: Correlated, shown: Indexes) -> dict[str, list[str]
 def _shortened(best_first: Indexes, most: int, adjective: str) -> tuple[Indexes, str]:
     if len(best_first) <= most:
         return np.arange(len(best_first)), ""
-    return best_first[
-        :most
-    ], f"The {most} {adjective} of {len(best_first):,}. {Mention('json')} has them all."
+    remark = f"The {most} {adjective} of {len(best_first):,}. {Mention('json')} has them all."
+    return best_first[:most], remark
 
 
 def _table(words: dict[str, list[str]], numbers: dict[str, list[str]], *footnotes: str) -> Table:

@@ -5,17 +5,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from slopewise.analyses.correlation.columns import Columns
 from slopewise.analyses.correlation.correlating import Correlated
 from slopewise.analyses.correlation.doubts import Curved, DecidingRow, doubts
+from slopewise.analyses.correlation.request import CorrRequest
 from slopewise.document.numbers import ABSENT, brief, fixed, p_equals, percent
 from slopewise.mentions import Mention
 from slopewise.notes import counted, listing
 from slopewise.numerics.arrays import Indexes
 from slopewise.prose.finding import fits
 from slopewise.prose.labels import label
+from slopewise.prose.survey import survey_sentence
 from slopewise.prose.tables import level_name, sentence
 
 SYMBOLS = {"pearson": "r", "spearman": "ρ", "kendall": "τ"}
+_MOST_IN_A_PAPER = 3
 
 
 def coefficient(value: float, decimals: int = 3) -> str:
@@ -39,11 +43,19 @@ def interval_name(correlated: Correlated) -> str:
     )
 
 
-def against(correlated: Correlated) -> str:
+def against(correlated: Correlated, past: bool = False) -> str:
     """'is above 0', 'differs from 0.5'"""
     request = correlated.request
-    verb = {0: "differs from", 1: "is above", -1: "is below"}[request.side]
-    return f"{verb} {brief(request.rho)}"
+    verb = {0: f"{_differs(past)} from", 1: f"{_is(past)} above", -1: f"{_is(past)} below"}
+    return f"{verb[request.side]} {brief(request.rho)}"
+
+
+def _is(past: bool) -> str:
+    return "was" if past else "is"
+
+
+def _differs(past: bool) -> str:
+    return "differed" if past else "differs"
 
 
 def kind(correlated: Correlated) -> str:
@@ -68,10 +80,26 @@ def group_phrase(correlated: Correlated, group: int) -> str:
     return f"{group_label(correlated)} = {level}" if correlated.columns else level
 
 
-def adjustments(correlated: Correlated) -> str:
-    terms = correlated.columns.adjustment if correlated.columns else None
-    nodes = terms.variables if terms else ()
-    return listing({label(node, correlated.naming): None for node in nodes}, most=30)
+def adjustments(columns: Columns | None) -> str:
+    if columns is None or columns.adjustment is None:
+        return ""
+    names = (label(node, columns.naming) for node in columns.adjustment.variables)
+    return listing(dict.fromkeys(names), most=30)
+
+
+def adjusted_for(columns: Columns) -> str:
+    """A clause, if there are adjustments."""
+    return f", adjusted for {held}" if (held := adjustments(columns)) else ""
+
+
+def data_sentences(request: CorrRequest, columns: Columns) -> Iterator[str]:
+    """For Methods: how the columns were made, and the rows chosen and weighted."""
+    from slopewise.prose.methods import selection_sentences, weights_sentences
+
+    yield from selection_sentences(request, columns.mask.selection, columns.naming)
+    yield from weights_sentences(columns.mask.weighting, columns.naming)
+    if columns.survey:
+        yield survey_sentence(columns.survey, columns.naming)
 
 
 def pair_phrase(correlated: Correlated, at: int) -> str:
@@ -102,114 +130,116 @@ def figures(correlated: Correlated, at: int, *, holm: bool = False, with_n: bool
 
 def headline(correlated: Correlated) -> tuple[str, str]:
     """The Finding and any warning, less whatever detail would take them past four lines."""
-    sentences, doubt = _sentences(correlated, 1, with_n=False), warning(correlated)
+    sentences, doubt = _sentences(correlated, past=False), warning(correlated)
     fullest, least = " ".join(sentences), " ".join(sentences[: 1 + (len(correlated.nodes) > 2)])
     gist = doubt and doubt.rpartition(": ")[0] + "."
     wordings = [(fullest, doubt), (least, doubt), (least, gist)]
     return next((one for one in wordings if fits(*one)), wordings[-1])
 
 
-def finding(correlated: Correlated, most: int, with_n: bool) -> str:
-    """The answer in a few sentences. Of many pairs, it spells out the `most` strongest."""
-    return " ".join(_sentences(correlated, most, with_n))
+def for_a_paper(correlated: Correlated) -> str:
+    return " ".join(_sentences(correlated, past=True))
 
 
-def _sentences(correlated: Correlated, most: int, with_n: bool) -> list[str]:
+def _sentences(correlated: Correlated, past: bool) -> list[str]:
+    """Those in the `past` are for a paper, and spell out more pairs, each with its n."""
     if len(correlated.pairs.n) == 1:
-        sentences = [_one_pair(correlated, with_n)]
+        sentences = [_one_pair(correlated, past)]
     elif len(correlated.nodes) == 2:
-        sentences = list(_one_pair_in_groups(correlated, with_n))
+        sentences = list(_one_pair_in_groups(correlated, past))
     else:
-        sentences = list(_many_pairs(correlated, most, with_n))
-    lead = f"Adjusted for {held}, " if (held := adjustments(correlated)) else ""
+        sentences = list(_many_pairs(correlated, past))
+    lead = f"Adjusted for {held}, " if (held := adjustments(correlated.columns)) else ""
     return list(map(sentence, [lead + sentences[0], *sentences[1:]]))
 
 
-def warning(correlated: Correlated) -> str:
+def warning(correlated: Correlated, past: bool = False) -> str:
     """To follow the finding, if one row or a curve makes its r. It reads the rows again."""
     found = next(doubts(correlated), None)
     if found is None:
         return ""
-    where = (
-        f"for {group_phrase(correlated, correlated.pairs.group[found.at])}, "
-        if correlated.groups
-        else ""
-    )
+    where = ""
+    if correlated.groups:
+        where = f"for {group_phrase(correlated, correlated.pairs.group[found.at])}, "
     match found:
         case DecidingRow(_, row, r) if math.isnan(r):
-            return f"But {where}row {row} alone makes r: without it, one variable never varies."
+            makes, varies = ("made", "varied") if past else ("makes", "varies")
+            return f"But {where}row {row} alone {makes} r: without it, one variable never {varies}."
         case DecidingRow(_, row, r, p):
             without = f"r = {coefficient(round(r, 4), 2)} ({p_equals(p)})"
-            return f"But {where}r turns on row {row}, an outlier: without it, {without}."
+            turns = "turned" if past else "turns"
+            return f"But {where}r {turns} on row {row}, an outlier: without it, {without}."
         case Curved(at, of, share):
             name, line = labels(correlated)[of], percent(correlated.pairs.estimate[at] ** 2)
             return (
-                f"But {where}the relation is curved, which r misses: a curve accounts for "
-                f"{percent(share)} of the variation in {name}, and a line for {line}."
+                f"But {where}the relation {_is(past)} curved, which r misses: a curve "
+                f"{'accounted' if past else 'accounts'} for {percent(share)} of the variation in "
+                f"{name}, and a line for {line}."
             )
 
 
-def _one_pair(correlated: Correlated, with_n: bool) -> str:
+def _one_pair(correlated: Correlated, past: bool) -> str:
     request, (x, y) = correlated.request, labels(correlated)
     r, p = correlated.pairs.estimate[0], correlated.pairs.p_value[0]
-    numbers = figures(correlated, 0, with_n=with_n)
+    numbers, is_clear = figures(correlated, 0), p < 1 - request.level
     if math.isnan(p):
         return f"for {x} and {y}, {numbers}."
-    if request.rho or (request.side and p >= 1 - request.level):
-        return (
-            f"there is {_evidence(correlated, p)} that the correlation of {x} and {y} "
-            f"{against(correlated)}: {numbers}."
-        )
-    if p >= 1 - request.level:
-        return f"there is no clear evidence that {x} and {y} are correlated: {numbers}."
-    return f"higher {x} goes with {'higher' if r > 0 else 'lower'} {y}: {numbers}."
+    if request.rho or (request.side and not is_clear):
+        claim = f"the correlation of {x} and {y} {against(correlated, past)}"
+        return f"{_evidence(is_clear, past)} that {claim}: {numbers}."
+    if not is_clear:
+        claim = f"{x} and {y} {'were' if past else 'are'} correlated"
+        return f"{_evidence(is_clear, past)} that {claim}: {numbers}."
+    way = "higher" if r > 0 else "lower"
+    return f"higher {x} {'went' if past else 'goes'} with {way} {y}: {numbers}."
 
 
-def _one_pair_in_groups(correlated: Correlated, with_n: bool) -> Iterator[str]:
+def _one_pair_in_groups(correlated: Correlated, past: bool) -> Iterator[str]:
     found, count = correlated.differences, len(correlated.groups)
     assert found is not None
     subject = f"the correlation of {pair_phrase(correlated, 0)}"
     if math.isnan(p := found.p_value[0]):
-        yield f"{subject} cannot be compared between the groups, since too few have an interval."
+        cannot, have = ("could not", "had") if past else ("cannot", "have")
+        yield f"{subject} {cannot} be compared between the groups, as too few {have} an interval."
     else:
         by = f"by {group_label(correlated)}" if correlated.columns else "between the groups"
-        yield f"there is {_evidence(correlated, p)} that {subject} differs {by} ({p_equals(p)})."
+        evidence = _evidence(p < 1 - correlated.request.level, past)
+        yield f"{evidence} that {subject} {_differs(past)} {by} ({p_equals(p)})."
     for at in range(count if count <= 4 else 0):
-        yield f"For {group_phrase(correlated, at)}, {figures(correlated, at, with_n=with_n)}."
+        yield f"For {group_phrase(correlated, at)}, {figures(correlated, at, with_n=past)}."
 
 
-def _many_pairs(correlated: Correlated, most: int, with_n: bool) -> Iterator[str]:
+def _many_pairs(correlated: Correlated, past: bool) -> Iterator[str]:
     pairs, request, alpha = correlated.pairs, correlated.request, 1 - correlated.request.level
-    tests, clear = int((pairs.p_holm >= 0).sum()), int((pairs.p_holm < alpha).sum())
-    if tests:
+    if tests := int((~np.isnan(pairs.p_holm)).sum()):
+        clear = int((pairs.p_holm < alpha).sum())
         claim = f"differing from {brief(request.rho)}" if request.rho else "an association"
-        claim = f"a value that {against(correlated)}" if request.side else claim
+        claim = f"a value that {against(correlated, past)}" if request.side else claim
         yield (
-            f"there is {'evidence' if clear else 'no clear evidence'} of {claim} for "
-            f"{f'{clear:,}' if clear else 'any'} of the {counted(tests, 'correlation')} tested, "
-            "after Holm's adjustment."
+            f"{_evidence(clear > 0, past)} of {claim} for {f'{clear:,}' if clear else 'any'} of "
+            f"the {counted(tests, 'correlation')} tested, after Holm's adjustment."
         )
-    best = [
-        at for at in strongest(correlated)[:most].tolist() if not math.isnan(pairs.estimate[at])
-    ]
+    first = strongest(correlated)[: _MOST_IN_A_PAPER if past else 1].tolist()
     phrases = [
         pair_phrase(correlated, at)
         + (f" for {group_phrase(correlated, pairs.group[at])}" if correlated.groups else "")
-        + f", {figures(correlated, at, holm=True, with_n=with_n)}"
-        for at in best
+        + f", {figures(correlated, at, holm=True, with_n=past)}"
+        for at in first
+        if not math.isnan(pairs.estimate[at])
     ]
-    yield f"the strongest {'are' if len(best) > 1 else 'is'} between {'; between '.join(phrases)}."
-    if (found := correlated.differences) and (compared := int((found.p_holm >= 0).sum())):
+    verb = "were" if len(phrases) > 1 else _is(past)
+    yield f"the strongest {verb} between {'; between '.join(phrases)}."
+    found = correlated.differences
+    if found and (compared := int((~np.isnan(found.p_holm)).sum())):
         differing = int((found.p_holm < alpha).sum())
         yield (
-            f"There is {'evidence' if differing else 'no clear evidence'} of a difference by "
-            f"{group_label(correlated)} for {f'{differing:,}' if differing else 'any'} of the "
-            f"{counted(compared, 'pair')}."
+            f"{_evidence(differing > 0, past)} of a difference by {group_label(correlated)} for "
+            f"{f'{differing:,}' if differing else 'any'} of the {counted(compared, 'pair')}."
         )
 
 
-def _evidence(correlated: Correlated, p: float) -> str:
-    return "evidence" if p < 1 - correlated.request.level else "no clear evidence"
+def _evidence(is_clear: bool, past: bool) -> str:
+    return f"there {_is(past)} {'evidence' if is_clear else 'no clear evidence'}"
 
 
 def disagreement(correlated: Correlated) -> str | None:
@@ -240,7 +270,7 @@ def remarks(correlated: Correlated, hints: bool) -> Iterator[str]:
         what = "each variable's ranks" if request.method == "spearman" else "each variable"
         yield (
             f"A partial correlation uses what is left of {what} after a regression on "
-            f"{adjustments(correlated)}."
+            f"{adjustments(correlated.columns)}."
         )
     elif request.method != "pearson":
         yield (

@@ -15,7 +15,7 @@ from slopewise.notes import counted
 from slopewise.prose.columns import columns_of, seldom_repeats
 from slopewise.prose.figures.layers import MOST_PANELS
 from slopewise.prose.labels import label, titled
-from slopewise.prose.methods import SOFTWARE, selection_sentences
+from slopewise.prose.methods import SOFTWARE, selection_sentences, weights_sentences
 from slopewise.prose.phrases import capitalised
 from slopewise.prose.r.data import r_data
 from slopewise.prose.r.syntax import r_expression, r_name, r_script
@@ -40,6 +40,7 @@ def _methods(described: Described) -> Iterator[str]:
     groups = f", overall and by {label(by, naming)}" if by else ""
     yield f"The characteristics of the sample were summarised{groups}."
     yield from selection_sentences(described.request, selection, naming)
+    yield from weights_sentences(described.weighting, naming)
     yield SOFTWARE
 
 

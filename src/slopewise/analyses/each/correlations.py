@@ -9,8 +9,9 @@ import polars as pl
 
 from slopewise.analyses.correlation import fisher
 from slopewise.analyses.correlation.coefficients import FEWEST_ROWS, NEITHER, pearson
-from slopewise.analyses.correlation.columns import with_scales_as_numbers
+from slopewise.analyses.correlation.columns import Columns, with_scales_as_numbers
 from slopewise.analyses.correlation.request import CorrRequest
+from slopewise.analyses.correlation.wording import adjusted_for, data_sentences
 from slopewise.analyses.each.apart import (
     PLACE,
     SAME,
@@ -27,7 +28,7 @@ from slopewise.analyses.each.request import EachCorrRequest
 from slopewise.analyses.within.correlation.pairs import GroupedColumns, gap_notes
 from slopewise.design.accounting import require_some_rows, row_notes
 from slopewise.document.blocks import Figure
-from slopewise.notes import listing
+from slopewise.document.numbers import brief
 from slopewise.numerics.arrays import Indexes
 from slopewise.numerics.distributions import normal_quantile
 from slopewise.prose.labels import label
@@ -79,7 +80,7 @@ def correlate_each(request: EachCorrRequest, table: Table | None) -> Apart:
         None,
         _compare,
         partial(_overlay, grouped),
-        _methods,
+        partial(_methods, columns),
         partial(_script, grouped),
     )
 
@@ -147,22 +148,16 @@ def _overlay(grouped: GroupedColumns, apart: Apart) -> Figure:
     return correlation_overlay(apart, grouped)
 
 
-def _methods(apart: Apart) -> Iterator[str]:
+def _methods(columns: Columns, apart: Apart) -> Iterator[str]:
     request = apart.request
     assert isinstance(request, CorrRequest)
-    adjusted = f", adjusted for {request.adjust}" if request.adjust else ""
     yield (
         f"{_NAMES[request.method]} was computed for each level of {apart.unit} separately"
-        f"{adjusted}, on each pair's complete rows, with intervals by Fisher's z."
+        f"{adjusted_for(columns)}, on each pair's complete rows, with intervals by Fisher's z."
     )
-    if request.counts:
-        yield f"Each row of the data stood for the number of observations in {request.counts}."
-    if request.design_options:
-        roles = {"sampling_weights": "weights", "strata": "strata", "cluster": "clusters"}
-        design = (f"{roles[name]} {getattr(request, name)}" for name in request.design_options)
-        yield f"Each level was a domain of a design with {listing(design)}; errors were linearised."
-    if request.where:
-        yield f"The analysis was restricted to observations with {request.where}."
+    yield from data_sentences(request, columns)
+    if request.rho:
+        yield f"Each correlation was tested against {brief(request.rho)}."
 
 
 def _script(grouped: GroupedColumns, apart: Apart) -> str:

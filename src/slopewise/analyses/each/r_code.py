@@ -18,6 +18,8 @@ from slopewise.design.sample import Sample
 from slopewise.prose.r.data import r_sample
 from slopewise.prose.r.syntax import r_expression, r_name, r_script, r_string
 
+# Questions that a level's own script answers.
+_IN_OWN_SCRIPT = frozenset({"lack_of_fit", "calibrate", "unknown"})
 _CR1 = 'sandwich::vcovCL(fit, cluster = cluster, type = "HC1"), df = length(unique(cluster)) - 1'
 _CR2 = 'clubSandwich::coef_test(fit, "CR2", cluster = cluster)'
 _HAC = "sandwich::NeweyWest(fit, lag = floor(4 * (nobs(fit) / 100)^(2 / 9)), prewhite = FALSE)"
@@ -39,7 +41,7 @@ t(same)"""
 
 
 def lines_script(apart: Apart, sample: Sample) -> str:
-    if apart.levels.are_domains:
+    if apart.levels.are_domains or _IN_OWN_SCRIPT.intersection(apart.request.questions()):
         return _one_by_one(apart)
     (first,) = apart.levels.fitted(apart.places[:1]).values()
     fit, column = replace(first.estimator.fit, tally=sample.tally), r_name(apart.levels.column)

@@ -103,7 +103,7 @@ def methods(scored: Scored, request: Request) -> Iterator[str]:
     )
     yield from selection_sentences(request, scored.scorer.rows.mask.selection, naming)
     if scored.scorer.weighting:
-        yield from weights_sentences(design.mask, naming)
+        yield from weights_sentences(design.mask.weighting, naming)
     yield (
         "Its accuracy was measured by the root mean squared error (RMSE), and by R², as 1 minus "
         "the ratio of the squared errors to the squared deviations from these data's mean."

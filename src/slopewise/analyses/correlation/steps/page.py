@@ -62,7 +62,7 @@ def steps_document(correlated: Correlated) -> Document:
     kind = "Spearman's " * ranked + "partial " * bool(request.adjust) + "correlation"
     what = f"{kind} of {names[0]} and {names[1]}"
     if request.adjust:
-        what += f", adjusted for {adjustments(correlated)}"
+        what += f", adjusted for {adjustments(correlated.columns)}"
         blocks = _partial(correlated, as_ranks(complete) if ranked else complete, numbers)
     elif ranked:
         pairs, p_value = complete.held()[1], float(correlated.pairs.p_value[0])

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from slopewise.analyses.correlation.wording import adjusted_for, data_sentences
 from slopewise.analyses.within.correlation.correlating import WithinCorrelated
 from slopewise.document.blocks import Block, Figure, Paragraph, Table
 from slopewise.document.numbers import ABSENT, brief, fixed, p_equals, p_value
@@ -23,8 +24,7 @@ def title(found: WithinCorrelated) -> str:
 
 def finding(found: WithinCorrelated, verb: str = "is") -> str:
     request, pairs = found.request, _labelled(found)
-    adjusted = f", adjusted for {request.adjust}" if request.adjust else ""
-    lead = f"Within each {found.unit}{adjusted}"
+    lead = f"Within each {found.unit}{adjusted_for(found.grouped.columns)}"
     if len(pairs) == 1:
         (pair,) = pairs
         details = [f"{level_name(request.level)} {_limits(pair)}"] * (pair["conf_low"] is not None)
@@ -35,13 +35,14 @@ def finding(found: WithinCorrelated, verb: str = "is") -> str:
             f"{lead}, the correlation of {pair['x']} with {pair['y']} {verb} "
             f"r = {fixed(pair['estimate'], decimals_for(pair))}{brackets}."
         )
-    clear = [pair for pair in pairs if (pair["p_holm"] or 0) < 1 - request.level]
-    clear = [pair for pair in clear if pair["p_holm"] is not None]
+    tested = [pair for pair in pairs if pair["p_holm"] is not None]
+    clear = [pair for pair in tested if pair["p_holm"] < 1 - request.level]
     clear.sort(key=lambda pair: -abs(pair["estimate"]))
     other = _against(found, "other than")
+    evidence, some = ("evidence", f"{len(clear):,}") if clear else ("no clear evidence", "any")
     text = (
-        f"{lead}, there {verb} evidence of a correlation{other} for {len(clear):,} of "
-        f"{counted(len(pairs), 'pair')}, after Holm's adjustment"
+        f"{lead}, there {verb} {evidence} of a correlation{other} for {some} of "
+        f"{counted(len(tested), 'pair')}, after Holm's adjustment"
     )
     named = (f"{one['x']} with {one['y']} (r = {fixed(one['estimate'], 2)})" for one in clear)
     return f"{text}: {listing(named, most=_MOST_NAMED)}." if clear else f"{text}."
@@ -58,14 +59,12 @@ def blocks(found: WithinCorrelated) -> Iterator[Block]:
 
 
 def methods(found: WithinCorrelated) -> Iterator[str]:
-    request = found.request
-    adjusted = f", adjusted for {request.adjust}" if request.adjust else ""
+    columns = found.grouped.columns
     yield (
         f"Association within each {found.unit} was measured by the repeated-measures correlation "
-        f"(Bland and Altman 1995){adjusted}, with intervals by Fisher's z."
+        f"(Bland and Altman 1995){adjusted_for(columns)}, with intervals by Fisher's z."
     )
-    if request.where:
-        yield f"The analysis was restricted to observations with {request.where}."
+    yield from data_sentences(found.request, columns)
     if found.pairs.height > 1:
         yield "Each pair used its own complete rows, and p-values were adjusted by Holm's method."
 
