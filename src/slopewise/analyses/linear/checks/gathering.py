@@ -157,13 +157,13 @@ class _Gatherer:
     def _slices(self, rows: Rows, stands_for: Floats | None = None) -> Iterator[Slice]:
         probes, numbers = self.examiner.probes, rows.block.row_numbers()
         values = probes.values(rows.scope)
+        is_before_screen = self.screen is not None and stands_for is None
         observed = rows.scope.numbers(self.gauge.projection.layout.terms.outcome)
         for influence in self.gauge.influence(rows):
             part = influence.block.part
             sizes = None if stands_for is None else stands_for[part]
-            yield Slice(
-                influence, probes.stacked(values, part), numbers[part], observed[part], sizes
-            )
+            axes = probes.stacked(values, part, roughly=is_before_screen)
+            yield Slice(influence, axes, numbers[part], observed[part], sizes)
 
     def _taken(self, rows: Rows, at: Indexes) -> Rows:
         return self.mask.rows(self.mask.selection.taken(rows.block, at), known_complete=True)

@@ -52,8 +52,7 @@ class Direction(NamedTuple):
                 values == np.arange(1, len(self.levels))[:, None], 1 / len(self.levels), out
             )
         else:
-            np.subtract(values, self.centre, out[0])
-            out *= 1 / self.spread
+            np.multiply(values - self.centre, 1 / self.spread, out[0])
 
 
 class Probe(NamedTuple):
@@ -118,9 +117,12 @@ class Probes:
     def values(self, scope: Scope) -> list[Floats | Indexes]:
         return [axis.values(scope) for axis in self.axes]
 
-    def stacked(self, values: Sequence[Floats | Indexes], rows: slice) -> Floats:
-        """The columns of all the axes."""
-        stack = np.empty((sum(map(len, self.places)), rows.stop - rows.start))
+    def stacked(
+        self, values: Sequence[Floats | Indexes], rows: slice, roughly: bool = False
+    ) -> Floats:
+        """The columns of all the axes. Single precision is enough for a screen, and quicker."""
+        shape = (sum(map(len, self.places)), rows.stop - rows.start)
+        stack: Floats = np.empty(shape, np.float32 if roughly else float)
         for axis, place, own in zip(self.axes, self.places, values, strict=True):
             axis.fill(stack[place.start : place.stop], own[rows])
         return stack
@@ -136,11 +138,14 @@ class Probes:
 
     def scores(self, stack: Floats, squares: Floats, residuals: Floats) -> Floats:
         """`columns` times the residuals, at the cost of a product of the axes alone."""
-        (left, right, bends), weighted = self._factors, stack * residuals
-        scores: Floats = np.dot(weighted, stack.T)[left, right]
-        numbers = weighted[: self.numeric]
-        cubes = np.vecdot(numbers, squares) - 3 * (stack[: self.numeric] @ residuals)
-        scores[bends] -= residuals.sum()
+        (left, right, bends), total = self._factors, residuals.sum()
+        residuals = residuals.astype(stack.dtype)
+        weighted = stack * residuals
+        scores: Floats = np.dot(weighted, stack.T)[left, right].astype(float)
+        cubes = np.vecdot(weighted[: self.numeric], squares) - 3 * (
+            stack[: self.numeric] @ residuals
+        )
+        scores[bends] -= total
         scores[bends + 1] = cubes[left[bends]]
         return scores
 
