@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from pkgutil import resolve_name
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -11,6 +12,8 @@ from slopewise.request.base import Request
 if TYPE_CHECKING:
     from slopewise.results.result import Result
     from slopewise.tables.source import Table
+
+_resolved = cache(resolve_name)
 
 
 class Form(NamedTuple):
@@ -57,5 +60,5 @@ class Analysis:
 
     def run(self, request: Request, table: "Table | None" = None) -> "Result":
         """`table` saves opening the request's data again."""
-        result: Result = resolve_name(self.runner)(request, table)
+        result: Result = _resolved(self.runner)(request, table)
         return result

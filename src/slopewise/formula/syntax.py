@@ -90,7 +90,13 @@ def walk(node: Node) -> Iterator[Node]:
 
 def names_in(*nodes: Node) -> list[str]:
     """The columns that the expressions read, in order of appearance."""
-    return list({n.name: None for node in nodes for n in walk(node) if isinstance(n, Name)})
+    found: dict[str, None] = {}
+    for node in nodes:
+        if isinstance(node, Name):
+            found[node.name] = None
+        else:
+            found.update(dict.fromkeys(names_in(*children(node))))
+    return list(found)
 
 
 def unwrapped(node: Node) -> Node:

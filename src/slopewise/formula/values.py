@@ -34,7 +34,10 @@ class Coded:
     def recoded(self, index: Mapping[str, int], otherwise: int) -> Indexes:
         """Each row's entry in `index`."""
         table = [*(index.get(label, otherwise) for label in self.labels), otherwise]
-        if table == list(range(len(table))):
+        known = len(self.labels)
+        if table[:-1] == list(range(known)) and (
+            otherwise == known or self.codes.max(initial=0) < known
+        ):
             return self.codes
         return np.array(table, dtype=np.intp)[self.codes]
 

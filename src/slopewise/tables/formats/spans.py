@@ -10,7 +10,7 @@ import polars as pl
 
 from slopewise.mentions import Mention
 from slopewise.notes import counted
-from slopewise.tables.cells.numbers import Numbers
+from slopewise.tables.cells.numbers import Numbers, is_number
 from slopewise.tables.cells.text import PADDING, first
 from slopewise.tables.formats.content import Content
 from slopewise.tables.formats.dialect import UTF8
@@ -112,11 +112,17 @@ class SpanPart:
         return records if records.regular else records.made_regular()
 
     def _repeated_headers(self, frame: pl.DataFrame, records: Records | None) -> Iterator[int]:
-        """The indices of rows that are the header again. Any would leave the columns as text."""
-        header, cells = self.file.header, frame.to_series(-1)
-        name = cell_at(header, self.columns[cells.name])
-        if cells.dtype != pl.String or not name or sum(map(bool, header)) < 2:
+        """The indices of rows that are the header again. Its words would leave no column parsed."""
+        header, text = self.file.header, None
+        for cells in frame:
+            name = cell_at(header, self.columns[cells.name])
+            if name and cells.dtype == pl.String:
+                text = cells, name
+            elif name and not is_number(name):
+                return
+        if text is None or sum(map(bool, header)) < 2:
             return
+        cells, name = text
         if cells.str.contains(name, literal=True).any():
             for index in (cells.str.strip_chars(PADDING + '"') == name).arg_true():
                 records = self._records() if records is None else records
