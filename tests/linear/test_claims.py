@@ -189,9 +189,7 @@ def test_a_finding_is_at_most_four_lines(terms, exposure):
 
 def test_a_paper_has_signed_intervals_and_says_what_is_adjusted():
     report = sw.lm("bwt ~ age + race", BIRTHS, means="race").sections()
-    assert "was 6.3 g per extra year of mother's age (95% CI −13.6 to 26.2;" in " ".join(
-        report.results
-    )
+    assert "was 6 g per extra year of mother's age (95% CI −14 to 26;" in " ".join(report.results)
     assert "Other p-values were not adjusted for multiple comparisons." in report.methods
 
 

@@ -3,6 +3,7 @@
 It may hold mentions of options, which show as flags unless `rewording` changes them.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
@@ -65,10 +66,16 @@ class Heading:
 class Paragraph:
     text: Text
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", _with_single_stops(self.text))
+
 
 @dataclass(frozen=True)
 class Bullets:
     items: Sequence[Text]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "items", list(map(_with_single_stops, self.items)))
 
 
 @dataclass(frozen=True)
@@ -120,6 +127,9 @@ class Table:
     footnote: Text | None = None
     spanners: Sequence[Spanner] = ()
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "footnote", self.footnote and _with_single_stops(self.footnote))
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -127,6 +137,9 @@ class Figure:
 
     plot: "Plot"
     caption: str
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "caption", single_stops(self.caption))
 
 
 Block: TypeAlias = Heading | Paragraph | Bullets | Code | Equation | Table | Figure
@@ -142,3 +155,14 @@ def plain_text(text: Text) -> str:
     """The words alone, without any maths."""
     spans = text if isinstance(text, tuple) else (text,)
     return "".join(span if isinstance(span, str) else getattr(span, "text", "") for span in spans)
+
+
+def single_stops(prose: str) -> str:
+    """A name that ends in a dot, such as `conc.`, also ends its sentence."""
+    return re.sub(r"(?<=\w\.)\.(?= *$| [A-Z\d])", "", prose) if ".." in prose else prose
+
+
+def _with_single_stops(text: Text) -> Text:
+    if isinstance(text, tuple):
+        return tuple(single_stops(span) if isinstance(span, str) else span for span in text)
+    return single_stops(text) if isinstance(text, str) else text

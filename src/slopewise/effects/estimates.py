@@ -20,6 +20,7 @@ class Estimate(NamedTuple):
     conf_low: float
     conf_high: float
     df: float
+    fraction_missing: float = math.nan
 
     @property
     def side(self) -> int:
@@ -32,8 +33,6 @@ class Estimate(NamedTuple):
         if self.side:
             return 2 * abs(self.estimate - (self.conf_low if self.side > 0 else self.conf_high))
         return self.conf_high - self.conf_low
-
-    fraction_missing: float = math.nan
 
 
 @dataclass(frozen=True, eq=False)

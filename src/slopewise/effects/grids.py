@@ -7,6 +7,7 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
+from operator import or_
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -24,7 +25,7 @@ from slopewise.formula.parser import parse_expression
 from slopewise.formula.scope import Scope
 from slopewise.formula.syntax import Name, Node, names_in, spell
 from slopewise.formula.values import Coded, Value
-from slopewise.numerics.arrays import Floats
+from slopewise.numerics.arrays import Flags, Floats
 from slopewise.numerics.matrix import Matrix
 from slopewise.numerics.quantiles import quantiles
 from slopewise.numerics.twofold import Numbers, Twofold
@@ -220,13 +221,7 @@ def balanced_rows(fit: Fitted, settings: Settings) -> Numbers:
     """
     design, layout = fit.design, fit.design.layout
     count = len(next(iter(settings.values())))
-    numeric = [Name(name) for name in design.ranges]
-    means = dict(zip(numeric, means_of(fit, numeric), strict=True))
-    typical = {node: typical_values(fit, node) for node in numeric}
-    centres = {
-        node: sum(ends) / 2 if ends == list(design.ranges[node.name]) else means[node][0]
-        for node, ends in typical.items()
-    }
+    centres = _centres(fit)
     bound: dict[Node, Value] = {node: np.full(count, centre) for node, centre in centres.items()}
     scope = specimen(fit.design, fit.tally, count).given(bound | _bound(design, settings))
     weights = {}
@@ -238,6 +233,23 @@ def balanced_rows(fit: Fitted, settings: Settings) -> Numbers:
     rows = product_rows(layout, weights, range(len(layout.spans)))
     rows[0], rows[-1] = 1, -sum(mean[0] for mean in means_of(fit, layout.terms.offsets))
     return rows - fit.coordinates.origin[:, None]
+
+
+def _centres(fit: Fitted) -> dict[Node, float]:
+    """Each numeric column's mean or, if it has no value between its ends, their middle."""
+    ranges: dict[Node, Extent] = {Name(name): ends for name, ends in fit.design.ranges.items()}
+    if not ranges:
+        return {}
+
+    def has_more(rows: Rows) -> Flags:
+        each = ((rows.scope.numbers(node), ends) for node, ends in ranges.items())
+        return np.array([((low < x) & (x < high)).any() for x, (low, high) in each])
+
+    spread = fit.rows_for("An average").scan(has_more, or_)
+    return {
+        node: mean[0] if more else sum(ranges[node]) / 2
+        for node, mean, more in zip(ranges, means_of(fit, list(ranges)), spread, strict=True)
+    }
 
 
 def product_rows(layout: Layout, weights: Mapping[int, Floats], terms: Collection[int]) -> Floats:

@@ -69,11 +69,14 @@ def rounded_ends(estimate: Estimate, width: float | None = None) -> list[str]:
 
 def rounded_sizes(estimate: float, lower: float, upper: float) -> list[str]:
     """Without their signs, for a sentence that says "higher" or "lower"."""
-    size, low, high = map(abs, (estimate, lower, upper))
-    half = (upper - lower) / 2
-    # A value near zero gets a figure or two more, so that it is not shown as zero.
-    scale = max(min(half, size, 10 * low, 10 * high), half / 100)
-    if not 1e-4 < scale < 1e10 or not half > 0:
-        return [brief(value) for value in (size, low, high)]
-    decimals = max(0, 1 - math.floor(math.log10(scale)))
-    return [fixed(value, decimals) for value in (size, low, high)]
+    sizes, half = [abs(value) for value in (estimate, lower, upper)], (upper - lower) / 2
+    if not 1e-4 < half < 1e10:
+        return [brief(size) for size in sizes]
+    decimals = max(0, 1 - math.floor(math.log10(half)))
+
+    def shown(size: float) -> str:
+        """One that would read as zero, which is neither of those, gets its first figure."""
+        more = (places for places in range(decimals, decimals + 3) if round(size, places))
+        return fixed(size, next(more, decimals))
+
+    return list(map(shown, sizes))

@@ -12,6 +12,7 @@ from slopewise.analyses.effect.wording.tables import adjustments, main_lines
 from slopewise.analyses.effect.wording.voice import Voice
 from slopewise.analyses.linear.checks.checking import Checks
 from slopewise.analyses.linear.wording.checks import check_headline
+from slopewise.document.blocks import single_stops
 from slopewise.document.numbers import brief, p_equals
 from slopewise.effects.estimates import exists
 from slopewise.notes import listing
@@ -27,7 +28,7 @@ class Finding(NamedTuple):
 
     @property
     def whole(self) -> str:
-        return f"{self.text} {self.warning}".strip()
+        return single_stops(f"{self.text} {self.warning}".strip())
 
 
 def finding_of(study: Study, voices: Sequence[Voice], checked: Checked, caution: str) -> Finding:
