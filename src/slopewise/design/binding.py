@@ -58,7 +58,7 @@ def terms_of(request: ModelRequest, table: Table) -> Terms:
     typed = mentioned(request.formula)
     if DOT not in typed:
         return expand(request.formula)
-    spelling = {table.find(name): name for name in typed}
+    spelling = {table.find(name): name for name in typed if name != DOT}
     outcome = names_in(parse_formula(request.formula).outcome)
     derived = definitions(request)
     if outcome and outcome[0] in derived:  # its ingredients would predict it by definition

@@ -93,6 +93,8 @@ class Layout:
         return self.levels[variable] if is_factor else range(self.variables[variable].width)
 
     def _choices(self, term: int) -> list[Sequence[str | int]]:
+        if term in self._plain:
+            return [range(1)]
         drops = self.dropped[term]
         return [self.choices(index)[drops.get(index, 0) :] for index in self.terms.terms[term]]
 
@@ -144,12 +146,7 @@ class Layout:
     @cached_property
     def own_columns(self) -> dict[Node, int]:
         """The model column of each number that is a term by itself."""
-        alone = (
-            (self.variables[t[0]], span)
-            for t, span in zip(self.terms.terms, self.spans, strict=True)
-            if len(t) == 1
-        )
-        return {variable.node: span.start for variable, span in alone if variable.role == "number"}
+        return {self.variables[v].node: self.spans[term].start for term, v in self._plain.items()}
 
     def variables_of(self, term: int) -> list[Variable]:
         return [self.variables[index] for index in self.terms.terms[term]]
@@ -170,9 +167,22 @@ class Layout:
         return movable
 
     @cached_property
+    def _plain(self) -> dict[int, int]:
+        """The variable of each term that is one number by itself, as most of a wide model's are."""
+        alone = ((term, one[0]) for term, one in enumerate(self.terms.terms) if len(one) == 1)
+        return {term: index for term, index in alone if self.variables[index].role == "number"}
+
+    @cached_property
+    def _plain_at(self) -> Indexes:
+        return np.array([self.spans[term].start for term in self._plain], dtype=np.intp)
+
+    @cached_property
     def _parts(self) -> list[_Part]:
+        """The other terms."""
         parts = []
         for term, members in enumerate(self.terms.terms):
+            if term in self._plain:
+                continue
             drops, span = self.dropped[term], self.spans[term]
             sizes = [len(choices) for choices in self._choices(term)]
             numeric = [index for index in members if index not in drops]
@@ -187,7 +197,7 @@ class Layout:
     @cached_property
     def _dense_at(self) -> Indexes:
         dense = [part.at.ravel() for part in self._parts if not part.sparse]
-        return np.sort(np.concatenate([[0], *dense, [self.width - 1]]))
+        return np.sort(np.concatenate([[0], self._plain_at, *dense, [self.width - 1]]))
 
     @cached_property
     def _slots(self) -> Indexes:
@@ -205,10 +215,11 @@ class Layout:
         size = max(min(500_000 // height, 32_000), min(8_192, 4_000_000 // height), 16)
         if exact and height == self.width:
             size = max(size // 8, 16)
-        values: list[Floats | Indexes] = [
+        numbers = iter(scope.values([v.node for v in self.variables if v.role != "factor"]))
+        values = [
             scope.categories(variable.node).recoded({x: k for k, x in enumerate(levels)}, 0)
             if variable.role == "factor"
-            else scope.numbers(variable.node)
+            else next(numbers)
             for variable, levels in zip(self.variables, self.levels, strict=True)
         ]
         size = -(-scope.height // max(1, round(scope.height / size))) or 1
@@ -236,6 +247,8 @@ class Layout:
         dense[0], dense[-1] = 1.0, 0.0 if outcome is None else outcome[rows]
         sparse = []
         slots = self._slots
+        for slot, index in zip(slots[self._plain_at].tolist(), self._plain.values(), strict=True):
+            dense[slot] = numbers(index, 0)
         for part in self._parts:
             cells = self._cells(part, values, rows) if part.factors else None
             for number, factors in enumerate(part.products):

@@ -1,6 +1,6 @@
 """The one row mask: which of a block's rows a model can use, and why not the others."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -130,13 +130,17 @@ class Mask:
 
     def _inspect(self, scope: Scope) -> tuple[dict[Node, Extent], list[Node]]:
         """Each range, and the expressions that have a gap or a number out of bounds."""
+        if not scope.height:
+            return {}, []
+        values = scope.values(self.needed)
+        numbers = [value for value in values if not isinstance(value, Coded)]
+        ranges = _extents(numbers) if scope.is_short_for(len(numbers)) else map(extent, numbers)
         extents, suspects = {}, []
-        for node in self.needed if scope.height else ():
-            value = scope.value(node)
+        for node, value in zip(self.needed, values, strict=True):
             if isinstance(value, Coded):
                 sound = value.codes.max() < len(value.labels)
             else:
-                low, high = extents[node] = extent(value)
+                low, high = extents[node] = next(ranges)
                 sound = low > -LARGEST and high < LARGEST
             if not sound:
                 suspects.append(node)
@@ -160,6 +164,14 @@ class Mask:
 
 def extent(values: Floats) -> Extent:
     return float(np.minimum.reduce(values, None)), float(np.maximum.reduce(values, None))
+
+
+def _extents(arrays: Sequence[Floats]) -> Iterator[Extent]:
+    """The `extent` of each, from one copy of them all."""
+    every = np.concatenate(arrays, axis=None)
+    starts = np.cumsum([0, *(array.size for array in arrays[:-1])])
+    lows, highs = np.minimum.reduceat(every, starts), np.maximum.reduceat(every, starts)
+    return zip(lows.tolist(), highs.tolist(), strict=True)
 
 
 def unusable(node: Node, scope: Scope, block: Block) -> SlopewiseError:

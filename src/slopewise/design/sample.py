@@ -20,7 +20,7 @@ from slopewise.design.rows import Mask, Rows
 from slopewise.design.tally import Tally
 from slopewise.design.variables import Variable
 from slopewise.errors import SlopewiseError
-from slopewise.formula.syntax import Name
+from slopewise.formula.syntax import Name, names_in
 from slopewise.formula.terms import Terms
 from slopewise.notes import Note
 from slopewise.numerics.arrays import Flags, Floats, Indexes
@@ -175,9 +175,9 @@ def draw_sample(
     elif summaries is not None and final is not layout:
         columns = final.positions_in(layout)
         summaries = {key: summary.taken(columns) for key, summary in summaries.items()}
-    extents = tally.extents
-    read = {name: Name(name) for variable in binding.variables for name in variable.columns}
-    ranges = {name: extents[node] for name, node in read.items() if node in extents}
+    known = {node.name: ends for node, ends in tally.extents.items() if isinstance(node, Name)}
+    read = names_in(*(variable.node for variable in binding.variables))
+    ranges = {name: known[name] for name in read if name in known}
     coded = _is_zero_or_one(terms, tally, summaries)
     design = Design(mask, final, ranges, binding.naming, zero_or_one=coded)
     return Sample(source, design, tally, summaries or {}, input_notes(binding, tally))

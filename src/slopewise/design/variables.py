@@ -29,7 +29,7 @@ class Variable:
     @staticmethod
     def of(node: Node, selection: Selection, learned: Learned) -> "Variable":
         kind = kind_of(node, selection.kinds)
-        if not names_in(node):
+        if not isinstance(node, Name) and not names_in(node):
             raise node.span.refusal("A term must use a column.")
         if kind == "basis" and isinstance(call := unwrapped(node), Call):
             return Variable(node, "basis", basis_width(call, learned))

@@ -31,6 +31,7 @@ from slopewise.formula.values import (
     coded_numbers,
     column_value,
     is_missing,
+    plain_numbers,
 )
 from slopewise.numerics import bases
 from slopewise.numerics.arrays import EXACT, Floats
@@ -40,6 +41,8 @@ Learned: TypeAlias = Mapping[str, Sequence[float]]
 
 _CONSTANTS = {"TRUE": 1.0, "FALSE": 0.0, "NA": np.nan, "Inf": np.inf, "pi": np.pi}
 _BINARY = {"*": np.multiply, "/": np.divide, "^": np.power, "pmin": np.minimum, "pmax": np.maximum}
+_MANY_COLUMNS = 50
+_FEW_ROWS = 1_000
 
 
 class Scope:
@@ -73,6 +76,17 @@ class Scope:
         if isinstance(value, Coded):
             return Coded(np.broadcast_to(value.codes, self.height), value.labels, value.ranks)
         return value if np.ndim(value) else np.full(self.height, value, dtype=float)
+
+    def values(self, nodes: Sequence[Node]) -> list[Value]:
+        if self.is_short_for(len(nodes)):
+            names = {node.name for node in nodes if isinstance(node, Name)}
+            if unread := names - self._columns.keys() - self.derived.keys():
+                self._columns.update(plain_numbers(self.frame, unread))
+        return [self.value(node) for node in nodes]
+
+    def is_short_for(self, columns: int) -> bool:
+        """Whether so many columns are quicker copied into a matrix than taken one by one."""
+        return columns >= _MANY_COLUMNS and 0 < self.height <= _FEW_ROWS
 
     def numbers(self, node: Node) -> Floats:
         value = self.value(node)

@@ -3,7 +3,7 @@
 TRUE and FALSE are the numbers 1 and 0, dates are days since 1970-01-01, and NaN is missing.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -14,6 +14,8 @@ from slopewise.numerics.arrays import Flags, Floats, Indexes
 
 _MICROSECONDS_A_DAY = 86_400e6
 _FEW_NULLS = 500
+# The type that polars finds for any mix of these loses nothing that a double would hold.
+_PLAIN = {pl.Float64, pl.Float32, pl.Int64, pl.Int32, pl.Int16, pl.Int8, pl.UInt8}
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +68,13 @@ def column_value(column: pl.Series) -> Value:
     if isinstance(dtype, pl.Datetime):
         return (column.dt.epoch("us").cast(pl.Float64) / _MICROSECONDS_A_DAY).to_numpy()
     return column.to_physical().cast(pl.Float64).to_numpy()
+
+
+def plain_numbers(frame: pl.DataFrame, names: Collection[str]) -> dict[str, Floats]:
+    """As `column_value`, for those of the columns that are plain numbers, copied in one call."""
+    typed = zip(frame.columns, frame.dtypes, strict=True)
+    plain = [name for name, dtype in typed if type(dtype) in _PLAIN and name in names]
+    return dict(zip(plain, frame[plain].to_numpy().T.astype(float, copy=False), strict=True))
 
 
 def _codes(column: pl.Series, missing: int) -> Indexes:
