@@ -162,11 +162,11 @@ def draw_sample(
     _limit_columns(len(terms.terms), most_columns)
     whole = len(source.pieces) == 1 or all(v.role != "factor" for v in binding.variables)
     widest = widest_summary + 2 if whole else min(widest_summary, _WIDEST_MERGE)
-    survey = _Survey(mask, terms, binding.variables, whole, widest, split, codes.hidden_in(mask))
-    tally, layout, summaries = scan(source, survey.of_block, survey.merge)
+    first = _FirstScan(mask, terms, binding.variables, whole, widest, split, codes.hidden_in(mask))
+    tally, layout, summaries = scan(source, first.of_block, first.merge)
     require_rows(binding, tally, source.notes)
     codes.require_none_in_model(source, mask, tally.extents)
-    final = layout if whole else survey.layout(tally, contrasts=True)
+    final = layout if whole else first.layout(tally, contrasts=True)
     _limit_columns(final.width - 2, most_columns)
     if not final.spans and not terms.intercept:
         raise SlopewiseError("The model has no terms. 'y ~ 1' fits the mean alone.", "formula")
@@ -193,7 +193,7 @@ def _is_zero_or_one(terms: Terms, tally: Tally, summaries: Summaries | None) -> 
     return math.isclose(variance, mean * (1 - mean), rel_tol=1e-9)
 
 
-class _Surveyed(NamedTuple):
+class _Scanned(NamedTuple):
     """There are no `summaries` of a layout that is too wide."""
 
     tally: Tally
@@ -202,7 +202,7 @@ class _Surveyed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Survey:
+class _FirstScan:
     """Each block is summed up over the levels that it has. Merging lines those up."""
 
     mask: Mask
@@ -213,15 +213,15 @@ class _Survey:
     split: Split | None
     measured: tuple[Name, ...]
 
-    def of_block(self, block: Block) -> _Surveyed:
+    def of_block(self, block: Block) -> _Scanned:
         rows = self.mask.rows(block)
         tally = Tally.of(rows, self.variables, self.mask.counts, self.measured)
         layout = self.layout(tally, self.contrasts)
         if layout.width > self.widest:
-            return _Surveyed(tally, layout, None)
-        return _Surveyed(tally, layout, _summaries(layout, rows, self.split))
+            return _Scanned(tally, layout, None)
+        return _Scanned(tally, layout, _summaries(layout, rows, self.split))
 
-    def merge(self, one: _Surveyed, other: _Surveyed) -> _Surveyed:
+    def merge(self, one: _Scanned, other: _Scanned) -> _Scanned:
         tally = one.tally + other.tally
         same = self.contrasts or all(
             tally.levels[v].counts.keys() == found.counts.keys()
@@ -229,10 +229,10 @@ class _Survey:
         )
         layout = one.layout if same else self.layout(tally, self.contrasts)
         if one.summaries is None or other.summaries is None or layout.width > self.widest:
-            return _Surveyed(tally, layout, None)
+            return _Scanned(tally, layout, None)
         first = _placed(one.summaries, one.layout, layout)
         second = _placed(other.summaries, other.layout, layout)
-        return _Surveyed(tally, layout, _added(first, second))
+        return _Scanned(tally, layout, _added(first, second))
 
     def layout(self, tally: Tally, contrasts: bool) -> Layout:
         def present(variable: Variable) -> tuple[str, ...]:

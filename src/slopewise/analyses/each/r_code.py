@@ -10,9 +10,9 @@ from slopewise.analyses.each.apart import Apart
 from slopewise.analyses.each.batch import errors_of
 from slopewise.analyses.each.levels import MOST_IN_FULL
 from slopewise.analyses.each.sharing import MOST_COMPARED
+from slopewise.analyses.linear.clustered import FEW_CLUSTERS
 from slopewise.analyses.linear.report.r_code import r_lm
 from slopewise.analyses.linear.request import FitRequest
-from slopewise.analyses.linear.robust import FEW_CLUSTERS
 from slopewise.analyses.within.correlation.r_code import r_terms, r_variables
 from slopewise.design.sample import Sample
 from slopewise.prose.r.data import r_sample

@@ -18,7 +18,8 @@ from slopewise.analyses.effect.fitting import Models, relearned
 from slopewise.analyses.effect.panels import Panel, Scores
 from slopewise.analyses.effect.plan import Pair, Plan, name_of
 from slopewise.analyses.effect.sweeping import Summaries, Swept, sweep
-from slopewise.analyses.linear.robust import FEW_CLUSTERS, require_consistent
+from slopewise.analyses.linear.clustered import FEW_CLUSTERS
+from slopewise.analyses.linear.robust import require_consistent
 from slopewise.design.binding import bind, terms_of
 from slopewise.design.clusters import cluster_codes
 from slopewise.design.layout import Layout, layout_of
