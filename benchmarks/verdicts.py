@@ -1,7 +1,8 @@
 """python -m benchmarks.verdicts [SETS]: how often the checks call a problem, by scenario and n.
 
 Each cell is the share of simulated data sets with any `problem`, as a range over the designs.
-SETS is for clean data up to 1,000 rows. Plainer cases and larger sizes take fewer.
+SETS is for clean data up to 1,000 rows. Trivial flaws, whose rates lie nearest their target,
+take twice as many. Real ones and larger sizes take fewer.
 It exits with status 1 if a design misses a target.
 """
 
@@ -18,7 +19,7 @@ import slopewise as sw
 from slopewise.analyses.linear.checks.assessment import assess
 from slopewise.analyses.linear.checks.subjects import by_subject
 
-SIZES = (10, 20, 30, 100, 200, 1_000, 10_000, 100_000)
+SIZES = (10, 20, 30, 100, 200, 1_000, 10_000, 100_000, 1_000_000)
 ROWS_EACH = 4
 DESIGNS = {
     "numeric": ("y ~ x + z + u", None),
@@ -157,7 +158,7 @@ def problem_rate(cell):
     scenario, n, design, sets = cell
     rng = np.random.default_rng([list(SCENARIOS).index(scenario), n, list(DESIGNS).index(design)])
     formula, weights = DESIGNS[design]
-    sets //= 1 if scenario in CLEAN else 2 if scenario in TRIVIAL else 10
+    sets = sets if scenario in CLEAN else sets * 2 if scenario in TRIVIAL else sets // 10
     sets = max(sets * 1_000 // max(n, 1_000), 20 if scenario in CLEAN else 10)
     options = {"weights": weights, "exposure": SCENARIOS[scenario].exposure}
     if scenario in OBSERVED:

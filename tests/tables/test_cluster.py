@@ -94,6 +94,12 @@ def test_a_fit_is_the_same_in_memory_streamed_and_on_dask(
     np.testing.assert_allclose(fitted(path, client), expected, rtol=1e-10)
 
 
+def test_a_worker_with_other_versions_is_refused(client, path, monkeypatch):
+    monkeypatch.setattr(pl, "__version__", "0.1")
+    with pytest.raises(SlopewiseError, match=r"worker has slopewise .* this computer has .* 0\.1"):
+        list(each_block(source_of(path, client), lambda block: None))
+
+
 def test_every_analysis_runs_on_dask(client, file, monkeypatch, tmp_path):
     monkeypatch.setattr(limits, "PIECE_BYTES", 4_000)
     x, z, error = np.random.default_rng(2).normal(size=(3, 300))

@@ -11,11 +11,13 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 from uuid import uuid4
 
 import cloudpickle  # type: ignore[import-untyped]
 import dask
+import polars as pl
 from distributed import Client, Future, KilledWorker, LocalCluster, Nanny
 from distributed.core import Status
 
@@ -23,6 +25,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.tables.formats.content import UnreadableError
 from slopewise.tables.temporary import Scratch
+from slopewise.version import VERSION
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -53,7 +56,7 @@ class Cluster:
     ) -> Iterator[Result]:
         """`function` of each item. Dask gives a lost worker's items to another."""
         pending: deque[Future[Result]] = deque()
-        packed = cloudpickle.dumps(function)
+        packed = cloudpickle.dumps(partial(_on_a_like_worker, _build(), function))
         try:
             ahead = 2 * sum(self.client.nthreads().values()) + 2
             for item in items:
@@ -91,6 +94,22 @@ class Cluster:
             else:
                 pending.popleft()
                 return result
+
+
+def _build() -> tuple[str, str, int]:
+    """Clusters and groups are matched by polars' hash, which may differ between its builds."""
+    return VERSION, pl.__version__, pl.Series(["a label of some length"]).hash()[0]
+
+
+def _on_a_like_worker(
+    build: tuple[str, str, int], function: Callable[[Item], Result], item: Item
+) -> Result:
+    if (own := _build()) != build:
+        raise _refusal(
+            f"A Dask worker has slopewise {own[0]} and polars {own[1]}, and this computer has "
+            f"{build[0]} and {build[1]}. Results can be merged only if all have the same builds."
+        )
+    return function(item)
 
 
 def _worker_function() -> Callable[[bytes, bytes], Any]:
