@@ -172,3 +172,22 @@ def test_the_screen_says_no_problem_found():
     fit = sw.lm("bwt ~ lwt", "example:birthwt").check()
     assert fit.verdicts["linearity"] == "none found"
     assert re.search("Linearity +no problem found", repr(fit))
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_rows_that_pull_a_slope_are_named_though_they_pass_the_outlier_check(weighted):
+    x, _, e, _ = np.random.default_rng(2).normal(size=(4, 40))
+    y = 2 * x + e
+    x[:2], y[:2] = (3, -3), (2, -2.5)
+    data = pl.DataFrame({"x": x, "y": y, "w": 1 + weighted * np.arange(40) / 200})
+    found = checked("y ~ x", data, weights="w")
+    slopes = (
+        sw.lm("y ~ x", rows, weights="w").coefficients["estimate"][1] for rows in (data[2:], data)
+    )
+    moved = "{:.2f} in place of {:.2f}".format(*slopes)
+    assert found["verdicts"]["outliers"] == "none found"
+    assert f"Without rows 1 and 2, the coefficient of x is {moved}." in str(found["notes"])
+    assert f"influential: without them, the coefficient of x was {moved}." in results(
+        "y ~ x", data, weights="w"
+    )
+    assert "influential_rows" not in str(checked("y ~ x", data[2:])["notes"])

@@ -250,6 +250,8 @@ def _heading(voice: Voice, voices: Sequence[Voice]) -> str:
     if plan.outcomes[1:] and voice.is_ratio:
         is_mixed = not all(other.is_ratio for other in voices)
         parts.append(f"{voice.outcome} (ratio)" if is_mixed else voice.outcome)
+    elif plan.outcomes[1:] and voice.words.is_probability:
+        parts.append(f"{voice.outcome} ({voice.units})")
     elif plan.outcomes[1:]:
         parts.append(voice.titled_outcome)
     if len(plan.exposures) > 1 or not parts:

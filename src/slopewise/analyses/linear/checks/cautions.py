@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from slopewise.analyses.linear.checks.assessment import Assessment
 from slopewise.analyses.linear.checks.departures import Limited
 from slopewise.analyses.linear.checks.gathering import Survey
+from slopewise.analyses.linear.checks.influential import Influential
 from slopewise.analyses.linear.checks.profile import MOST_CODES
 from slopewise.analyses.linear.checks.stakes import Fragility
 from slopewise.analyses.linear.checks.verdicts import pinned_rows
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit
-from slopewise.document.numbers import brief
+from slopewise.document.numbers import brief, number
 from slopewise.formula.syntax import Node, spell
 from slopewise.mentions import Mention
 from slopewise.notes import Note, listing, rows_named
@@ -20,7 +21,10 @@ from slopewise.prose.labels import column_labels
 
 
 def cautions(
-    estimator: Estimator, assessment: Assessment, fragile: Sequence[Fragility]
+    estimator: Estimator,
+    assessment: Assessment,
+    fragile: Sequence[Fragility],
+    influential: Influential | None,
 ) -> tuple[Note, ...]:
     fit, survey = estimator.fit, assessment.survey
     if survey is None:
@@ -33,6 +37,7 @@ def cautions(
         *_repeated_identifier(assessment),
         *_dropped_rows_differ(survey),
         *_deciding_row(fit, fragile),
+        *_influential_rows(fit, influential),
     )
 
 
@@ -151,4 +156,24 @@ def _deciding_row(fit: LinearFit, fragile: Sequence[Fragility]) -> Iterator[Note
             "deciding_row",
             f"Row {fragile[0].row} decides the significance of {listing(changes, most=3)}. That "
             "makes the evidence fragile, and is no reason to leave the row out.",
+        )
+
+
+def pulled_phrase(fit: LinearFit, found: Influential, verb: str) -> str:
+    """'the coefficient of income is 0.867 in place of 0.599, and that of age ...'"""
+    labels, first = column_labels(fit.design), fit.design.shown.start
+    return ", and that of ".join(
+        f"{'' if at else 'the coefficient of '}{labels[one.column - first]} {verb} "
+        f"{number(one.without, 3)} in place of {number(one.estimate, 3)}"
+        for at, one in enumerate(found.pulled[:2])
+    )
+
+
+def _influential_rows(fit: LinearFit, found: Influential | None) -> Iterator[Note]:
+    if found:
+        them = "rows" if found.rows[1:] else "a row"
+        yield Note(
+            "influential_rows",
+            f"Without {rows_named(found.rows)}, {pulled_phrase(fit, found, 'is')}. Check the data "
+            f"for mistakes, but influence alone is no reason to leave {them} out.",
         )

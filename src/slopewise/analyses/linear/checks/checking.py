@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from slopewise.analyses.linear.checks.assessment import Assessment, assess
 from slopewise.analyses.linear.checks.cautions import cautions
 from slopewise.analyses.linear.checks.departures import Limited
+from slopewise.analyses.linear.checks.influential import Influential, influential_rows
 from slopewise.analyses.linear.checks.remedies import remedies
 from slopewise.analyses.linear.checks.sensitivity import Sensitivity, sensitivity
 from slopewise.analyses.linear.checks.stakes import Fragility, fragilities
@@ -22,6 +23,7 @@ class Checks:
     sensitivities: list[Sensitivity]
     fragile: list[Fragility]
     notes: tuple[Note, ...]
+    influential: Influential | None = None
 
     @property
     def limit(self) -> Limited | None:
@@ -37,11 +39,13 @@ def check(estimator: Estimator) -> Checks:
 def _checks(estimator: Estimator) -> Checks:
     assessment = assess(estimator, by_subject(estimator.fit))
     refits = [sensitivity(estimator, remedy) for remedy in remedies(estimator, assessment)]
-    fragile = []
+    fragile, influential = [], None
     # A test that a remedy supersedes is not worth calling fragile.
     if assessment.survey and not any(one.matters or one.remedy.kind == "cluster" for one in refits):
         fragile = fragilities(assessment.survey, estimator.covariance)
-    notes = cautions(estimator, assessment, fragile)
+        if "outliers" not in assessment.problems:
+            influential = influential_rows(assessment.survey)
+    notes = cautions(estimator, assessment, fragile, influential)
     if estimator.fit.sample is None:
         message = (
             "Linearity, independence, normality, equal variance and outliers are checked on the "
@@ -49,4 +53,4 @@ def _checks(estimator: Estimator) -> Checks:
             "or in a file."
         )
         notes = (Note("checks_need_rows", message),)
-    return Checks(estimator, assessment, refits, fragile, notes)
+    return Checks(estimator, assessment, refits, fragile, notes, influential)

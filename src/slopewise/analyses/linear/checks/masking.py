@@ -45,6 +45,16 @@ class Held(NamedTuple):
     columns: Floats
     axes: Floats
 
+    @staticmethod
+    def joined(blocks: Sequence["Held"]) -> "Held":
+        return Held._make(np.concatenate(parts, axis=-1) for parts in zip(*blocks, strict=True))
+
+    def deletion(self, gone: Flags) -> tuple[Floats, float]:
+        """What leaving rows out takes from the fit's effects, and from its residual squares."""
+        columns, residuals = self.columns[:, gone], self.residuals[gone]
+        deleted = np.linalg.lstsq(np.eye(len(residuals)) - columns.T @ columns, residuals)[0]
+        return columns @ deleted, float(residuals @ deleted)
+
 
 @dataclass(frozen=True)
 class Holder:
@@ -81,7 +91,7 @@ def masked_rows(
     """
     if not blocks or not len(slopes):
         return None
-    held = Held._make(np.concatenate(parts, axis=-1) for parts in zip(*blocks, strict=True))
+    held = Held.joined(blocks)
     kept, distances = _rejoined(held, _trimmed(held))
     leverage = squares(held.columns, axis=0)
     if fit.n > _ROWS_HELD:  # only those with leverage are all here
@@ -89,8 +99,8 @@ def masked_rows(
     apart = _beyond_gap(distances, kept)
     if not 2 <= (count := int(apart.sum())) <= min(_MOST_HIDDEN, fit.n / 3):
         return None
-    shift, taken = _deletion(held, apart)
-    shift -= _deletion(held, np.isin(held.numbers, plain))[0]
+    shift, taken = held.deletion(apart)
+    shift -= held.deletion(np.isin(held.numbers, plain))[0]
     roots, df = fit.least_squares.root[slopes], fit.df_residual - count
     variance = max(fit.df_residual - taken, 1e-12) / df
     moves = abs(roots @ shift) / np.sqrt(squares(roots, axis=1) * variance)
@@ -110,13 +120,6 @@ def _beyond_gap(distances: Floats, kept: Flags) -> Flags:
     gaps = np.flatnonzero(ordered[:beyond] >= _GAP * ordered[1 : beyond + 1])
     apart: Flags = distances >= (ordered[gaps[-1]] if len(gaps) else np.inf)
     return apart
-
-
-def _deletion(held: Held, gone: Flags) -> tuple[Floats, float]:
-    """What leaving rows out takes from the fit's effects, and from its residual sum of squares."""
-    columns, residuals = held.columns[:, gone], held.residuals[gone]
-    deleted = np.linalg.lstsq(np.eye(len(residuals)) - columns.T @ columns, residuals)[0]
-    return columns @ deleted, float(residuals @ deleted)
 
 
 def _refit(held: Held, kept: Flags) -> tuple[Floats, Floats]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, repeat
 
 from slopewise.analyses.linear.answers import FitAnswers
+from slopewise.analyses.linear.checks.cautions import pulled_phrase
 from slopewise.analyses.linear.checks.checking import Checks
 from slopewise.analyses.linear.checks.departures import Limited
 from slopewise.analyses.linear.checks.sensitivity import Sensitivity, Shift
@@ -126,6 +127,11 @@ def check_sentences(
         if rest := len(changes[_MOST_CHANGES:]):
             yield f"The sensitivity analysis also covered {counted(rest, 'other result')}."
     yield from remaining_sentences(checks)
+    if influential := checks.influential:
+        which, them = "One observation was", "it"
+        if influential.rows[1:]:
+            which, them = f"{sentence(in_words(len(influential.rows)))} observations were", "them"
+        yield f"{which} influential: without {them}, {pulled_phrase(main.fit, influential, 'was')}."
     for one in checks.fragile[:_MOST_CHANGES]:
         yield (
             f"The test of {column_label(main, one.column)} turned on one observation "

@@ -230,12 +230,13 @@ def check_blocks(checks: Checks) -> Iterator[Block]:
 
 
 def verdict_table(checks: Checks) -> Table:
+    judgements = checks.assessment.judgements
+    details = {check: detail_text(checks.estimator, one) for check, one in judgements.items()}
+    if found := checks.influential:
+        pulls = f"{rows_named(found.rows)} {'are' if found.rows[1:] else 'is'} influential"
+        details["outliers"] = f"{details['outliers']}, but {pulls}: see the notes".lstrip(", ")
     rows: list[list[Text]] = [
-        [
-            check_name(check),
-            verdict_status(judgement.verdict),
-            detail_text(checks.estimator, judgement),
-        ]
-        for check, judgement in checks.assessment.judgements.items()
+        [check_name(check), verdict_status(judgement.verdict), details[check]]
+        for check, judgement in judgements.items()
     ]
     return Table([], rows, "lll", footnote=tests_text(checks.assessment.tests) or None)
