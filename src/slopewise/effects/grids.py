@@ -7,7 +7,6 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
-from operator import or_
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,7 +24,7 @@ from slopewise.formula.parser import parse_expression
 from slopewise.formula.scope import Scope
 from slopewise.formula.syntax import Name, Node, names_in, spell
 from slopewise.formula.values import Coded, Value
-from slopewise.numerics.arrays import Flags, Floats
+from slopewise.numerics.arrays import Floats
 from slopewise.numerics.matrix import Matrix
 from slopewise.numerics.quantiles import quantiles
 from slopewise.numerics.twofold import Numbers, Twofold
@@ -147,7 +146,7 @@ def compared_rows(
     entered = [nodes for nodes in products if moving.intersection(nodes)]
     others = {node for nodes in entered for node in nodes} | moving.intersection(terms.offsets)
     count = len(next(iter(settings.values())))
-    scope = _given(specimen(fit.design, fit.tally, count), _bound(fit.design, settings), held)
+    scope = _given(specimen(fit.design, fit.tally, count), bound_values(fit.design, settings), held)
     if any(n in held or not fixed.issuperset(names_in(n)) for n in others - settings.keys()):
         rows = _from_summary(fit, scope, moving, moved) if len(settings) == 1 else None
         return averaged_rows(fit, settings, held) if rows is None else rows
@@ -203,7 +202,7 @@ def averaged_rows(fit: Fitted, settings: Settings, held: Collection[Node] = ()) 
     def totals(rows: Rows) -> Twofold:
         total, weights = Twofold.of(np.zeros((design.layout.width, count))), _people(design, rows)
         for index in range(count):
-            one = _bound(
+            one = bound_values(
                 design, {node: [values[index]] for node, values in settings.items()}, len(rows)
             )
             for part, matrix in _matrices(design, _given(rows.scope, one, held), coordinates):
@@ -212,44 +211,6 @@ def averaged_rows(fit: Fitted, settings: Settings, held: Collection[Node] = ()) 
 
     total = fit.rows_for("An average over the rows").scan(totals)
     return _beside([total * (1 / total.high[0])], fit)
-
-
-def balanced_rows(fit: Fitted, settings: Settings) -> Numbers:
-    """emmeans' reference grid: other factors' levels count equally, and numbers are at their means.
-
-    As there, a number with only two values is treated as a factor.
-    """
-    design, layout = fit.design, fit.design.layout
-    count = len(next(iter(settings.values())))
-    centres = _centres(fit)
-    bound: dict[Node, Value] = {node: np.full(count, centre) for node, centre in centres.items()}
-    scope = specimen(fit.design, fit.tally, count).given(bound | _bound(design, settings))
-    weights = {}
-    for index, (variable, levels) in enumerate(zip(layout.variables, layout.levels, strict=True)):
-        if not levels or variable.node in settings:
-            weights[index] = columns_at(scope, layout, index)
-        else:
-            weights[index] = np.full((1, len(levels)), 1 / len(levels))
-    rows = product_rows(layout, weights, range(len(layout.spans)))
-    rows[0], rows[-1] = 1, -sum(mean[0] for mean in means_of(fit, layout.terms.offsets))
-    return rows - fit.coordinates.origin[:, None]
-
-
-def _centres(fit: Fitted) -> dict[Node, float]:
-    """Each numeric column's mean or, if it has no value between its ends, their middle."""
-    ranges: dict[Node, Extent] = {Name(name): ends for name, ends in fit.design.ranges.items()}
-    if not ranges:
-        return {}
-
-    def has_more(rows: Rows) -> Flags:
-        each = ((rows.scope.numbers(node), ends) for node, ends in ranges.items())
-        return np.array([((low < x) & (x < high)).any() for x, (low, high) in each])
-
-    spread = fit.rows_for("An average").scan(has_more, or_)
-    return {
-        node: mean[0] if more else sum(ranges[node]) / 2
-        for node, mean, more in zip(ranges, means_of(fit, list(ranges)), spread, strict=True)
-    }
 
 
 def product_rows(layout: Layout, weights: Mapping[int, Floats], terms: Collection[int]) -> Floats:
@@ -298,7 +259,7 @@ def _people(design: Design, rows: Rows) -> Floats:
     return rows.weights
 
 
-def _bound(
+def bound_values(
     design: Design, settings: Mapping[Node, Sequence[Any]], copies: int = 1
 ) -> dict[Node, Value]:
     """The settings as a scope holds them, each repeated `copies` times."""

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from slopewise.effects.balanced import balanced_rows
 from slopewise.effects.estimates import Estimates
 from slopewise.effects.grids import (
     Settings,
     averaged_rows,
-    balanced_rows,
     compared_rows,
     is_straight,
     levels_of,
