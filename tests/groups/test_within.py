@@ -181,3 +181,19 @@ def test_large_datas_short_cut_gives_the_same_fit(options, monkeypatch):
     short = sw.lm("y ~ x + z", data, within="id", **options).coefficients
     for key in ("estimate", "std_error"):
         assert short[key].to_list() == pytest.approx(scanned[key].to_list(), rel=1e-11)
+
+
+@pytest.mark.parametrize("people", [3, 400, 6_000])
+@pytest.mark.parametrize("order", ["together", "two waves", "shuffled"])
+def test_people_are_told_apart_however_they_are_named_and_ordered(people, order):
+    rng = np.random.default_rng(people)
+    person = np.arange(12_000) * people // 12_000
+    if order != "together":
+        person = rng.permutation(person) if order == "shuffled" else np.tile(person[::2], 2)
+    x = rng.normal(size=12_000) + person % 5
+    y = 2 * x + person % 7 + rng.normal(size=12_000)
+    u, v = (one - (np.bincount(person, one) / np.bincount(person))[person] for one in (x, y))
+    for ids in (person - 1, person * 2**40, pl.Series(person).cast(pl.String) + "a"):
+        fit = sw.lm("y ~ x", pl.DataFrame({"x": x, "y": y, "id": ids}), within="id")
+        assert fit.levels == people
+        assert fit.coefficients["estimate"][0] == pytest.approx(u @ v / (u @ u), rel=1e-11)

@@ -4,9 +4,10 @@ A factor's levels become columns, so they are limited. Here a group is only a nu
 along with the rows as one more column, and so reaches every scan.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import starmap
 
 import numpy as np
 import polars as pl
@@ -30,14 +31,18 @@ from slopewise.tables.source import Block, Source
 _GROUP = "(group number)"
 _CELLS_AT_ONCE = 2_000_000
 _NO_KEY = -(2**63)
+_ODD = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it scatters any keys, and merges none
 _TOTALS = Need(
     "Keeping totals for every group",
     f"Use fewer terms, or choose some of the groups with {Mention('where')}.",
     "formula",
 )
 
-# Some of a block's rows, and for each total what they add to it, if anything.
-Addends = tuple[slice, Iterable[Floats | float | None]]
+# For each total, what some rows add to it, if anything. The rows go by their slice of a block,
+# or by their groups' numbers.
+_Values = Sequence[Floats | None]
+Addends = tuple[slice, _Values]
+_Placed = tuple[Indexes, _Values]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +67,7 @@ class Groups:
             count = len(known)
         else:
             blocks = [piece() for piece in source.pieces]
-            count, numbers = _numbered(pl.concat(keys(block) for block in blocks))
+            count, numbers = _numbered(np.concatenate([keys(block).to_numpy() for block in blocks]))
             ends = np.cumsum([block.frame.height for block in blocks])
             parts = np.split(numbers, ends[:-1])
             pieces = [partial(_with_numbers, *pair) for pair in zip(blocks, parts, strict=True)]
@@ -87,18 +92,9 @@ class Groups:
         count = self.count
         require_room(count * height, _TOTALS)
 
-        def of_rows(rows: Rows) -> tuple[Indexes | slice, Floats]:
-            places, codes = _present(group_numbers(rows.scope))
-            own = np.zeros((height, codes.max(initial=-1) + 1))
-            for part, values in addends(rows) if len(rows) else ():
-                for total, value in zip(own, values, strict=True):
-                    if value is not None:
-                        np.add.at(total, codes[part], value)
-            return places, own
-
         totals = np.zeros((height, count))
-        for places, own in sample.each(of_rows):
-            totals[:, places] += own
+        for parts in sample.each(partial(_condensed, count, height, addends)):
+            _add(totals, parts)
         return totals
 
     def among(self, sample: Sample, chosen: Indexes, rows: float) -> Rows:
@@ -163,7 +159,7 @@ class GroupMeans:
             for part, columns in _dense(layout, rows.scope, outcome, origin):
                 if rows.weights is not None:
                     columns *= rows.weights[part]
-                yield part, [*columns, 1.0] if precise else list(columns)
+                yield part, [*columns, np.ones(columns.shape[1])] if precise else list(columns)
 
         totals = groups.totals(sample, layout.width + precise, addends)
         weights = totals[0].copy()
@@ -228,12 +224,39 @@ def _dense(
             yield slice(start, stop), rounded(some.full())
 
 
-def _present(numbers: Indexes) -> tuple[Indexes | slice, Indexes]:
-    """A block's groups, and each row's place among them, in time that grows only with the block."""
-    low, high = (int(numbers.min()), int(numbers.max())) if len(numbers) else (0, -1)
-    if high - low < 2 * len(numbers) + 1:
-        return slice(low, high + 1), numbers - low
-    return np.unique(numbers, return_inverse=True)
+def _condensed(
+    count: int, height: int, addends: Callable[[Rows], Iterable[Addends]], rows: Rows
+) -> list[_Placed]:
+    """A block's addends, added up as far as that makes them fewer."""
+    if not len(rows):
+        return []
+    numbers = group_numbers(rows.scope)
+    parts = ((numbers[part], values) for part, values in addends(rows))
+    if np.count_nonzero(numbers[1:] != numbers[:-1]) < min(count, len(rows) / 4):
+        return list(starmap(_by_runs, parts))
+    if count > len(rows) / 2:
+        return list(parts)
+    own = np.zeros((height, count))
+    for part in parts:
+        _add(own, [part])
+    return [(np.arange(count), list(own))]
+
+
+def _by_runs(numbers: Indexes, values: _Values) -> _Placed:
+    starts = _run_starts(numbers)
+    sums = [None if one is None else np.add.reduceat(one, starts) for one in values]
+    return numbers[starts], sums
+
+
+def _run_starts(values: Indexes) -> Indexes:
+    return np.flatnonzero(np.append(True, values[1:] != values[:-1]))
+
+
+def _add(totals: Floats, parts: Sequence[_Placed]) -> None:
+    for at, total in enumerate(totals):  # one total at a time stays in the cache
+        for numbers, values in parts:
+            if (value := values[at]) is not None:
+                np.add.at(total, numbers, value)
 
 
 def _keys(column: str, mask: Mask, block: Block) -> pl.Series:
@@ -249,26 +272,47 @@ def _keys(column: str, mask: Mask, block: Block) -> pl.Series:
     return labels.hash().reinterpret(signed=True)
 
 
-def _numbered(keys: pl.Series) -> tuple[int, Indexes]:
+def _numbered(keys: Indexes) -> tuple[int, Indexes]:
     """How many different keys there are, and a number below that for each."""
-    values = keys.to_numpy()
-    if not len(values):
-        return 0, values
-    least = int(values.min())
-    if int(values.max()) - least < 4 * len(values):  # near enough together for a table
-        values = values - least
-        ranks = np.cumsum(np.bincount(values) > 0) - 1
-        return int(ranks[-1]) + 1, ranks.take(values)
-    starts = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])
-    if len(starts) < len(values) / 2:  # a group's rows are usually together
-        runs = pl.Series(values[starts])
-        # Numbers that rise with the rows keep each block's totals together in memory.
-        in_order = runs.n_unique() == len(runs)
-        count, of_runs = (len(runs), np.arange(len(runs))) if in_order else _numbered(runs)
-        return count, of_runs.repeat(np.diff(starts, append=len(values)))
-    known = keys.unique().sort()
-    numbers = keys.replace_strict(known, pl.int_range(len(known), eager=True))
-    return len(known), numbers.to_numpy()
+    if not len(keys):
+        return 0, keys
+    least = int(keys.min())
+    if (span := int(keys.max()) - least + 1) <= 4 * len(keys):  # near enough together for a table
+        return _without_gaps(keys - least if least else keys, span)
+    if np.count_nonzero(keys[1:] != keys[:-1]) >= len(keys) / 2:
+        return _by_hashing(keys)
+    starts = _run_starts(keys)  # a group's rows are usually together
+    if np.diff(np.sort(runs := keys[starts])).all():
+        count, numbers = len(runs), np.arange(len(runs))
+    else:
+        count, numbers = _numbered(runs)
+    return count, numbers.repeat(np.diff(starts, append=len(keys)))
+
+
+def _without_gaps(places: Indexes, span: int) -> tuple[int, Indexes]:
+    is_used = np.zeros(span, bool)
+    is_used[places] = True
+    ranks = np.cumsum(is_used) - 1
+    return int(ranks[-1]) + 1, places if is_used.all() else ranks.take(places)
+
+
+def _by_hashing(keys: Indexes) -> tuple[int, Indexes]:
+    """Each key claims the slot that its leading bits name. Those that lose it try again.
+
+    A slot holds its owner's other bits and then its number, so that one look-up gives both.
+    """
+    bits, mixed = (len(keys) // 3 + 1).bit_length(), keys.view(np.uint64) * _ODD
+    slots, rest = (mixed >> (64 - bits)).view(np.int64), mixed << bits
+    table = np.ones(2**bits, np.uint64)  # no `rest` is odd
+    table[slots] = rest
+    used = np.flatnonzero(table != 1)
+    table[used] |= np.arange(len(used), dtype=np.uint64)
+    rest ^= table.take(slots)
+    count, numbers = len(used), rest.view(np.int64)
+    if len(losers := np.flatnonzero(rest >= 2**bits)):
+        more, theirs = _by_hashing(mixed[losers].view(np.int64))
+        count, numbers[losers] = count + more, count + theirs
+    return count, numbers
 
 
 def _distinct(parts: Iterable[pl.Series]) -> pl.Series:

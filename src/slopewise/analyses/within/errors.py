@@ -46,7 +46,7 @@ def levels_lie_inside_clusters(fit: AbsorbedFit) -> bool:
     def marks(rows: Rows) -> Iterator[Addends]:
         keys, codes = cluster_codes(rows, cluster)
         mark = (keys / 2.0**64)[codes]
-        yield slice(None), [1.0, mark, mark**2]
+        yield slice(None), [np.ones(len(mark)), mark, mark**2]
 
     rows, first, second = groups.totals(fit.rows_for("Clusters"), 3, marks)
     return bool(np.allclose(rows * second, first**2, rtol=1e-9, atol=0))

@@ -13,6 +13,7 @@ from slopewise.notes import Note, listing
 from slopewise.tables.cells.numbers import number_in
 from slopewise.tables.cells.text import (
     NONE_MISSING,
+    PADDING,
     CellError,
     Conventions,
     as_missing,
@@ -230,6 +231,10 @@ def _cast(cells: pl.Series, dtype: pl.Enum) -> pl.Series:
 def _are_tidy(cells: pl.Series, missing: Collection[str]) -> bool:
     """Only a value with a space at one end, or a letter beyond ASCII, can need any work."""
     has_runs = cells.head(64).rle_id().n_unique() < 32  # as a person's visits do
-    distinct = cells.filter(cells.ne_missing(cells.shift())) if has_runs else cells.unique()
+    cells = cells.filter(cells.ne_missing(cells.shift())) if has_runs else cells
+    whole = cells.str.join("").item()  # far quicker to search than each cell
+    if whole.isascii() and not any(space in whole for space in PADDING):
+        return not cells.is_in(list(missing)).any()
+    distinct = cells.unique()
     odd = distinct.filter(distinct.str.contains("^ | $|[^ -~]") | distinct.is_in(list(missing)))
     return tidied(odd, frozenset(missing)).equals(odd)
