@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import slopewise as sw
-from slopewise.numerics.quadratics import Columns
+from slopewise.numerics.quadratics import Pool, Wide
 
 SHAPES = {"tall": (150, 8), "square": (30, 29), "wide": (20, 60), "screened": (25, 450)}
 
@@ -102,12 +102,35 @@ def test_units_and_origin_change_nothing(origin, unit, patients):
         assert (other.cv[column] / unit**2).to_list() == pytest.approx(one.cv[column].to_list())
 
 
-@pytest.mark.parametrize("origin", [0, 1e4])
-def test_screening_in_single_precision_understates_no_pull(origin):
+@pytest.mark.parametrize("origin", [0, 100])
+@pytest.mark.parametrize("centred", [False, True])
+def test_screening_in_single_precision_understates_no_pull(origin, centred):
     rng = np.random.default_rng(0)
-    values, outcome = rng.normal(size=(300, 40)) + origin, rng.normal(size=40)
+    values = (rng.normal(size=(301, 40)) + origin) * 10.0 ** rng.integers(-90, 90, (301, 1))
+    weights = rng.dirichlet(np.ones(40)) * (np.arange(40) >= 5)
+    weights /= weights.sum()
+    centres, scales = values @ weights * centred, values.std(axis=1)
+    z = (values - centres[:, None]) / scales[:, None] * np.sqrt(weights)
     coefficients, at = rng.normal(size=(5, 3)) * [1, 0, 1], np.array([7, 20, 299])
-    residuals = outcome - coefficients @ values[at]
-    pulls, error = Columns(values, outcome).rough_pull(coefficients, at)
-    assert (abs(pulls - values @ residuals.T) < error).all()
-    assert error.max() < 1e-4 * abs(pulls).max()
+    pulls = abs(z[:-1] @ (z[-1] - coefficients @ z[at]).T)
+    problem = Wide(Pool(values), np.arange(301), centres, scales, np.sqrt(weights))
+    excess = problem.most_pull(coefficients, at) - pulls
+    assert problem.scores == pytest.approx(z[:-1] @ z[-1])
+    assert excess.min() > 0
+    assert excess.max() < 1e-2 * pulls.max()
+
+
+@pytest.mark.parametrize("formula", ["y ~ .", "y ~ 0 + ."])
+def test_wide_folds_predict_as_fits_to_the_other_rows_do(formula):
+    rng = np.random.default_rng(1)
+    x = np.exp(3 * rng.normal(size=(30, 400)))
+    x[:10, 5], x[10:, 5] = rng.normal(size=10), 2
+    frame = pl.DataFrame(x).with_columns(y=x[:, :6] @ (1 / x[:, :6].std(axis=0)))
+    labelled = frame.with_columns(fold=np.arange(30) // 10)
+    fit = sw.lm(formula, labelled, penalty="lasso", folds="fold")
+    errors = []
+    for start in (0, 10, 20):
+        others, test = pl.concat([frame[:start], frame[start + 10 :]]), frame[start : start + 10]
+        alone = sw.lm(formula, others, penalty="lasso", lambda_=fit.cv["lambda"][70])
+        errors.append(test["y"] - alone.predict(test)["fit"])
+    assert fit.cv["mse"][70] == pytest.approx((pl.concat(errors) ** 2).mean(), rel=1e-8)

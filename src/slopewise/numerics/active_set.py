@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from slopewise.numerics.arrays import Flags, Floats, Indexes
-from slopewise.numerics.quadratics import Columns, Quadratic
+from slopewise.numerics.quadratics import Columns, Narrowed
 
 # Columns have variance 1. One with less than this left is all but determined by the others.
 _WEAK_PIVOT = 1e-11
@@ -23,7 +23,7 @@ class Cholesky:
     It is the top left of `_room`, where LAPACK can read it without a copy.
     """
 
-    def __init__(self, problem: Quadratic, ridge: float, members: Indexes) -> None:
+    def __init__(self, problem: Narrowed, ridge: float, members: Indexes) -> None:
         self.problem, self.ridge = problem, ridge
         self.members, self._room = members[:0], np.zeros((0, 0), order="F")
         while len(self.members) < len(members):
@@ -120,7 +120,7 @@ class Woodbury:
 System: TypeAlias = Cholesky | Woodbury
 
 
-def system_for(problem: Quadratic, ridge: float, members: Indexes) -> System:
+def system_for(problem: Narrowed, ridge: float, members: Indexes) -> System:
     if (
         isinstance(problem, Columns)
         and ridge > _WEAKEST_WOODBURY

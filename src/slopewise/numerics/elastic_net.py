@@ -9,10 +9,11 @@ threshold to choose: every column's pull, c − Gb − ρb, is τ·sign(b), or i
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
-from slopewise.numerics.active_set import Cholesky, System, system_for
+from slopewise.numerics.active_set import System, system_for
 from slopewise.numerics.arrays import Floats, Indexes
 from slopewise.numerics.quadratics import Quadratic
 
@@ -49,52 +50,48 @@ def _bridged(strengths: Floats, largest: float) -> Floats:
 
 
 def _screened(problem: Quadratic, lassos: Floats, ridges: Floats) -> tuple[Indexes, Floats]:
-    width = len(problem.scores)
-    members, slack = np.arange(0), 1e-11 * abs(problem.scores).max()
-    walk = _Walk(Cholesky(problem, 0, members), np.zeros(0), slack)
-    if width <= _FEWEST_CANDIDATES:
-        return np.arange(width), walk.along(lassos, ridges)
+    width, slack = len(problem.scores), 1e-11 * abs(problem.scores).max()
+    members, values, walk = np.arange(0), np.zeros(0), None
     runs: list[tuple[Indexes, Floats]] = []
     promise, done, spare = abs(problem.scores), 0, _FEWEST_CANDIDATES
+    if width <= spare:
+        active = system_for(problem.taken(np.arange(width)), ridges[0], members)
+        return np.arange(width), _Walk(active, values, slack).along(lassos, ridges)
     while done < len(lassos):
-        ahead, values = slice(done, done + _STRIDE), walk.values
         promise[members] = np.inf
         count = min(width, 2 * len(members) + spare)
         working = np.sort(np.argpartition(-promise, count - 1)[:count])
-        walk.active.problem = problem.taken(working)
-        walk.active.members = np.searchsorted(working, members)
+        among, places = problem.taken(working), np.searchsorted(working, members)
+        walk = walk or _Walk(system_for(among, ridges[done], places), values, slack)
+        walk.active.problem, walk.active.members = among, places
+        ahead = slice(done, done + _STRIDE)
         found = walk.along(lassos[ahead], ridges[ahead])
         used = found.any(axis=0)
         at, found = working[used], found[:, used]
-        sound, promise = _checked(problem, found, at, working, lassos[ahead] + slack)
+        sound, promise = _checked(problem.most_pull(found, at), working, lassos[ahead] + slack)
         runs.append((at, found[:sound]))
-        if sound == len(found):
-            members = working[walk.active.members]
-        else:
-            if sound:
-                last = found[sound - 1]
-                members, values = at[last != 0], last[last != 0]
-            else:
-                promise[working], spare = np.inf, 2 * (spare + count)
-            walk = _Walk(system_for(problem, ridges[done + sound], members), values, slack)
         done += sound
+        if sound == len(found):
+            members, values = working[walk.active.members], walk.values
+        elif sound:  # start afresh from the last solution that holds
+            last = found[sound - 1]
+            members, values, walk = at[last != 0], last[last != 0], None
+        else:
+            promise[working], spare, walk = np.inf, 2 * (spare + count), None
     return _joined(runs, len(lassos))
 
 
-def _checked(
-    problem: Quadratic, found: Floats, at: Indexes, working: Indexes, limits: Floats
-) -> tuple[int, Floats]:
-    """How many solutions come before the first that a column outside `working` might improve,
-    and the size that each column's pull is heading for."""
-    pulls, error = problem.rough_pull(found, at)
-    last, earlier = pulls[:, -1], pulls[:, -min(4, len(found))]
-    promise = abs(3 * last - 2 * earlier).astype(float)
-    sizes = abs(pulls)
-    sizes[working] = -np.inf
-    limits = np.nextafter((limits - error).astype(pulls.dtype), -np.inf)
-    overlooked, steps = np.divmod(np.flatnonzero(sizes > limits), len(found))
+def _checked(pulls: NDArray[np.floating], working: Indexes, limits: Floats) -> tuple[int, Floats]:
+    """How many solutions hold for the columns outside `working` too, and each column's promise.
+
+    That is the pull which it is heading for. Those that were overlooked have the most.
+    """
+    steps = len(limits)
+    promise = 3.0 * pulls[:, -1] - 2.0 * pulls[:, -min(4, steps)]
+    pulls[working] = 0
+    overlooked, failed = np.divmod(np.flatnonzero(pulls > limits.astype(pulls.dtype)), steps)
     promise[overlooked] = promise.max()
-    return int(steps.min(initial=len(found))), promise
+    return int(failed.min(initial=steps)), promise.astype(float)
 
 
 def _joined(runs: list[tuple[Indexes, Floats]], length: int) -> tuple[Indexes, Floats]:

@@ -10,8 +10,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from slopewise.numerics.arrays import Floats, Indexes, squares
-from slopewise.numerics.quadratics import Columns, Gram, Quadratic
+from slopewise.caching import cached_property
+from slopewise.numerics.arrays import Floats, Indexes
+from slopewise.numerics.quadratics import Gram, Pool, Quadratic, Wide
 from slopewise.numerics.summary import Summary, moved
 from slopewise.numerics.twofold import rounded
 
@@ -29,19 +30,17 @@ class Summed:
         products = [rounded(moved(one.products, origin - one.origin)) for one in summaries]
         return Summed(np.stack(products), origin)
 
-    def without(self, folds: Collection[int]) -> "Summed":
-        """The other folds, as one."""
-        wanted = np.array([float(fold not in folds) for fold in range(len(self.products))])
-        return Summed(np.tensordot(wanted, self.products, 1)[None], self.origin)
+    def moments(self, without: Collection[int] = ()) -> tuple[Floats, Floats]:
+        """Each column's mean and mean square, `without` some folds."""
+        wanted = _others(without, len(self.products))
+        sums, squares = wanted @ self.products[:, 0], wanted @ self.products.diagonal(0, 1, 2)
+        return sums / sums[0], squares / sums[0]
 
-    def moments(self) -> tuple[Floats, Floats]:
-        """Each column's mean and mean square."""
-        weight = self.products[:, 0, 0].sum()
-        return self.products[:, 0].sum(0) / weight, np.einsum("kii->i", self.products) / weight
-
-    def standardised(self, columns: Indexes, centres: Floats, scales: Floats) -> Quadratic:
+    def standardised(
+        self, without: Collection[int], columns: Indexes, centres: Floats, scales: Floats
+    ) -> Quadratic:
         """The last of `columns` is the outcome. `centres` are the means, or zeros."""
-        total = self.products.sum(axis=0)
+        total = np.einsum("k,kij->ij", _others(without, len(self.products)), self.products)
         products = total[np.ix_(columns, columns)] / total[0, 0] - np.outer(centres, centres)
         products /= scales
         products /= scales[:, None]
@@ -71,28 +70,33 @@ class Held:
     folds: Indexes
     origin: Floats
 
-    def without(self, folds: Collection[int]) -> "Held":
-        if not folds:
-            return self
-        keep = ~np.isin(self.folds, list(folds))
-        values = self.values.compress(keep, axis=1)
-        return Held(values, self.weights[keep], self.folds[keep], self.origin)
+    def moments(self, without: Collection[int] = ()) -> tuple[Floats, Floats]:
+        sums, squares = _others(without, self._totals.shape[1]) @ self._totals
+        return sums / sums[0], squares / sums[0]
 
-    def moments(self) -> tuple[Floats, Floats]:
-        shares = self.weights / self.weights.sum()
-        if shares.min() == shares.max():
-            return self.values @ shares, squares(self.values, axis=1) * shares[0]
-        return self.values @ shares, np.square(self.values) @ shares
-
-    def standardised(self, columns: Indexes, centres: Floats, scales: Floats) -> Quadratic:
-        values = self.values.take(columns, axis=0)
-        values -= centres[:, None]
-        values *= 1 / scales[:, None]
-        values *= np.sqrt(self.weights / self.weights.sum())
-        problem = Columns(values[:-1], values[-1])
-        if len(values) > len(self.weights):
+    def standardised(
+        self, without: Collection[int], columns: Indexes, centres: Floats, scales: Floats
+    ) -> Quadratic:
+        weights = self.weights * ~np.isin(self.folds, list(without))
+        problem = Wide(self._pool, columns, centres, scales, np.sqrt(weights / weights.sum()))
+        if len(columns) > np.count_nonzero(weights):
             return problem
-        return Gram(problem.values @ problem.values.T, problem.scores)
+        every = problem.taken(np.arange(len(columns) - 1))
+        return Gram(every.values @ every.values.T, every.scores)
+
+    @cached_property
+    def _pool(self) -> Pool:
+        return Pool(self.values)
+
+    @cached_property
+    def _totals(self) -> Floats:
+        """Each fold's weighted sums of the columns, and then of their squares."""
+        totals = np.empty((2, self.folds.max() + 1, len(self.values)))
+        for fold in range(totals.shape[1]):
+            rows = np.flatnonzero(self.folds == fold)
+            values, weights = self.values.take(rows, axis=1), self.weights[rows]
+            totals[:, fold] = values @ weights, np.square(values) @ weights
+        return totals
 
     def squared(self, fold: int, columns: Indexes, maps: Floats) -> tuple[Floats, Floats]:
         mixes, weights = self._mixed(fold, columns, maps)
@@ -108,3 +112,8 @@ class Held:
 
 
 Folded: TypeAlias = Summed | Held
+
+
+def _others(folds: Collection[int], count: int) -> Floats:
+    """For each of `count` folds, 0 if it is one of these, and otherwise 1."""
+    return np.array([float(fold not in folds) for fold in range(count)])

@@ -1,20 +1,20 @@
 """Half a mean squared error as a function of the coefficients: ½bᵀGb − cᵀb, plus a constant.
 
-Tall data gives G itself. Wide data gives columns Z, with G = ZZᵀ too large to form.
+Tall data gives G itself. Wide data gives columns Z, with G = ZZᵀ too large to form. Few of those
+ever have a coefficient, so they are screened as they are, and standardised only when taken.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from slopewise.numerics.arrays import Floats, Indexes
+from slopewise.caching import cached_property
+from slopewise.numerics.arrays import Floats, Indexes, squares
 from slopewise.numerics.orthonormal import orthonormalise
 
 _SINGLE = 2.0**-23
-Rough: TypeAlias = NDArray[np.floating]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +35,9 @@ class Gram:
         """c − Gb, each column's product with the residual. b is zero but for the columns `at`."""
         return self.scores - coefficients @ self.products[at]
 
-    def rough_pull(self, coefficients: Floats, at: Indexes) -> tuple[Rough, Floats]:
-        """A column of pulls for each row of coefficients, and the most that they can be off."""
-        return self.pull(coefficients, at).T, np.zeros(len(coefficients))
+    def most_pull(self, coefficients: Floats, at: Indexes) -> NDArray[np.floating]:
+        """A close upper bound on the size of each pull, with a row for each column."""
+        return abs(self.pull(coefficients, at)).T
 
     def given(self, count: int) -> tuple["Gram", Floats]:
         """What the first `count` columns leave of the others, and the regressions on those.
@@ -57,7 +57,7 @@ class Gram:
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    """`values` has a column of the model in each row."""
+    """`values` is Z, with a column of the model in each row."""
 
     values: Floats
     outcome: Floats
@@ -66,43 +66,113 @@ class Columns:
     def scores(self) -> Floats:
         return self.values @ self.outcome
 
-    def taken(self, columns: Indexes) -> "Columns":
-        return Columns(self.values.take(columns, axis=0), self.outcome)
-
     def last_rows(self, columns: Indexes, count: int) -> Floats:
         values = self.values.take(columns, axis=0)
         return values[-count:] @ values.T
 
-    def pull(self, coefficients: Floats) -> Floats:
-        return (self.outcome - coefficients @ self.values) @ self.values.T
+    def residuals(self, coefficients: Floats) -> Floats:
+        return self.outcome - coefficients @ self.values
 
-    def rough_pull(self, coefficients: Floats, at: Indexes) -> tuple[Rough, Floats]:
-        """In single precision, which is twice as fast."""
-        residuals = self.outcome - coefficients @ self.values.take(at, axis=0)
-        values, longest = self._single
-        lost = (len(self.outcome) + 4) * _SINGLE * longest * np.linalg.norm(residuals, axis=1)
-        return values @ residuals.astype(np.float32).T, lost
+    def pull(self, coefficients: Floats) -> Floats:
+        return self.residuals(coefficients) @ self.values.T
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """The columns before any standardising, which all the folds share."""
+
+    values: Floats
 
     @cached_property
-    def _single(self) -> tuple[NDArray[np.float32], float]:
-        """The values, and the greatest length of a column."""
-        values = self.values.astype(np.float32)
-        return values, float(np.sqrt(np.vecdot(values, values).max()))
+    def lengths(self) -> Floats:
+        return np.sqrt(squares(self.values, axis=1))
 
-    def given(self, count: int) -> tuple["Columns", Floats]:
-        first, rest = self.values[:count], np.vstack([self.values[count:], self.outcome])
+    @cached_property
+    def directions(self) -> NDArray[np.float32]:
+        """In single precision, which is twice as fast."""
+        found = np.empty(self.values.shape, np.float32)
+        np.divide(self.values, np.where(self.lengths, self.lengths, 1)[:, None], out=found)
+        return found
+
+
+@dataclass(frozen=True, eq=False)
+class Wide:
+    """Z is (the pool's `columns` − `centres`) / `scales` × `roots`. The last is the outcome.
+
+    `roots` are the square roots of the rows' weights, and a row is left out where that is 0.
+    """
+
+    pool: Pool
+    columns: Indexes
+    centres: Floats
+    scales: Floats
+    roots: Floats
+
+    @cached_property
+    def scores(self) -> Floats:
+        weighted = self._weighted(self._outcome)
+        products = (self.pool.values @ weighted)[self.columns] - self.centres * weighted.sum()
+        scores: Floats = (products / self.scales)[:-1]
+        return scores
+
+    def taken(self, columns: Indexes) -> Columns:
+        return Columns(self._standardised(columns), self._outcome)
+
+    def most_pull(self, coefficients: Floats, at: Indexes) -> NDArray[np.floating]:
+        """In single precision, plus twice the most that this can have lost.
+
+        Centred residuals sum to almost nothing, so the centres count only towards what is lost.
+        """
+        weighted = self._weighted(self.taken(at).residuals(coefficients))
+        lost = (len(self.roots) + 4) * _SINGLE * np.linalg.norm(weighted, axis=1)
+        lost += abs(weighted.sum(axis=1)) * self.centres.any()
+        most = (self.pool.directions @ weighted.astype(np.float32).T).take(self.columns, axis=0)
+        np.abs(most, out=most)
+        most += lost.astype(np.float32)
+        most *= (self.pool.lengths[self.columns] / self.scales).astype(np.float32)[:, None]
+        return most[:-1]
+
+    def given(self, count: int) -> tuple["Wide", Floats]:
+        first, rest = np.split(self._standardised(np.arange(len(self.columns))), [count])
         basis = _whitener(first @ first.T)
         axes = basis.T @ first
         shares = axes @ rest.T
         rest -= shares.T @ axes
-        return Columns(rest[:-1], rest[-1]), basis @ shares
+        width, rows = rest.shape
+        left = Wide(Pool(rest), np.arange(width), np.zeros(width), np.ones(width), np.ones(rows))
+        return left, basis @ shares
 
     def ridge(self, strengths: Floats) -> Floats:
         """(ZZᵀ + ρI)⁻¹Zy is Z(ZᵀZ + ρI)⁻¹y, which is only as large as the rows are many."""
-        return _shrunken(self.values.T @ self.values, self.outcome, strengths) @ self.values.T
+        values = self._standardised(np.arange(len(self.columns) - 1))
+        return _shrunken(values.T @ values, self._outcome, strengths) @ values.T
+
+    @cached_property
+    def _rows(self) -> Indexes:
+        return np.flatnonzero(self.roots)
+
+    @cached_property
+    def _outcome(self) -> Floats:
+        outcome: Floats = self._standardised(np.array([-1]))[0]
+        return outcome
+
+    def _standardised(self, at: Indexes) -> Floats:
+        values = self.pool.values.take(self.columns[at], axis=0).take(self._rows, axis=1)
+        values -= self.centres[at, None]
+        values *= 1 / self.scales[at, None]
+        values *= self.roots[self._rows]
+        return values
+
+    def _weighted(self, residuals: Floats) -> Floats:
+        """Over all the pool's rows, and times the roots that its columns lack."""
+        weighted = np.zeros((*residuals.shape[:-1], len(self.roots)))
+        weighted[..., self._rows] = residuals
+        return weighted * self.roots
 
 
-Quadratic: TypeAlias = Gram | Columns
+# A whole problem, and one among few enough columns to be solved.
+Quadratic: TypeAlias = Gram | Wide
+Narrowed: TypeAlias = Gram | Columns
 
 
 def _whitener(products: Floats) -> Floats:

@@ -116,7 +116,7 @@ def fit_penalised(request: PenalisedRequest, table: Table | None = None) -> Pena
 
 
 def fit_without(folds: Collection[int], data: Folded, penalty: Penalty, lambdas: Floats) -> Path:
-    return Training.of(data.without(folds), penalty).path(lambdas)
+    return Training.of(data, penalty, folds).path(lambdas)
 
 
 def _free(layout: Layout, typed: Collection[str]) -> Flags:

@@ -5,7 +5,7 @@ They minimise RSS/2n + λ(α‖b‖₁ + (1 − α)‖b‖²/2s), as in glmnet (
 divide by n.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,8 +63,8 @@ class Training:
     regressions: Floats
 
     @staticmethod
-    def of(data: Folded, penalty: Penalty) -> "Training":
-        means, mean_squares = data.moments()
+    def of(data: Folded, penalty: Penalty, without: Collection[int] = ()) -> "Training":
+        means, mean_squares = data.moments(without)
         scales = np.sqrt((mean_squares - means**2).clip(0))
         noise = 3e-7 * np.sqrt(mean_squares) + 4e-16 * abs(means + data.origin)
         scales[scales <= noise] = 0
@@ -75,7 +75,7 @@ class Training:
         varying = np.flatnonzero(scales[:-1])
         free, penalised = varying[penalty.free[varying]], varying[~penalty.free[varying]]
         order = np.concatenate([free, penalised, [len(means) - 1]])
-        problem = data.standardised(order, centres[order], scales[order])
+        problem = data.standardised(without, order, centres[order], scales[order])
         regressions = np.zeros((0, len(order)))
         if len(free):
             problem, regressions = problem.given(len(free))
