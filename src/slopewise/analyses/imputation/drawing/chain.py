@@ -1,10 +1,9 @@
 """Run the chained equations, and keep a completed copy of the rows every few sweeps."""
 
-import math
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,16 +14,13 @@ from slopewise.analyses.imputation.drawing.columns import Column, Form
 from slopewise.analyses.imputation.drawing.completion import Completion
 from slopewise.analyses.imputation.drawing.predictors import predictor_steps
 from slopewise.analyses.imputation.drawing.response import response_step
+from slopewise.analyses.imputation.drawing.settling import settle
 from slopewise.analyses.imputation.drawing.target import Target
 from slopewise.numerics.arrays import Floats, Indexes
 from slopewise.numerics.progress import checkpoint, reported
 from slopewise.numerics.threads import one_blas_thread
 from slopewise.tables.source import Block, Piece
 
-_FEWEST_SWEEPS, _MOST_SWEEPS = 4, 50
-# A chain forgets its past at about the share of rows that have a gap, for each sweep.
-_MEMORY_LEFT = 0.03
-_SPACINGS_TO_SETTLE = 10
 _BYTES_IN_MEMORY = 4_000_000
 
 
@@ -35,6 +31,7 @@ class Drawn:
     copies: Sequence[Piece]
     forms: Mapping[str, Form]
     logged: Sequence[str]
+    multinomial: Sequence[str]
     burn_in: int
     spacing: int
     seed: int
@@ -58,7 +55,6 @@ def draw_copies(
     refusals.require_modest_models(columns)
     refusals.require_no_sums([column for column in columns if column.name != target.response])
     gappy = [column for column in columns if len(column.gaps)]
-    spacing = _spacing([column for column in gappy if column.name != target.response])
     forms = {column.name: column.form for column in gappy}
     store, rng = _Store(block, gappy), np.random.default_rng(seed)
     with one_blas_thread(), np.errstate(all="ignore"):
@@ -70,56 +66,48 @@ def draw_copies(
             refusals.require_defined_terms(state, Block(block.frame, block.row_numbers()[rows]))
             refusals.require_outcomes_at_each_level(state, where)
             refusals.require_enough_rows(state, where)
-            chains.append((rows, _completions(state, spacing, forms)))
+            chains.append(_Chain(state, rows, where))
         filled = {column.name: column.values.copy() for column in gappy}
+        spacing = max(chain.spacing for chain in chains)
         for _ in reported(range(count), count):
-            for rows, chain in chains:
-                completed = next(chain)
-                for name, values in filled.items():
-                    values[rows] = completed[name]
+            for chain in chains:
+                chain.sweep(spacing)
+                chain.fill(filled)
             store.add(filled)
+    if own_forms := [chain.outcomes.form for chain in chains if chain.outcomes]:
+        forms[target.response] = "matched" if "matched" in own_forms else own_forms[0]
     return Drawn(
         [partial(store.copy, number) for number in range(count)],
         forms,
         [column.name for column in gappy if column.logged],
-        spacing * _SPACINGS_TO_SETTLE,
+        [column.name for column in gappy if column.width > 1],
+        min(chain.burn_in for chain in chains),
         spacing,
         seed,
     )
 
 
-def _spacing(gappy: Sequence[Column]) -> int:
-    """The sweeps between copies. With complete predictors, one draw owes nothing to the last."""
-    if not gappy:
-        return 1
-    share = max(len(column.gaps) / len(column.values) for column in gappy)
-    sweeps = math.ceil(math.log(_MEMORY_LEFT) / math.log(share))
-    return min(max(sweeps, _FEWEST_SWEEPS), _MOST_SWEEPS)
+class _Chain:
+    """The chained equations of one arm's `rows`, run until they have settled."""
 
+    def __init__(self, state: Completion, rows: Indexes, where: str) -> None:
+        self.state, self.rows, self.steps = state, rows, predictor_steps(state)
+        self.burn_in, self.spacing = settle(state, self.sweep, where)
+        self.outcomes = response_step(state) if len(state.response.gaps) else None
 
-def _completions(
-    state: Completion, spacing: int, forms: dict[str, Form]
-) -> Iterator[Mapping[str, Floats]]:
-    """Without end. `forms` learns which model the outcome turned out to need."""
-    steps, response = predictor_steps(state), state.response
-
-    def sweep(times: int) -> None:
+    def sweep(self, times: int) -> None:
         for _ in range(times):
             checkpoint()
-            state.draw_line()
-            for step in steps:
+            self.state.draw_line()
+            for step in self.steps:
                 step.draw()
 
-    sweep(spacing * _SPACINGS_TO_SETTLE)
-    outcomes = response_step(state) if len(response.gaps) else None
-    if outcomes and (forms[response.name] != "matched"):  # as another arm's may be
-        forms[response.name] = outcomes.form
-    while True:
-        sweep(spacing)
-        filled = response.values.copy()
-        if outcomes:
-            filled[response.gaps] = outcomes.drawn()
-        yield state.values | {response.name: filled}
+    def fill(self, columns: Mapping[str, Floats]) -> None:
+        for name, values in columns.items():
+            values[self.rows] = self.state.values[name]
+        if self.outcomes:
+            response = self.state.response
+            columns[response.name][self.rows[response.gaps]] = self.outcomes.drawn()
 
 
 class _Store:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
+from scipy.special import ndtri
 
 from slopewise.analyses.imputation.drawing.columns import MOST_CLASSES, Column
 from slopewise.analyses.imputation.drawing.regressions import Logit
@@ -33,6 +34,11 @@ class Tail:
     def distances(self, scaled: Floats) -> Floats:
         return self.side * (scaled - self.edge)
 
+    def log_density(self, scaled: Floats) -> Floats:
+        """Less a constant."""
+        distances = self.distances(scaled)
+        return np.where(distances >= 0, -distances / self.length, -np.inf)
+
     def draw_length(self, scaled: Floats, rng: Generator) -> None:
         self.length = float(self.distances(scaled).sum() / rng.gamma(len(scaled)))
 
@@ -50,13 +56,19 @@ class Classes:
         self._by_class = np.argsort(self.of_donors, kind="stable")
         self.sizes = np.bincount(self.of_donors)
         self.is_grouped = len(self.sizes) < len(np.unique(self.donors))
-        if is_nominal:
-            scores = np.eye(len(self.sizes))[1:]
-        else:
-            scores = np.bincount(self.of_donors, marks - marks.mean())[None] / self.sizes
-            scores /= marks.std()
+        scores = np.eye(len(self.sizes))[1:] if is_nominal else self._scores(marks)
         spread = _NOMINAL_PRIOR_SD if is_nominal else _ORDERED_PRIOR_SD
         self.logit = Logit(scores, self.sizes.astype(float), predictors, spread)
+
+    def _scores(self, marks: Floats) -> Floats:
+        """Each class's mean, and the normal score of its rank.
+
+        The log odds of a count are straight in the first, and those of a skewed measurement, such
+        as a concentration, more nearly in the second.
+        """
+        means = np.bincount(self.of_donors, marks - marks.mean()) / self.sizes / marks.std()
+        ranks = (self.sizes.cumsum() - self.sizes / 2) / len(marks)
+        return np.array([means, ndtri(ranks)])
 
     def values_in(self, classes: Indexes, rng: Generator) -> Floats:
         places = (self.sizes.cumsum() - self.sizes)[classes]

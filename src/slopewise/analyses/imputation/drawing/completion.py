@@ -58,7 +58,7 @@ class Completion:
         self.line = draw_line(summary.products, len(rows), self.rng)
         self.line.residual[0] -= summary.origin @ self.line.residual
 
-    def fit_line(self, rows: Indexes, weights: Floats) -> None:
+    def fit_line(self, rows: Indexes, weights: Floats | float = 1.0) -> None:
         summary = self.summary(rows, weights)
         self.line = best_line(summary.products, len(rows))
         self.line.residual[0] -= summary.origin @ self.line.residual

@@ -18,6 +18,8 @@ from slopewise.numerics.arrays import Floats, Indexes
 
 _TRIES = 6
 _ROWS_AT_A_TIME = 8_000
+# Distances into a tail, in its mean lengths.
+_FAR_STARTS = np.geomspace(1, 10_000, 40)
 
 
 def predictor_steps(state: Completion) -> list["NormalStep | ClassStep"]:
@@ -82,6 +84,13 @@ class Gaps:
         self.values[rows] = tried[chosen, np.arange(len(rows))]
         return chosen
 
+    def near(self, rows: Indexes, reach: Floats) -> Floats:
+        """The present values, and others about a hub, so that each might have proposed the rest."""
+        column, rng = self.column, self.state.rng
+        hub = rng.normal(column.on_scale(self.values[rows]), reach)
+        others = hub + reach * rng.standard_normal((_TRIES, len(rows)))
+        return np.vstack([self.values[rows], column.from_scale(others)])
+
 
 class NormalStep:
     """For a number that is normal on its scale, given the other predictors."""
@@ -118,11 +127,9 @@ class NormalStep:
     def _by_trial(self, rows: Indexes, means: Floats, sd: float) -> None:
         """Among values from the whole prior, and then among near ones, for a sharp likelihood."""
         gaps, column, rng = self.gaps, self.gaps.column, self.gaps.state.rng
-        noise = rng.standard_normal((2, _TRIES, len(rows)))
-        gaps.choose(rows, np.vstack([gaps.values[rows], column.from_scale(means + sd * noise[0])]))
-        reach = sd * 10 ** rng.uniform(-1.5, 0, len(rows))
-        hub = rng.normal(column.on_scale(gaps.values[rows]), reach)
-        near = np.vstack([gaps.values[rows], column.from_scale(hub + reach * noise[1])])
+        anywhere = column.from_scale(means + sd * rng.standard_normal((_TRIES, len(rows))))
+        gaps.choose(rows, np.vstack([gaps.values[rows], anywhere]))
+        near = gaps.near(rows, sd * 10 ** rng.uniform(-1.5, 0, len(rows)))
         gaps.choose(rows, near, -0.5 * ((column.on_scale(near) - means) / sd) ** 2)
 
 
@@ -136,6 +143,8 @@ class ClassStep:
         self.tails = self.classes.open_tails()
         donors, first = np.unique(column.observed, return_index=True)
         self.of_rows = self.classes.of_donors[first][np.searchsorted(donors, gaps.values)]
+        for tail in self.tails:
+            self._start_in(tail)
 
     def draw(self) -> None:
         gaps, classes, rng = self.gaps, self.classes, self.gaps.state.rng
@@ -157,18 +166,28 @@ class ClassStep:
 
     def _within_classes(self, rows: Indexes) -> None:
         """Or a row that the outcome holds in one class would keep its first value."""
-        gaps, classes = self.gaps, self.of_rows[rows]
-        tried = self.classes.values_in(np.tile(classes, (3, 1)), gaps.state.rng)
-        tried[0], log_prior = gaps.values[rows], np.zeros(tried.shape)
+        gaps, rng, classes = self.gaps, self.gaps.state.rng, self.of_rows[rows]
+        tried = self.classes.values_in(np.tile(classes, (3, 1)), rng)
+        tried[0] = gaps.values[rows]
+        in_tails = np.isin(classes, [tail.code for tail in self.tails])
+        gaps.choose(rows, np.where(in_tails, tried[0], tried))
         for tail in self.tails:
-            at = classes == tail.code
-            tried[1:, at] = self._near(tail, tried[0, at], len(tried) - 1)
-            distances = tail.distances(gaps.column.on_scale(tried[:, at]))
-            log_prior[:, at] = np.where(distances >= 0, -distances / tail.length, -np.inf)
-        gaps.choose(rows, tried, log_prior)
+            if len(inside := rows[classes == tail.code]):
+                near = gaps.near(inside, tail.length * 10 ** rng.uniform(-2.5, 0.5, len(inside)))
+                gaps.choose(inside, near, tail.log_density(gaps.column.on_scale(near)))
 
-    def _near(self, tail: Tail, values: Floats, count: int) -> Floats:
-        column, rng = self.gaps.column, self.gaps.state.rng
-        reach = tail.length * 10 ** rng.uniform(-1.5, 0.5, len(values))
-        hub = rng.normal(column.on_scale(values), reach)
-        return column.from_scale(hub + reach * rng.standard_normal((count, len(values))))
+    def _start_in(self, tail: Tail) -> None:
+        """Move rows far out at once, if the line of the rows that have this column puts them there.
+
+        From an observed value, they would pass for outliers and take hundreds of sweeps to arrive.
+        """
+        gaps, column, state = self.gaps, self.gaps.column, self.gaps.state
+        known = np.flatnonzero(state.has_outcome & ~np.isnan(column.values))
+        if len(known) < 2 * state.layout.width:
+            return
+        state.fit_line(known)
+        far = tail.edge + tail.side * tail.length * _FAR_STARTS[:, None]
+        log_prior = np.vstack([0, tail.log_density(far) - np.log(len(known))])
+        for rows in gaps.batches:
+            tried = np.vstack([gaps.values[rows], column.from_scale(far).repeat(len(rows), axis=1)])
+            self.of_rows[rows[gaps.choose(rows, tried, log_prior) > 0]] = tail.code

@@ -158,3 +158,14 @@ def require_enough_rows(state: Completion, where: str) -> None:
             "it cannot be imputed in the rows that need that. " + _MERGE,
             "formula",
         )
+
+
+def too_little_observed(column: Column, where: str) -> SlopewiseError:
+    """The chain would not settle, and its results would come from the imputation model alone."""
+    return SlopewiseError(
+        f"The rows{where} that have {column.name} hold under 1% of the information on its terms, "
+        "so imputed values would decide them. That happens when nearly all of a long tail is "
+        "missing, or nearly all of one group's values. Take the logarithm of a skewed number, "
+        f"merge small groups with {Mention('levels')}, or give {column.name} fewer terms.",
+        "formula",
+    )

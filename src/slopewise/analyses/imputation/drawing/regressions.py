@@ -45,6 +45,14 @@ def best_line(products: Floats, rows: int) -> Line:
     return _line(lower, lengths, lower[-1, :-1], lower[-1, -1] / rows**0.5)
 
 
+def unscaled_covariance(products: Floats) -> Floats:
+    """(XᵀX)⁻¹. A coefficient that the rows cannot estimate has a vast variance."""
+    lower, lengths = _factored(products)
+    root = np.linalg.inv(lower) / lengths
+    covariance: Floats = root.T @ root
+    return covariance
+
+
 def _line(lower: Floats, lengths: Floats, effects: Floats, sigma: float) -> Line:
     coefficients = np.linalg.solve(lower[:-1, :-1].T, effects)
     return Line(np.append(-coefficients, 1) * lengths[-1] / lengths, sigma * lengths[-1])
