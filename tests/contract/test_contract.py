@@ -32,6 +32,7 @@ from slopewise.results.result import is_checkable
 # Where a result's JSON has the numbers that its R code must give.
 TABLES = ("coefficients", "estimates", "pairs", "models", "columns")
 NUMBERS = ("estimate", "std_error", "aic", "mean")
+SCORES = ("rmse", "r_squared", "calibration_slope", "mae", "mean_error", "coverage")
 # Runs a script as a user would, and writes out each number in whatever it shows.
 SHOW_NUMBERS = """
 .numbers <- function(x) {
@@ -150,8 +151,17 @@ def test_its_r_code_gives_the_same_numbers(line, tmp_path):
     ours += [record["power"] for record in records if "power" in record]
     if calibration := result.to_dict().get("calibration"):
         ours += [row["found"] for row in calibration["standards"] if row["found"]]
-        ours += [row["estimate"] for row in calibration["unknowns"] or ()]
+        ends = ("estimate", "conf_low", "conf_high")
+        ours += [row[key] for row in calibration["unknowns"] or () for key in ends if row[key]]
         ours += [calibration["limits"]["detection"]] if calibration["limits"] else []
+    if request_of(line).chosen().keys() & {"validate", "penalty"} == {"validate"}:
+        ours += [row[key] for row in result.to_dict()["validation"] for key in SCORES[:3]]
+    if scores := result.to_dict().get("scores"):
+        ours += [scores[key] for key in SCORES if abs(scores[key]) > 1e-12]
+        ours += [row["conf_low"] for row in scores["intervals"]]
+    if "imputation" in result.to_dict():
+        tests = [*result.to_dict().get("tests", ()), *result.to_dict().get("models", ())]
+        ours += [row["statistic"] for row in tests if row["statistic"]]
     ours = ours or [row["statistic"] for row in rows if row["statistic"]]
     assert ours
     assert [value for value in ours if not np.isclose(theirs, value, rtol=2e-5, atol=0).any()] == []

@@ -81,12 +81,17 @@ def test_gaps_that_depend_on_the_outcome_leave_no_bias(formula, mean, truth):
     assert found.max() < 3 < complete.max()
 
 
-def test_a_skewed_predictor_is_imputed_beyond_its_greatest_observed_value():
+def test_a_long_tail_that_is_all_missing_leaves_no_bias():
+    """Its few rows hold most of the information on the slope, so the chain needs many sweeps."""
     rng = np.random.default_rng(7)
-    x = rng.lognormal(size=2_000)
-    y = x + rng.normal(size=2_000)
-    data = with_gaps(pl.DataFrame({"y": y, "x": x}), rng, x=np.where(y > 12, 1, 0.2))
-    assert imputed("y ~ x", data).params["x"] == pytest.approx(1, abs=0.06)
+    z, own, noise = rng.normal(size=(3, 2_000))
+    x = np.exp(0.7 * z + 1.2 * own)
+    y = x + z + noise
+    data = with_gaps(pl.DataFrame({"y": y, "x": x, "z": z}), rng, x=np.where(y > 12, 1, 0.1))
+    fit = imputed("y ~ x + z", data, impute=5)
+    assert [fit.params["x"], fit.params["z"]] == pytest.approx([1, 1], abs=0.05)
+    assert copies(fit)["x"].max() == pytest.approx(x.max(), rel=0.1)
+    assert fit.estimator.copies.drawn.spacing > 20
 
 
 @pytest.mark.parametrize("outcome", ["y", "sqrt(square)"])
@@ -201,6 +206,7 @@ ODD = PEOPLE.with_columns(
     late=pl.when(pl.col("z") <= 0).then("y"),
     on_drug=pl.when(pl.col("arm") == "drug").then("y"),
     w=pl.lit(2),
+    dose=pl.when(pl.col("arm") == "drug").then("z"),
 )
 
 
@@ -213,6 +219,7 @@ ODD = PEOPLE.with_columns(
         ("on_drug ~ arm", {}, "no values in the rows where arm is 'placebo'"),
         ("x ~ early + late", {}, "No row has both early and late"),
         ("y ~ x + z + total", {}, "x, z and total determine one another"),
+        ("y ~ dose * arm", {}, "rows that have dose hold under 1% of the information"),
         ("y ~ x + is.na(x)", {}, "is.na"),
         ("y ~ log(packs)", {}, r"no finite value in row \d+, where packs is 0"),
         ("y ~ g", {"exposure": "g", "randomised": True}, "what was randomised cannot be imputed"),
@@ -248,7 +255,7 @@ def test_the_output_accounts_for_every_gap():
     for words in ("missing at random", "imputed 3 times", "variable was visits", "seed was 1"):
         assert words in text
     assert "left out" not in text
-    assert "no missing values" not in " ".join(fit.sections().results)
+    assert "no missing values" not in str(fit.sections().results)
     assert len(fit.gallery.figure("imputed").plot.panels) == 3
 
 
@@ -276,6 +283,7 @@ def test_the_finding_offers_imputation_under_nine_tenths_complete():
     assert "complete" in clustered
     assert "impute" not in clustered
     for result in (
+        sw.compare(["y ~ z", "y ~ z + x"], data),
         sw.lm("cost ~ x * g + packs + visits", data, exposure="g").check(),
         sw.effect(data, outcome="cost", exposure="x", adjust="g + z", curve=True).check(),
     ):
@@ -291,6 +299,37 @@ def test_effect_and_compare_agree_with_fit():
     for found in (table.row(1, named=True), compared[1]["coefficients"][1]):
         for key in ("estimate", "std_error", "fraction_missing"):
             assert found[key] == pytest.approx(fit[key])
+
+
+def test_a_paper_says_what_was_compared_and_what_the_complete_rows_gave():
+    formulas = ["y ~ z", "y ~ z + x + g", "y ~ offset(x) + g"]
+    compared, complete = (sw.compare(formulas, PEOPLE, **how) for how in ({"impute": 3}, {}))
+    small, large, other = compared.to_dict()["models"]
+    change = large["r_squared"] - small["r_squared"]
+    assert (large["r_squared_change"], other["r_squared_change"]) == (change, None)
+    assert f" {change:.3f} " in repr(compared)
+    paper, n = compared.sections(), complete.to_dict()["n"]
+    for said in ("Model 1 had z.", "Model 2 added x and g.", "Model 3 had g and x as an offset."):
+        assert said in paper.methods
+        assert said in complete.sections().methods
+    assert (
+        "We imputed x by linear regression; g by multinomial logistic regression." in paper.methods
+    )
+    assert f"{n} complete observations alone, the same tests gave p < 0.001" in str(paper.results)
+    assert "impute" not in " ".join(complete.sections().results)
+
+    slope = sw.lm("y ~ x + g", PEOPLE).params["x"]
+    for result in (
+        imputed("y ~ x + g", exposure="x"),
+        sw.effect(PEOPLE, outcome="y", exposure="x", adjust="g", impute=3),
+    ):
+        (said,) = (one for one in result.sections().results if "alone" in str(one))
+        assert re.match(rf"In the {n} complete observations alone, .* was {slope:.2f} ", said)
+
+
+def test_pooled_fits_are_compared_by_their_formulas():
+    with pytest.raises(sw.SlopewiseError, match="must share their imputations"):
+        sw.compare(imputed("y ~ z"), imputed("y ~ z + arm"))
 
 
 def test_a_study_file_imputes(tmp_path):

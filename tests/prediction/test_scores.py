@@ -150,3 +150,27 @@ def test_a_paper_tells_of_the_validation(trial, options):
         f"{scores['r_squared']:.2f} (apparent {scores['apparent_r_squared']:.2f}) and the "
         f"calibration slope was {scores['calibration_slope']:.2f}."
     ) in " ".join(report.results)
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [
+        lambda data: sw.lm("y ~ x", data),
+        lambda data: sw.lm("y ~ x", data, impute=2),
+        lambda data: sw.lm("y ~ x + I(x^2)", data, penalty="ridge", lambda_=0.1),
+        lambda data: sw.curve("y ~ a + b * x", data, start={"a": 0, "b": 1}),
+    ],
+)
+def test_a_fit_scores_as_its_saved_model_does(fit, saved):
+    live, new = fit({"x": X, "y": X + WOBBLE}), {"x": X, "y": 2 * X - WOBBLE}
+    assert live.score(new, where="x > 3").scores == saved(live).score(new, where="x > 3").scores
+
+
+def test_results_give_each_person_that_was_asked_about():
+    fit = sw.lm(
+        "log(y) ~ x", {"x": X, "y": np.exp(1 + (X + WOBBLE) / 10)}, at={"x": 50}, unit="y=g"
+    )
+    assert (
+        "For x = 50, the predicted geometric mean y was 403 g (95% CI 368 to 443; 95% prediction "
+        "interval 321 to 506; an extrapolation)."
+    ) in fit.sections().results

@@ -10,20 +10,23 @@ from slopewise.effects.covariates import predictors_of
 from slopewise.effects.estimates import Estimate, exists
 from slopewise.effects.means import Means
 from slopewise.effects.model import MeanModel, Sampled
+from slopewise.effects.prediction import Predicted
 from slopewise.formula.logarithms import before_log
 from slopewise.formula.syntax import Node
 from slopewise.notes import counted, listing
 from slopewise.prose.effect_rows import unlogged
-from slopewise.prose.intervals import rounded_ends
+from slopewise.prose.intervals import matched, rounded_ends
 from slopewise.prose.labels import unit
 from slopewise.prose.meaning import (
+    MOST_IN_A_SENTENCE,
     apart_sentences,
     effects_text,
     intercept_text,
     is_short,
     shape_sentences,
 )
-from slopewise.prose.phrases import MOST_LISTED
+from slopewise.prose.phrases import MOST_LISTED, level_percent
+from slopewise.prose.predictions import given_text
 from slopewise.prose.tables import level_name, sentence
 from slopewise.prose.wording import Wording, with_unit
 
@@ -103,6 +106,30 @@ def _mean_sentences(words: Wording, means: Means) -> Iterator[str]:
     yield f"By {name}, the adjusted {mean} was {listing(parts, most=MOST_LISTED)}."
 
 
+def _prediction_sentences(words: Wording, found: Predicted) -> Iterator[str]:
+    """For each person that was described, in the outcome's own units."""
+    design, given = words.design, found.table.columns[1 : found.table.columns.index("fit")]
+    naming, subject = design.naming, words.mean.removeprefix("the ")
+    units = unit(before_log(design.terms.outcome), naming)
+    for row in found.table.drop_nulls("fit").head(MOST_IN_A_SENTENCE).iter_rows(named=True):
+        keys = ("fit", "conf_low", "conf_high", "pred_low", "pred_high")
+        values = unlogged(words, [math.nan if row[key] is None else row[key] for key in keys])
+        value, low, high, least, most = matched(*values, error=5 * (values[2] - values[1]))
+        spans = [f"{level_name(words.level)} {low} to {high}"] if exists(values[1]) else []
+        if exists(values[3]) and not words.is_probability:
+            spans.append(f"{level_percent(words.level)} prediction interval {least} to {most}")
+        spans += ["an extrapolation"] if row["extrapolated"] else []
+        person = (
+            f"{naming.label(name)} = {with_unit(given_text(row[name]), naming.unit(name))}"
+            for name in given
+        )
+        details = f" ({'; '.join(spans)})" if spans else ""
+        yield (
+            f"For {listing(person, most=MOST_LISTED)}, the predicted {subject} was "
+            f"{with_unit(value, units)}{details}."
+        )
+
+
 def estimate_phrase(words: Wording, row: Estimate, units: str = "", tested: bool = False) -> str:
     """'3.2 kg (95% CI 2.9 to 3.5)'"""
     if math.isnan(row.estimate):
@@ -116,7 +143,7 @@ def estimate_phrase(words: Wording, row: Estimate, units: str = "", tested: bool
 
 
 def finding_sentences(answers: Answers[MeanModel]) -> Iterator[str]:
-    """The sample, each association, and any adjusted means."""
+    """The sample, each association, and any adjusted means and predictions."""
     model, fit = answers.model, answers.model.fit
     words, exposure = Wording(fit.design, answers.request.level), answers.exposure
     yield sample_sentence(fit)
@@ -135,3 +162,5 @@ def finding_sentences(answers: Answers[MeanModel]) -> Iterator[str]:
         yield intercept_text(model)
     if answers.means:
         yield from _mean_sentences(words, answers.means)
+    if answers.prediction:
+        yield from _prediction_sentences(words, answers.prediction)

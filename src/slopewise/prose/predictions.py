@@ -36,7 +36,7 @@ def prediction_blocks(result: Predicted, most: int = MOST_ROWS) -> Iterator[Bloc
     rows = []
     for row in table.iter_rows(named=True):
         cells = [f"{row['row']}{'*' if row['extrapolated'] else ''}"]
-        cells += [_given(row[name]) for name in given]
+        cells += [given_text(row[name]) for name in given]
         rows.append([*cells, *_numbers(row)][: len(header)])
     align = "l" + "".join("r" if table[name].dtype.is_numeric() else "l" for name in given)
     footnote = "* Outside the fitted data." if table["extrapolated"].any() else None
@@ -55,7 +55,7 @@ def prediction_blocks(result: Predicted, most: int = MOST_ROWS) -> Iterator[Bloc
         yield _original_scale(table, label(log.inner, design.naming), log.base)
 
 
-def _given(value: object) -> str:
+def given_text(value: object) -> str:
     if isinstance(value, float):
         return brief(value, 6)
     if isinstance(value, datetime):

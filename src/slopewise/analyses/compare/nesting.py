@@ -44,17 +44,21 @@ class ComparedModels:
 
     @property
     def r_squared_changes(self) -> list[float]:
-        """Each model's R² less that of the one before, if both are shares of the same total.
+        fits = [model.fit for model in self.models]
+        return r_squared_changes([fit.r_squared for fit in fits], fits)
 
-        An offset, or the lack of an intercept, makes another total.
-        """
-        changes = [math.nan]
-        for before, after in pairwise(model.fit for model in self.models):
-            same = math.isclose(
-                *(fit.model_squares + fit.rss for fit in (before, after)), rel_tol=1e-7
-            )
-            changes.append(after.r_squared - before.r_squared if same else math.nan)
-        return changes
+
+def r_squared_changes(shares: Sequence[float], fits: Sequence[LinearFit]) -> list[float]:
+    """Each R² less the one before, if both fits make it a share of the same total.
+
+    An offset, or the lack of an intercept, makes another total.
+    """
+    totals = pairwise(fit.model_squares + fit.rss for fit in fits)
+    changes = (
+        after - before if math.isclose(*both, rel_tol=1e-7) else math.nan
+        for (before, after), both in zip(pairwise(shares), totals, strict=True)
+    )
+    return [math.nan, *changes]
 
 
 def compare_models(request: CompareRequest, table: Table | None = None) -> ComparedModels:

@@ -35,15 +35,13 @@ def compare(
 
     Give formulas and their data, or fits: `compare(small, large)`. Fits bring their own options.
     """
-    models = (
-        [formulas, *([] if data is None else [data]), *more]
-        if isinstance(formulas, Fit)
-        else formulas
-    )
+    models: Sequence[object] = [formulas, *([] if data is None else [data]), *more]
+    if not isinstance(formulas, Presented):
+        models = formulas
     if isinstance(models, str) or all(isinstance(model, str) for model in models):
         result: Comparison = registry.call("compare", formulas=formulas, data=data, **options)
         return result
-    if options or (data is not None and not isinstance(formulas, Fit)):
+    if options or (data is not None and not isinstance(formulas, Presented)):
         raise SlopewiseError("Fits bring their own data and options. Give compare just the fits.")
     return run(*_as_one_request(models))
 
@@ -122,7 +120,10 @@ class Comparison(Presented):
 def _as_one_request(models: Sequence[object]) -> tuple[CompareRequest, Table | None]:
     fits = [model.estimator.fit for model in models if isinstance(model, Fit)]
     if len(fits) < len(models):
-        raise SlopewiseError("compare takes least-squares fits from lm, or else formulas and data.")
+        raise SlopewiseError(
+            "compare takes least-squares fits from lm, or else formulas and data. Pooled models "
+            f"must share their imputations, so give their formulas, with {Mention('impute', 20)}."
+        )
     formulas = tuple(fit.request.formula or "" for fit in fits)
     first, *others = (
         fit.request.as_kind(

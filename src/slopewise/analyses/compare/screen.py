@@ -10,7 +10,10 @@ from slopewise.document.blocks import Block, Document, Paragraph, Table
 from slopewise.document.numbers import brief, fixed, number, p_value
 from slopewise.effects.estimates import FTest, exists
 from slopewise.notes import listing
+from slopewise.prose.finding import basis_of
 from slopewise.prose.tables import notes_section
+
+UNRANKED = "These models cannot be ranked."
 
 
 def comparison_document(result: ComparedModels) -> Document:
@@ -23,7 +26,10 @@ def comparison_document(result: ComparedModels) -> Document:
 
 
 def comparison_finding(result: ComparedModels) -> str:
-    return " ".join(_comparison_findings(result))
+    fits, tests = zip(*result.models, strict=True)
+    found = [*test_findings(fits, tests, result.request.level), *aic_sentence(fits, "has", "is")]
+    basis = basis_of(result.request, fits[0].tally)[0]
+    return " ".join([*(found or [UNRANKED]), basis]).strip()
 
 
 def formula_table(request: CompareRequest) -> Table:
@@ -33,7 +39,6 @@ def formula_table(request: CompareRequest) -> Table:
 
 def fit_table(result: ComparedModels) -> Table:
     fits, changes = [model.fit for model in result.models], result.r_squared_changes
-    unlike = " An offset, or no intercept, makes R² a share of another total, so it has no change."
     rows = [
         [
             str(index),
@@ -51,11 +56,20 @@ def fit_table(result: ComparedModels) -> Table:
         ["Model", "Resid. df", "RSS", "R²", "ΔR²", "Adj. R²", "AIC", "df", "F", "p"],
         rows,
         "lrrrrrrrrr",
-        footnote=(
-            f"Every model uses the same {fits[0].n:,} rows. ΔR² is the change in R² "
-            f"from the model above. Each F test is against that model.{_robust_tests(result)}"
-            + (unlike if any(map(math.isnan, changes[1:])) and exists(fits[0].r_squared) else "")
-        ),
+        footnote=f"{fit_note(fits[0], changes)} Each F test is against that model."
+        + _robust_tests(result),
+    )
+
+
+def fit_note(first: LinearFit, changes: Sequence[float]) -> str:
+    unlike = ""
+    if any(map(math.isnan, changes[1:])) and exists(first.r_squared):
+        unlike = (
+            "An offset, or no intercept, makes R² a share of another total, so it has no change. "
+        )
+    return (
+        f"Every model uses the same {first.n:,} rows. {unlike}ΔR² is the change in R² from the "
+        "model above."
     )
 
 
@@ -76,19 +90,26 @@ def _robust_tests(result: ComparedModels) -> str:
 def test_findings(
     fits: Sequence[LinearFit], tests: Sequence[FTest | None], level: float
 ) -> Iterator[str]:
+    for evidence, larger, smaller, _ in verdicts(fits, tests, level):
+        yield f"There is {evidence} that model {larger} fits better than model {smaller}."
+
+
+def verdicts(
+    fits: Sequence[LinearFit], tests: Sequence[FTest | None], level: float
+) -> Iterator[tuple[str, int, int, FTest]]:
+    """The evidence in each test, with the numbers of its larger and its smaller model."""
     for index, (fit, test) in enumerate(zip(fits, tests, strict=True)):
         if test and exists(test.p_value):
             grew = fit.df_residual < fits[index - 1].df_residual
             larger, smaller = (index + 1, index) if grew else (index, index + 1)
             evidence = "evidence" if test.p_value < 1 - level else "no clear evidence"
-            yield f"There is {evidence} that model {larger} fits better than model {smaller}."
+            yield evidence, larger, smaller, test
 
 
-def _comparison_findings(result: ComparedModels) -> Iterator[str]:
-    fits = [model.fit for model in result.models]
-    yield from test_findings(fits, [model.test for model in result.models], result.request.level)
+def aic_sentence(fits: Sequence[LinearFit], has: str, is_: str) -> Iterator[str]:
+    """`has` and `is_` give the tense."""
     ranked = sorted((fit.aic, index) for index, fit in enumerate(fits, 1) if math.isfinite(fit.aic))
     if len(ranked) > 1:
         close = ranked[1][0] - ranked[0][0] < 2
-        rival = f", though model {ranked[1][1]} is within 2 of it" if close else ""
-        yield f"Model {ranked[0][1]} has the lowest (best) AIC{rival}."
+        rival = f", though model {ranked[1][1]} {is_} within 2 of it" if close else ""
+        yield f"Model {ranked[0][1]} {has} the lowest (best) AIC{rival}."

@@ -6,9 +6,15 @@ from slopewise.analyses.curve.fitting import FittedCurve
 from slopewise.effects.calibration import Calibration
 from slopewise.formula.syntax import unwrapped
 from slopewise.numerics.arrays import Floats
-from slopewise.prose.r.calibration import r_calibration
+from slopewise.prose.r.calibration import Spread, r_calibration
 from slopewise.prose.r.data import r_sample, r_weights
 from slopewise.prose.r.syntax import r_expression, r_name, r_script
+
+_SPREAD = Spread(
+    "attr(numericDeriv(formula(fit)[[3]], names(coef(fit)), "
+    'list2env(c(at, coef(fit)))), "gradient")',
+    "vcov(fit)",
+)
 
 
 def curve_script(fit: FittedCurve, calibration: Calibration | None = None) -> str:
@@ -22,7 +28,7 @@ def curve_script(fit: FittedCurve, calibration: Calibration | None = None) -> st
     if fit.rss and request.intervals == "profile":
         lines.append(f"try(confint(fit, level = {request.level}))")
     if calibration:
-        lines += r_calibration(calibration, request.unknown)
+        lines += r_calibration(calibration, request.unknown, _SPREAD)
     return r_script(lines)
 
 

@@ -17,6 +17,7 @@ from slopewise.analyses.curve.request import CurveRequest
 from slopewise.analyses.curve.screen import curve_document, finding
 from slopewise.analyses.curve.tangent import Tangent
 from slopewise.analyses.linear.checks.influence import row_tables
+from slopewise.analyses.predict import unsaved
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.effects.calibration import Calibration
@@ -60,6 +61,7 @@ class CurveFit(Presented):
 
     predict = saving.predict
     save = saving.save
+    score = unsaved.score
 
     @property
     def request(self) -> CurveRequest:

@@ -9,27 +9,38 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from slopewise.analyses.compare.nesting import nesting_notes, one_outcome, wald_test
-from slopewise.analyses.compare.report import coefficients_table, test_sentences
-from slopewise.analyses.compare.screen import formula_table, test_findings
+from slopewise.analyses.compare.nesting import (
+    nesting_notes,
+    one_outcome,
+    r_squared_changes,
+    wald_test,
+)
+from slopewise.analyses.compare.report import (
+    coefficients_table,
+    model_sentences,
+    outcome_of,
+    result_sentences,
+)
+from slopewise.analyses.compare.screen import UNRANKED, fit_note, formula_table, test_findings
 from slopewise.analyses.imputation import records
 from slopewise.analyses.imputation.fitting import fit_pooled
 from slopewise.analyses.imputation.model import PooledModel
 from slopewise.analyses.imputation.precision import Claim, Doubt, doubt_of
+from slopewise.analyses.imputation.r_code import comparison_script
 from slopewise.analyses.imputation.request import PooledCompareRequest, PooledRequest
+from slopewise.analyses.imputation.wording.methods import COMPLETE_TOO
 from slopewise.analyses.imputation.wording.screen import gap_blocks, precision_blocks
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.document.blocks import Block, Document, Heading, Paragraph, Table, Text
 from slopewise.document.gallery import Gallery
-from slopewise.document.numbers import brief, fixed, p_value
-from slopewise.effects.estimates import FTest
-from slopewise.notes import Note, distinct
-from slopewise.prose.labels import titled
+from slopewise.document.numbers import brief, fixed, p_equals, p_value
+from slopewise.effects.estimates import FTest, exists
+from slopewise.notes import Note, distinct, listing
 from slopewise.prose.methods import closing_sentence, data_sentences
-from slopewise.prose.paper_results import sample_sentence
 from slopewise.prose.phrases import finding_paragraph
 from slopewise.prose.tables import notes_section
 from slopewise.results.output import Presented
+from slopewise.results.passages import Cite, Passage, caption_of
 from slopewise.results.plain import plain
 from slopewise.results.report import Report
 from slopewise.tables import source
@@ -66,7 +77,7 @@ class PooledComparison(Presented):
         found = " ".join(test_findings(fits, self.tests, self.request.level))
         basis = f"This pools {len(self.pooled[0].copies):,} imputations."
         doubt = " More imputations could change this." if self._doubt else ""
-        return f"{found} {basis}{doubt}" if found else "These models cannot be ranked."
+        return f"{found} {basis}{doubt}" if found else UNRANKED
 
     @property
     def models(self) -> pl.DataFrame:
@@ -80,7 +91,6 @@ class PooledComparison(Presented):
 
     def to_dict(self) -> dict[str, Any]:
         """What `slopewise compare --impute M --json` prints."""
-        shares = [model.r_squared for model in self.pooled]
         models = [
             {
                 "formula": model.request.formula,
@@ -92,7 +102,7 @@ class PooledComparison(Presented):
                 "coefficients": records.coefficients(model),
             }
             for model, change, test, complete in zip(
-                self.pooled, [None, *np.diff(shares)], self.tests, self._complete_tests, strict=True
+                self.pooled, self._changes, self.tests, self._complete_tests, strict=True
             )
         ]
         first = self.pooled[0]
@@ -111,26 +121,55 @@ class PooledComparison(Presented):
         return Document("Comparison of pooled models", blocks)
 
     def sections(self) -> Report:
-        first = self.pooled[0]
-        outcome = titled(first.fit.design.terms.outcome, first.fit.design.naming)
+        first, fits = self.pooled[0], [model.fit for model in self.pooled]
+        tables = [
+            replace(self._table(), caption="Fit of each model"),
+            coefficients_table(self.pooled),
+        ]
         body: list[Block] = [
             finding_paragraph(self.finding),
             Heading("The models"),
             formula_table(self.request),
-            replace(self._table(), caption="Fit of each model"),
-            coefficients_table(self.pooled),
+            *tables,
             *self._gap_blocks(),
             *(picture.make() for picture in self.gallery.pictures.values()),
         ]
         methods = [
-            f"Linear models of {outcome} were fitted to the same observations.",
+            *model_sentences(fits),
             *data_sentences(first.fit),
             *first.method_sentences(),
             "The models shared one set of imputations, and nested ones were compared by D1.",
+            "R² was pooled on Fisher's z scale.",
+            *([COMPLETE_TOO] if self._complete_sentence else []),
             closing_sentence(self.request.level),
         ]
-        results = [sample_sentence(first.fit), *test_sentences(self.tests), self.finding]
-        return Report(f"Comparison of pooled models of {outcome}", body, methods, results)
+        results: Passage = [
+            *result_sentences(fits, self._changes, self.tests, self.request.level),
+            *filter(None, [self._complete_sentence]),
+            Cite(list(map(caption_of, tables)), "The models are set out in"),
+        ]
+        title = f"Comparison of pooled models of {outcome_of(first.fit)}"
+        return Report(title, body, methods, results, comparison_script(self.pooled, self.tests))
+
+    @cached_property
+    def _changes(self) -> list[float]:
+        """One copy tells whether two models' R² are shares of the same total."""
+        shares = [model.r_squared for model in self.pooled]
+        return r_squared_changes(shares, [model.first_copy.fit for model in self.pooled])
+
+    @property
+    def _complete_sentence(self) -> str:
+        complete = self.pooled[0].fewer_rows
+        found = [
+            p_equals(one.p_value) for one in self._complete_tests if one and exists(one.p_value)
+        ]
+        if not complete or not found:
+            return ""
+        tests = "the same tests" if found[1:] else "the same test"
+        return (
+            f"In the {complete.fit.n:,} complete observations alone, {tests} gave "
+            f"{listing(found, most=len(found))}."
+        )
 
     @cached_property
     def _complete_tests(self) -> list[FTest | None]:
@@ -154,9 +193,11 @@ class PooledComparison(Presented):
 
     def _table(self) -> Table:
         rows: list[list[Text]] = []
-        each = zip(self.pooled, self.tests, self._complete_tests, strict=True)
-        for number, (model, test, complete) in enumerate(each, 1):
-            rows.append([str(number), fixed(model.r_squared, 3)])
+        each = zip(self.pooled, self._changes, self.tests, self._complete_tests, strict=True)
+        for number, (model, change, test, complete) in enumerate(each, 1):
+            rows.append(
+                [str(number), fixed(model.r_squared, 3), fixed(change, 3) if number > 1 else ""]
+            )
             if test:
                 rows[-1] += [str(test.df), brief(test.df_residual, 3), fixed(test.statistic, 2)]
                 rows[-1] += [p_value(test.p_value), p_value(complete.p_value) if complete else "–"]
@@ -165,9 +206,9 @@ class PooledComparison(Presented):
             f" There are {first.complete.fit.n:,} complete rows." if first.complete else ""
         )
         return Table(
-            ["Model", "R²", "df", "Residual df", "F", "p", "p, complete rows"],
+            ["Model", "R²", "ΔR²", "df", "Residual df", "F", "p", "p, complete rows"],
             rows,
-            "lrrrrrr",
-            footnote=f"Every model uses the same {first.fit.n:,} rows. {first.errors_note} Each F "
-            f"is a pooled Wald test (D1) against the model above.{complete_rows}",
+            "lrrrrrrr",
+            footnote=f"{fit_note(first.fit, self._changes)} Each F is a pooled Wald test (D1) "
+            f"against that model. {first.errors_note}{complete_rows}",
         )

@@ -34,7 +34,8 @@ _MOST_ARMS = 10
 class Copies:
     """`original` has the same rows with their gaps, if the data has those.
 
-    Only copies that were `drawn` here have `auxiliary` terms, or were imputed within `arms`.
+    Only copies that were `drawn` here have the `products` that they are compatible with, have
+    `auxiliary` variables among those, or were imputed within `arms`.
     A file that `shares_rows` holds its complete rows once, for all the copies.
     """
 
@@ -42,6 +43,7 @@ class Copies:
     original: Block | None
     unchosen: int
     drawn: Drawn | None = None
+    products: Sequence[Product] = ()
     auxiliary: Sequence[Node] = ()
     arms: Node | None = None
     shares_rows: bool = False
@@ -75,7 +77,8 @@ def impute(
     assert request.impute
     source, mask = binding.source, binding.mask
     require_no_codes(source, mask.selection, measured(mask.needed, mask.selection), {})
-    target = Target.of(mask, binding.terms.outcome, [*products, *auxiliary])
+    every = [*products, *auxiliary]
+    target = Target.of(mask, binding.terms.outcome, every)
     block, unchosen = _chosen_rows(source, mask)
     scope = mask.selection.scope(block, mask.learned)
     weights = np.ones(scope.height)
@@ -92,7 +95,9 @@ def impute(
     drawn = draw_copies(target, block, parts, weights, request.impute, request.seed)
     own = {node for product in products for node in product}
     extra = dict.fromkeys(node for product in auxiliary for node in product if node not in own)
-    return Copies(drawn.copies, block, unchosen, drawn, list(extra), arms if groups else None)
+    return Copies(
+        drawn.copies, block, unchosen, drawn, every, list(extra), arms if groups else None
+    )
 
 
 def _chosen_rows(source: Source, mask: Mask) -> tuple[Block, int]:

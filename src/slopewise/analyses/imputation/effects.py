@@ -23,19 +23,22 @@ from slopewise.analyses.imputation import records
 from slopewise.analyses.imputation.fitting import fit_pooled
 from slopewise.analyses.imputation.model import PooledModel
 from slopewise.analyses.imputation.precision import Claim, Doubt, doubt_of
+from slopewise.analyses.imputation.r_code import effects_script
 from slopewise.analyses.imputation.request import PooledEffectRequest, PooledRequest
 from slopewise.analyses.imputation.stacked import unstack
 from slopewise.analyses.imputation.wording import screen
-from slopewise.analyses.imputation.wording.methods import CHECKED
+from slopewise.analyses.imputation.wording.methods import CHECKED, COMPLETE_TOO
 from slopewise.analyses.linear.request import FitRequest
 from slopewise.document.blocks import Block, Document, Heading
 from slopewise.document.gallery import Gallery
 from slopewise.effects.estimates import Estimate
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
-from slopewise.notes import Note
+from slopewise.notes import Note, listing
+from slopewise.prose.meaning import MOST_IN_A_SENTENCE
 from slopewise.prose.tables import notes_section
 from slopewise.results.output import Presented
+from slopewise.results.passages import NEW_PARAGRAPH
 from slopewise.results.plain import ESTIMATE_COLUMNS, plain
 from slopewise.results.report import Report
 from slopewise.tables.source import Table, pieces_of
@@ -52,20 +55,27 @@ def run(request: PooledEffectRequest, table: Table | None = None) -> "PooledEffe
             f"name the few that matter with {Mention('outcome')} or {Mention('exposure')}.",
             "outcomes",
         )
-    plan = replace(whole, fitter=partial(_fit, whole))
+    fitted: list[tuple[Pair, PooledModel]] = []
+    plan = replace(whole, fitter=partial(_fit, whole, fitted))
     if request.imputations:  # Table 1 and the arms count each person once
         copies = unstack(whole.source, whole.selection, whole.table, request.imputations)
         one = pieces_of(copies.original or copies.pieces[0]())
         plan = replace(plan, source=replace(whole.source, pieces=one))
     study = study_of(plan)
-    return PooledEffects(Effects(study, [Voice(plan, found) for found in study.pairs]))
+    return PooledEffects(Effects(study, [Voice(plan, found) for found in study.pairs]), fitted)
 
 
-def _fit(plan: Plan, pair: Pair, request: FitRequest) -> PooledModel:
+def _fit(
+    plan: Plan, fitted: list[tuple[Pair, PooledModel]], pair: Pair, request: FitRequest
+) -> PooledModel:
+    """`fitted` gains the model, for the R code, unless there are too many pairs to list."""
     own = {"formula": request.formula, "exposure": request.exposure, "per": ()}
     pooled, table = plan.request.as_kind(PooledRequest, **own), Models.of_pair(plan, pair).table
     arms = pair.exposure if plan.request.randomised else None
-    return fit_pooled([pooled], table, pair.variables, arms)[0]
+    (model,) = fit_pooled([pooled], table, pair.variables, arms)
+    if not plan.is_wide:
+        fitted.append((pair, model))
+    return model
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,6 +83,7 @@ class PooledEffects(Presented):
     """As `Effects`, with an account of the gaps. `check()` checks each last model's first copy."""
 
     plain_effects: Effects
+    fitted: Sequence[tuple[Pair, PooledModel]]
     is_checked: bool = False
 
     @cached_property
@@ -163,7 +174,10 @@ class PooledEffects(Presented):
         report, pictures = self.effects.sections(), self.gallery.pictures
         figure = [pictures["imputed"].make()] if "imputed" in pictures else []
         body = [*report.body, *self._gap_blocks(), *figure, *self._check_blocks()]
-        return replace(report, body=body, methods=list(self._methods(report.methods)))
+        methods = list(self._methods(report.methods))
+        script = effects_script(self.effects.study.plan, self.fitted)
+        results = [*report.results, NEW_PARAGRAPH, *self._complete_sentences()]
+        return replace(report, body=body, methods=methods, results=results, r_code=script)
 
     @cached_property
     def _models(self) -> list[tuple[Voice, PooledModel]]:
@@ -191,9 +205,26 @@ class PooledEffects(Presented):
             ]
             yield self._heading("Missing values", voice)
             yield from screen.gap_blocks(model)
-            yield screen.imputation_table(model, lines)
+            yield screen.imputation_table(
+                model, lines, f": {voice.title}" if voice.plan.size > 1 else ""
+            )
         count = len(self._models[0][1].copies)
         yield from screen.precision_blocks(self._doubt, self.request, count)
+
+    def _complete_sentences(self) -> Iterator[str]:
+        for voice, model in self._models:
+            estimates = _complete_estimates(voice.found, model)
+            if not (complete := model.fewer_rows) or not 0 < len(estimates) <= MOST_IN_A_SENTENCE:
+                continue
+            each = [
+                f"{voice.phrase(one)} {voice.compared(voice.found.contrasts.index(level), at == 0)}"
+                for at, (level, one) in enumerate(estimates.items())
+            ]
+            adjusted = "adjusted " if voice.adjusted_for(voice.found.pair.last) else ""
+            yield (
+                f"In the {complete.fit.n:,} complete observations alone, the {adjusted}"
+                f"{voice.measure} was {listing(each)}."
+            )
 
     def _check_blocks(self) -> Iterator[Block]:
         for voice, model in self._models if self.is_checked else ():
@@ -217,6 +248,8 @@ class PooledEffects(Presented):
             yield f"Those details are for {leading.title}. Each of the others was treated alike."
         if request.impute and (request.groups or request.curve or request.subgroup):
             yield "Each model with groups, a spline or an interaction had its own imputations."
+        if any(model.fewer_rows for _, model in self._models):
+            yield COMPLETE_TOO
         if self.is_checked:
             yield CHECKED
         yield sentences[-1]

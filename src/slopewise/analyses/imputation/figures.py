@@ -68,7 +68,11 @@ def imputed_figure(model: PooledModel) -> Figure:
     assert model.gaps
     counts, shown = model.gaps.counts, min(len(model.copies), _MOST_COPIES)
     names = sorted(counts, key=lambda name: -counts[name])[:_MOST_PANELS]
-    which = "each imputation" if shown == len(model.copies) else f"each of the first {shown}"
+    which = (
+        "each imputation"
+        if shown == len(model.copies)
+        else f"each of the first {shown} imputations"
+    )
     caption = (
         f"Observed values, and those imputed in {which}. They differ when the rows with gaps are "
         "unlike the others, which is no fault. Look for values that make no sense."

@@ -50,6 +50,11 @@ class PooledModel(Estimator):
         except SlopewiseError:
             return None
 
+    @property
+    def fewer_rows(self) -> Estimator | None:
+        """The fit to the complete rows, if they are not all the rows."""
+        return self.complete if self.complete and self.complete.fit.n < self.fit.n else None
+
     @cached_property
     def complete_coefficients(self) -> dict[str, Estimate]:
         complete = self.complete

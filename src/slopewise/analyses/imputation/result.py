@@ -16,6 +16,7 @@ from slopewise.analyses.imputation.request import PooledRequest
 from slopewise.analyses.imputation.wording.screen import finding_parts, pooled_document
 from slopewise.analyses.linear import records as linear_records
 from slopewise.analyses.linear.checks.checking import Checks
+from slopewise.analyses.predict import unsaved
 from slopewise.design.typed import opened
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
@@ -47,6 +48,7 @@ class PooledFit(Presented):
 
     predict = saving.predict
     save = saving.save
+    score = unsaved.score
     means = asking.means
     contrasts = asking.contrasts
     slopes = asking.slopes

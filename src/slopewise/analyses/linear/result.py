@@ -19,6 +19,7 @@ from slopewise.analyses.linear.predictor import LinearPredictor, linear_to_json
 from slopewise.analyses.linear.request import FitRequest
 from slopewise.analyses.linear.wording.checks import checked_finding
 from slopewise.analyses.linear.wording.screen import fit_document
+from slopewise.analyses.predict import unsaved
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.effects.answers import Answers, answer
@@ -80,6 +81,7 @@ class Fit(Presented):
 
     predict = saving.predict
     save = saving.save
+    score = unsaved.score
     means = asking.means
     contrasts = asking.contrasts
     slopes = asking.slopes

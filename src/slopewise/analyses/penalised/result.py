@@ -12,6 +12,7 @@ from slopewise.analyses.penalised.fitting import fit_penalised
 from slopewise.analyses.penalised.predictor import PenalisedPredictor, penalised_to_json
 from slopewise.analyses.penalised.request import PenalisedRequest
 from slopewise.analyses.penalised.screen import finding, penalised_document
+from slopewise.analyses.predict import unsaved
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.effects.prediction import Predicted
@@ -37,6 +38,7 @@ class PenalisedFit(Presented):
 
     predict = saving.predict
     save = saving.save
+    score = unsaved.score
 
     @property
     def request(self) -> PenalisedRequest:

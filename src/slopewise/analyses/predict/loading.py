@@ -8,7 +8,6 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from slopewise.analyses import registry
-from slopewise.analyses.predict.request import SavedModelRequest
 from slopewise.design.design import Design
 from slopewise.design.saved import design_from_json, number, require
 from slopewise.effects.prediction import Predictor
@@ -38,8 +37,7 @@ class SavedModel:
         """How well it predicts a table that has the outcome. The result has `scores` and `plot`."""
         from slopewise.analyses.predict.result import scored_result
 
-        request = SavedModelRequest.make(model=str(self.path), data=new, **options)
-        return scored_result(self.predictor, request)
+        return scored_result(self.predictor, str(self.path), new, options)
 
     def __repr__(self) -> str:
         return f"<saved slopewise model: {self.predictor.design.terms.spelt()[:200]}>"

@@ -2,7 +2,7 @@
 
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,9 +12,10 @@ import polars as pl
 from slopewise.analyses.predict import wording
 from slopewise.analyses.predict.loading import SavedModel as SavedModel
 from slopewise.analyses.predict.loading import load as load
+from slopewise.analyses.predict.r_code import scores_script
 from slopewise.analyses.predict.request import SavedModelRequest
 from slopewise.analyses.predict.scoring import Scored, has_outcome, score
-from slopewise.document.blocks import Document, Heading
+from slopewise.document.blocks import Document, Heading, Paragraph
 from slopewise.document.gallery import Gallery
 from slopewise.effects.prediction import Predicted, Predictions, Predictor
 from slopewise.errors import SlopewiseError
@@ -29,6 +30,7 @@ from slopewise.results.report import Report
 from slopewise.tables.source import Table
 
 _BESIDE_SCORES = 10  # rows
+_UNSAVED = "model.json"
 
 
 def run(request: SavedModelRequest, table: Table | None = None) -> "PredictionResult":
@@ -36,9 +38,12 @@ def run(request: SavedModelRequest, table: Table | None = None) -> "PredictionRe
     return PredictionResult(request, Predictions(model.predictor, request))
 
 
-def scored_result(model: Predictor, request: SavedModelRequest) -> "PredictionResult":
-    """As `run`, but it refuses rows that cannot be scored."""
-    result = PredictionResult(request, Predictions(model, request))
+def scored_result(
+    model: Predictor, path: str | None, new: Any, options: Mapping[str, Any]
+) -> "PredictionResult":
+    """As `run`, but it refuses rows that cannot be scored. `path` is a saved model's."""
+    request = SavedModelRequest.make(model=path or _UNSAVED, data=new, **options)
+    result = PredictionResult(request, Predictions(model, request), is_saved=path is not None)
     if result.scored is None:
         lacking = f"Scores need the outcome, {model.design.outcome}, which these rows do not have."
         raise SlopewiseError(result.unscored.text if result.unscored else lacking, "data")
@@ -51,6 +56,7 @@ class PredictionResult(Presented):
 
     asked: SavedModelRequest
     stream: Predictions
+    is_saved: bool = True
     _read: Predicted | None = None
 
     @cached_property
@@ -129,11 +135,18 @@ class PredictionResult(Presented):
         if (scored := self.scored) is None:
             return Report.of_handout(self.document())
         lead = finding_paragraph(wording.finding(scored))
+        unsaved = Paragraph(f"The code below needs the fit to be saved as {_UNSAVED}.")
         return Report(
             wording.title(scored),
-            [lead, self.gallery.figure(), *wording.score_blocks(scored)],
+            [
+                lead,
+                self.gallery.figure(),
+                *wording.score_blocks(scored),
+                *([] if self.is_saved else [unsaved]),
+            ],
             list(wording.methods(scored, self.request)),
             list(wording.results(scored)),
+            scores_script(scored, self.asked, self.stream.table),
         )
 
     def to_dict(self) -> dict[str, Any]:

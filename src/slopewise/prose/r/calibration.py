@@ -1,17 +1,27 @@
 """A calibration in R, for a script that has left an lm or nls model in `fit`."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from slopewise.effects.calibration import DETECTION, QUANTIFICATION, Calibration
-from slopewise.formula.logarithms import logarithm
+from slopewise.formula.logarithms import before_log, logarithm
+from slopewise.formula.syntax import Name
+from slopewise.prose.r.data import r_weights
 from slopewise.prose.r.syntax import r_expression, r_name
 from slopewise.request.calibration import Unknowns
 
 
-def r_calibration(found: Calibration, unknowns: Unknowns) -> Iterator[str]:
-    """The amounts and the limits. R has no function of its own for an unknown's interval."""
+class Spread(NamedTuple):
+    """R for the mean's gradient in the coefficients, at the list `at`, and for their covariance."""
+
+    gradient: str
+    covariance: str
+
+
+def r_calibration(found: Calibration, unknowns: Unknowns, spread: Spread | None) -> Iterator[str]:
+    """The amounts and the limits and, given the fit's `spread`, each unknown's interval."""
     design, name = found.design, r_name(found.trace.name)
     kinds = design.mask.selection.kinds
     reading, log = r_expression(design.terms.outcome, kinds), logarithm(design.terms.outcome)
@@ -30,6 +40,8 @@ def r_calibration(found: Calibration, unknowns: Unknowns) -> Iterator[str]:
         outcome = "y" if log is None else f"log(y, {log.base!r})"
         yield f"unknowns <- list({', '.join(listed)})"
         yield f"sapply(unknowns, function(y) amount(mean({outcome})))"
+        if spread and "pred" in found.trace.bands:
+            yield from _intervals(found, spread, outcome)
     if found.limits:
         sd = "sigma(fit)"
         if design.has_precision_weights:
@@ -37,6 +49,28 @@ def r_calibration(found: Calibration, unknowns: Unknowns) -> Iterator[str]:
             sd += f" / sqrt(mean(weights(fit)[{x} == min({x})]))"
         multiples = f"c(detection = {DETECTION}, quantification = {QUANTIFICATION})"
         yield f"{multiples} * {sd} / abs(tail(coef(fit), 1))"
+
+
+def _intervals(found: Calibration, spread: Spread, outcome: str) -> Iterator[str]:
+    design, name, weight = found.design, r_name(found.trace.name), "1"
+    if design.has_precision_weights:
+        given, log = f"{name} = x", logarithm(design.terms.outcome)
+        if isinstance(reading := before_log(design.terms.outcome), Name):
+            given += f", {r_name(reading.name)} = {f'{log.base!r}^y' if log else 'y'}"
+        weight = f"with(list({given}), {r_weights(design.mask)})"
+    yield "# An interval ends where the prediction band for the mean of n readings leaves it."
+    yield f"gradient <- function(at) {spread.gradient}"
+    yield "outside <- function(x, y, n) {"
+    yield f"  g <- gradient(list({name} = x))"
+    yield f"  of_fit <- drop(g %*% {spread.covariance} %*% t(g))"
+    yield f"  reach <- sqrt(of_fit + sigma(fit)^2 / n / {weight})"
+    share = f"{(1 + found.trace.model.level) / 2:.15g}"
+    yield f"  abs(miss(x, y)) - qt({share}, df.residual(fit)) * reach\n}}"
+    yield "limit <- function(way, y, n) tryCatch(error = function(why) NA,"
+    yield "  uniroot(outside, amount(y) + c(0, 1e-9) * diff(ends), y = y, n = n,"
+    yield "    extendInt = way, tol = 1e-14)$root)"
+    ways = 'c(low = "downX", high = "upX")'
+    yield f"sapply(unknowns, function(y) sapply({ways}, limit, mean({outcome}), length(y)))"
 
 
 def _search_range(found: Calibration) -> tuple[float, float]:

@@ -1,7 +1,6 @@
 """R code that leaves in `data` the columns and rows that an analysis used."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import chain
 from operator import or_
 from pathlib import Path
@@ -23,7 +22,7 @@ from slopewise.prose.r.columns import (
 from slopewise.prose.r.syntax import r_expression, r_name, r_preamble, r_string, r_strings
 from slopewise.request.base import FILE, VALUES, Request
 from slopewise.request.describe import DescribeRequest
-from slopewise.request.options import options_of
+from slopewise.request.options import items, options_of
 from slopewise.tables.paths import files_named
 from slopewise.tables.scan import each_block, scan
 from slopewise.tables.source import Source, Table, level_order
@@ -62,6 +61,13 @@ def r_data(
             yield from _unlabelled(request, source)
     else:
         yield from _exported(request, source, as_labels)
+    yield from r_prepared(source, selection, as_labels, nodes)
+
+
+def r_prepared(
+    source: Source, selection: Selection, as_labels: Collection[str], nodes: Sequence[Node]
+) -> Iterator[str]:
+    """What follows the reading: the types, the reference levels, --derive and --where."""
     yield from _typed(source, as_labels)
     yield from r_single_precision(source, selection, nodes)
     for name in source.schema:
@@ -165,19 +171,33 @@ def _exported(request: Request, source: Source, as_labels: Collection[str]) -> I
     if any(note.code == "file_weight_replaced" for note in source.notes):
         reading["file_weight"] = "ignore"
     export = DescribeRequest(data=request.data, columns=tuple(source.schema), **reading)
+    yield "# R might not read this data as slopewise did, so slopewise makes a plain copy."
+    yield from r_export(request, export, "write_rows")
+    yield from r_read_export(source, as_labels)
+
+
+def r_export(request: Request, export: Request, method: str) -> Iterator[str]:
+    """Statements that leave in `copy` the name of a file, with the rows that `export` writes.
+
+    `export` is of the same data as `request`, and `method` is what writes its rows in Python.
+    """
     if files_named(request.located):
-        options = replace(export, data=None, columns=()).as_words()[2:]
-        words = map(r_string, [*options, "--", request.data_name or "", *export.columns])
-        yield "# R might not read this file as slopewise did, so slopewise makes a plain copy."
+        _, command, *words = export.as_words()
+        count = sum(len(items(value)) for value in export.positional().values())
+        listed = ", ".join(map(r_string, [*words[count:], "--", *words[:count]]))
         yield 'copy <- tempfile(fileext = ".csv")'
-        yield f'words <- c("describe", "--rows", copy, {", ".join(words)})'
+        yield f'words <- c({r_string(command)}, "--rows", copy, {listed})'
         yield 'system2("slopewise", shQuote(words), stdout = FALSE)'
     else:
         piped = f"{export.as_command()} --rows data.csv"
-        how = piped if request.data_name else f"{export.as_python()}.write_rows('data.csv')"
-        yield "# First have slopewise write the table as it read it:"
+        how = piped if request.data_name else f"{export.as_python()}.{method}('data.csv')"
+        yield "# First run:"
         yield "# " + "".join(letter if letter.isprintable() else " " for letter in how)
         yield 'copy <- "data.csv"'
+
+
+def r_read_export(source: Source, as_labels: Collection[str] = ()) -> Iterator[str]:
+    """Into `data`, as text."""
     options_in_r = 'colClasses = "character", check.names = FALSE, na.strings = ""'
     yield f"data <- read.csv(copy, {options_in_r}, blank.lines.skip = FALSE)"
     texts = [k for k, dtype in source.schema.items() if dtype in (pl.String, pl.Enum)]

@@ -85,9 +85,15 @@ def r_expression(node: Node, kinds: Kinds) -> str:
 
 def r_formula(typed: str, terms: Terms, kinds: Kinds) -> str:
     """As typed, unless it has a dot or removes a column, whose gaps would cost rows in R."""
+    if DOT in mentioned(typed) or terms.removed:
+        return r_terms(terms, kinds)
+    right = parse_formula(typed).predictors
+    return f"{r_expression(terms.outcome, kinds)} ~ {r_expression(right, kinds)}"
+
+
+def r_terms(terms: Terms, kinds: Kinds) -> str:
+    """A formula that lists every term."""
     outcome = r_expression(terms.outcome, kinds)
-    if DOT not in mentioned(typed) and not terms.removed:
-        return f"{outcome} ~ {r_expression(parse_formula(typed).predictors, kinds)}"
     names = [r_expression(variable, kinds) for variable in terms.variables]
     parts = [":".join(names[index] for index in term) for term in terms.terms]
     parts += [f"offset({r_expression(offset, kinds)})" for offset in terms.offsets]

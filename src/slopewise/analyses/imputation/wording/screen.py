@@ -8,7 +8,7 @@ from slopewise.analyses.imputation.gaps import Gaps
 from slopewise.analyses.imputation.model import PooledModel
 from slopewise.analyses.imputation.precision import Doubt, monte_carlo_error
 from slopewise.analyses.imputation.request import PoolingRequest
-from slopewise.analyses.imputation.wording.methods import MODELS
+from slopewise.analyses.imputation.wording.methods import missing_share, model_name
 from slopewise.analyses.linear.checks.checking import Checks
 from slopewise.analyses.linear.wording.checks import verdict_table
 from slopewise.analyses.linear.wording.meaning import error_text, fit_text
@@ -96,14 +96,14 @@ def gap_blocks(model: PooledModel) -> Iterator[Block]:
     filled = "They were filled" if copies.drawn else "The data has them filled"
     within = ", within each arm" if copies.arms else ""
     yield Paragraph(
-        f"Of {gaps.rows:,} rows, {gaps.incomplete:,} ({percent(gaps.incomplete / gaps.rows)}) "
+        f"Of {gaps.rows:,} rows, {gaps.incomplete:,} ({missing_share(gaps.incomplete, gaps.rows)}) "
         f"have gaps. {filled} {len(copies):,} times{within}. The results assume that values are "
         "missing at random, given those observed. The data cannot test that."
     )
-    forms = copies.drawn.forms if copies.drawn else {}
-    models = {name: [MODELS[form]] for name, form in forms.items()}
+    drawn = copies.drawn
+    models = {name: [model_name(drawn, name)] for name in drawn.forms} if drawn else {}
     rows: list[list[Text]] = [
-        [naming.label(name), f"{count:,}", percent(count / gaps.rows), *models.get(name, ())]
+        [naming.label(name), f"{count:,}", missing_share(count, gaps.rows), *models.get(name, ())]
         for name, count in gaps.counts.items()
     ]
     header = ["Column", "Missing", "Share", "Imputed by"][: len(rows[0])]
@@ -129,8 +129,8 @@ def coefficient_lines(model: PooledModel) -> list[Line]:
     return list(zip(names, model.coefficients.rows(), complete, strict=True))
 
 
-def imputation_table(model: PooledModel, lines: Iterable[Line]) -> Table:
-    """What the gaps did to each estimate."""
+def imputation_table(model: PooledModel, lines: Iterable[Line], of: str = "") -> Table:
+    """What the gaps did to each estimate. `of` ends the caption."""
     rows: list[list[Text]] = []
     for name, pooled, complete in lines:
         cells = [*_cells(pooled), *(_cells(complete) if model.complete else ())]
@@ -138,8 +138,9 @@ def imputation_table(model: PooledModel, lines: Iterable[Line]) -> Table:
         rows.append([name, *cells, share, number(monte_carlo_error(pooled, len(model.copies)), 2)])
     header = ["Term", *["Estimate", "SE"] * (2 if model.complete else 1), "FMI", "MC error"]
     spanners = [Spanner(f"Pooled, n = {model.fit.n:,}", 1, 2)]
-    remark = ""
+    caption, remark = "What the gaps cost", ""
     if model.complete:
+        caption = "Estimates after imputation, and from the complete rows"
         spanners.append(Spanner(f"Complete, n = {model.complete.fit.n:,}", 3, 2))
     elif model.gaps:
         remark = " The complete rows are too few to fit by themselves."
@@ -147,7 +148,7 @@ def imputation_table(model: PooledModel, lines: Iterable[Line]) -> Table:
         header,
         rows,
         "l" + "r" * (len(header) - 1),
-        "Pooled beside the complete rows" if model.complete else "What the gaps cost",
+        caption + of,
         footnote="FMI is the fraction of information that is missing. MC error is the SD of the "
         f"estimate from one set of imputations to another.{remark}",
         spanners=spanners,

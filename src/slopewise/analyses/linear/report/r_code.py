@@ -7,17 +7,19 @@ import numpy as np
 
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit
+from slopewise.analyses.linear.report.r_validation import r_validation
 from slopewise.analyses.linear.robust import newey_west_lags
 from slopewise.design.survey import SurveyDesign
 from slopewise.effects.calibration import Calibration
 from slopewise.effects.hypotheses import equation_weights
 from slopewise.effects.sides import sided_place
 from slopewise.formula.syntax import Name, Node
-from slopewise.prose.r.calibration import r_calibration
+from slopewise.prose.r.calibration import Spread, r_calibration
 from slopewise.prose.r.data import r_sample, r_weights
 from slopewise.prose.r.syntax import r_expression, r_formula, r_name, r_script
 from slopewise.prose.survey import r_survey
 
+_GRADIENT = "model.matrix(delete.response(terms(fit)), at)[, !is.na(coef(fit)), drop = FALSE]"
 _CLUSTERS_DF = "length(unique(cluster)) - 1"
 
 
@@ -37,7 +39,11 @@ def fit_script(estimator: Estimator, calibration: Calibration | None = None) -> 
         used = "data[rownames(model.frame(fit)), ]"
         lines.append(f"anova(fit, update(fit, . ~ {settings}, data = {used}))")
     if calibration:
-        lines += r_calibration(calibration, fit.request.unknown)
+        is_related = fit.request.cluster or estimator.covariance.survey  # and so has its own df
+        spread = None if is_related else Spread(_GRADIENT, _covariance(estimator))
+        lines += r_calibration(calibration, fit.request.unknown, spread)
+    if fit.request.validate and not estimator.covariance.survey:
+        lines += r_validation(fit)
     return r_script(lines)
 
 
