@@ -11,8 +11,13 @@ import pytest
 from markdown_it import MarkdownIt
 
 from slopewise.document import blocks as b
+from slopewise.document import plots as p
+from slopewise.document.numbers import percent
+from slopewise.document.rewording import reworded_text
 from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention, as_keyword
 from slopewise.render import html
+from slopewise.render.figures import by_page
 from slopewise.render.formats import SUFFIXES, check_format, files_for
 from slopewise.render.tex import as_tex
 
@@ -163,3 +168,32 @@ def test_latex_spells_accents_greek_and_scripts():
 def test_latex_prints_a_controls_name():
     document = b.Document("", [b.Paragraph(b.Control("Rows & columns", "where"))])
     assert rb"Rows \& columns" in contents(document, "a.tex")
+
+
+def test_a_figure_taller_than_a_page_comes_in_parts_under_one_caption():
+    panels = [p.Panel([p.Points([0, 1], [0, k])]) for k in range(7)]
+    tall = b.Document("Tall", [b.Figure(p.Plot(panels), "Seven panels.")])
+    word = docx.Document(io.BytesIO(contents(tall, "a.docx")))
+    assert [shape.height.cm < 22 for shape in word.inline_shapes] == [True, True]
+    assert sum("Seven panels." in paragraph.text for paragraph in word.paragraphs) == 1
+    assert [panel for part in by_page(p.Plot(panels)) for panel in part.panels] == panels
+
+
+@pytest.mark.parametrize(
+    ("share", "shown"),
+    [
+        (2 / 1221, "0.2%"),
+        (0.9997, "99.97%"),
+        (0.004, "0.4%"),
+        (0.51, "51%"),
+        (0, "0%"),
+        (1, "100%"),
+    ],
+)
+def test_a_few_are_not_rounded_to_none_nor_most_to_all(share, shown):
+    assert percent(share) == shown
+
+
+def test_an_option_named_in_strong_words_is_reworded_too():
+    text = reworded_text(b.Strong(f"Try {Mention('impute', 20)}."), as_keyword)
+    assert b.plain_text(text) == "Try impute=20."

@@ -151,10 +151,13 @@ class Document:
     blocks: Sequence[Block]
 
 
+def spans(text: Text) -> tuple[Span, ...]:
+    return text if isinstance(text, tuple) else (text,)
+
+
 def plain_text(text: Text) -> str:
     """The words alone, without any maths."""
-    spans = text if isinstance(text, tuple) else (text,)
-    return "".join(span if isinstance(span, str) else getattr(span, "text", "") for span in spans)
+    return "".join(one if isinstance(one, str) else getattr(one, "text", "") for one in spans(text))
 
 
 def single_stops(prose: str) -> str:

@@ -35,7 +35,9 @@ def fixed(value: float | Decimal | None, decimals: int) -> str:
 
 
 def percent(share: float, decimals: int = 0) -> str:
-    return fixed(100 * share, decimals) + "%"
+    """With up to two decimals where fewer would make some look like none, or most like all."""
+    telling = (more for more in range(decimals, 3) if round(100 * share, more) not in (0, 100))
+    return fixed(100 * share, next(telling, decimals)) + "%"
 
 
 def p_value(p: float | None) -> str:

@@ -1,6 +1,6 @@
 """A document in the words of one shell: its mentions of options, and its actions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from slopewise.document.blocks import (
@@ -12,9 +12,11 @@ from slopewise.document.blocks import (
     Document,
     Paragraph,
     Span,
+    Strong,
     Table,
     Text,
     plain_text,
+    spans,
 )
 from slopewise.mentions import Mention, as_keyword, has_mention, split
 
@@ -47,11 +49,21 @@ def _block(block: Block, word: Callable[[Mention], str | Control]) -> Block:
 def reworded_text(text: Text, word: Callable[[Mention], str | Control]) -> Text:
     if not has_mention(plain_text(text)):
         return text
-    spans: list[Span] = []
-    for span in text if isinstance(text, tuple) else (text,):
-        parts: Sequence[Span | Mention] = split(span) if isinstance(span, str) else [span]
-        spans += [word(part) if isinstance(part, Mention) else part for part in parts]
-    return tuple(spans)
+    return rewritten(
+        text,
+        lambda words: (word(part) if isinstance(part, Mention) else part for part in split(words)),
+    )
+
+
+def rewritten(text: Text, change: Callable[[str], Iterable[Span]]) -> Text:
+    """With `change` made to its plain and its strong words, which stay strong."""
+    parts: list[Span] = []
+    for span in spans(text):
+        if isinstance(span, Strong):
+            parts += (Strong(one) if isinstance(one, str) else one for one in change(span.text))
+        else:
+            parts += change(span) if isinstance(span, str) else [span]
+    return tuple(parts)
 
 
 def options_in(text: Text) -> list[str]:

@@ -7,7 +7,8 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import combinations_with_replacement
+from dataclasses import replace
+from itertools import combinations_with_replacement, pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -31,7 +32,7 @@ from slopewise.render.drawing.axes import (
 )
 
 _ROOM_FOR_LABELS = 50.0
-_PAGE_WIDTH = 450.0  # points: the text of an A4 or Letter page
+_PAGE_WIDTH, _PAGE_HEIGHT = 450.0, 620.0  # points: an A4 or Letter page's text, less a caption
 _DRAWING = threading.RLock()  # matplotlib's caches of fonts and text are not safe to share
 _UNSIGNED: dict[str, dict[str, Any]] = {
     "svg": dict.fromkeys(("Creator", "Date", "Format", "Type")),
@@ -48,6 +49,16 @@ def size(plot: Plot) -> tuple[float, float]:
     count = min(plot.columns, len(plot.panels))
     width, height = _cell_size(plot)
     return width * count, height * math.ceil(len(plot.panels) / count)
+
+
+def by_page(plot: Plot) -> list[Plot]:
+    """Its rows of panels, shared evenly among the fewest pages that hold them."""
+    if plot.matrix:
+        return [plot]
+    rows = math.ceil(len(plot.panels) / plot.columns)
+    pages = math.ceil(rows / (_PAGE_HEIGHT // _cell_size(plot)[1]))
+    starts = [plot.columns * (rows * page // pages) for page in range(pages + 1)]
+    return [replace(plot, panels=plot.panels[start:stop]) for start, stop in pairwise(starts)]
 
 
 @contextmanager
@@ -118,7 +129,7 @@ def _height(panel: Panel, width: float) -> float:
     if _is_heat_map(panel):
         return width * 0.82
     if panel.y.categories:
-        return min(620.0, 70.0 + 21 * len(panel.y.categories))
+        return min(_PAGE_HEIGHT, 70.0 + 21 * len(panel.y.categories))
     return 80 + width * 0.45
 
 

@@ -2,11 +2,12 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 from zlib import crc32
 
-from slopewise.document.blocks import Document, Figure
+from slopewise.document.blocks import Block, Document, Figure
 from slopewise.errors import SlopewiseError
 
 SUFFIXES = (".html", ".docx", ".pdf", ".md", ".tex")
@@ -34,11 +35,11 @@ def files_for(document: Document, path: Path) -> dict[Path, bytes]:
         case ".docx":
             from slopewise.render import word
 
-            return {path: word.file(document)}
+            return {path: word.file(_paged(document))}
         case ".pdf":
             from slopewise.render import pdf
 
-            return {path: pdf.file(document)}
+            return {path: pdf.file(_paged(document))}
         case ".md":
             from slopewise.render import markdown
 
@@ -47,8 +48,23 @@ def files_for(document: Document, path: Path) -> dict[Path, bytes]:
         case _:
             from slopewise.render import latex
 
+            document = _paged(document)
             names, pictures = _pictures(document, path, "pdf")
             return {path: latex.source(document, names).encode(), **pictures}
+
+
+def _paged(document: Document) -> Document:
+    """A figure that is taller than a page comes in parts, with its caption under the last."""
+    blocks: list[Block] = []
+    for block in document.blocks:
+        if isinstance(block, Figure):
+            from slopewise.render.figures import by_page
+
+            *first, last = by_page(block.plot)
+            blocks += [*(Figure(part, "") for part in first), Figure(last, block.caption)]
+        else:
+            blocks.append(block)
+    return replace(document, blocks=blocks)
 
 
 def _pictures(

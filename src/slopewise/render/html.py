@@ -10,8 +10,8 @@ from slopewise.document.maths import Maths
 from slopewise.render.characters import harmless, harmless_lines
 from slopewise.render.maths.breaks import pieces, sides, typeset_width
 from slopewise.render.maths.mathml import as_mathml
-from slopewise.render.pages import Cell, Part, numbered, table_parts
-from slopewise.render.spans import plain, spans
+from slopewise.render.pages import Cell, Part, numbered, table_parts, unbroken
+from slopewise.render.spans import plain
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _WIDEST_TERM = 66  # digits
@@ -59,7 +59,7 @@ def _resource(name: str) -> str:
 
 
 def _body(title: str, blocks: Sequence[tuple[b.Block, str | None]]) -> str:
-    heading = [f"<h1>{_text(title)}</h1>"] if title else []
+    heading = [f"<h1>{inline(title)}</h1>"] if title else []
     return "\n".join(heading + [_block(block, number) for block, number in blocks])
 
 
@@ -68,18 +68,18 @@ def _block(block: b.Block, number: str | None) -> str:
         case b.Heading(text, level):
             tag = f"h{min(level + 1, 4)}"
             start = ' class="new-page"' if block.new_page else ""
-            return f"<{tag}{start}>{_text(text)}</{tag}>"
+            return f"<{tag}{start}>{inline(text)}</{tag}>"
         case b.Paragraph(text):
-            return f"<p>{_text(text)}</p>"
+            return f"<p>{inline(text)}</p>"
         case b.Bullets(items):
-            return "<ul>" + "".join(f"<li>{_text(item)}</li>" for item in items) + "</ul>"
+            return "<ul>" + "".join(f"<li>{inline(item)}</li>" for item in items) + "</ul>"
         case b.Code(text):
             return '<pre tabindex="0">' + escape("\n".join(harmless_lines(text))) + "</pre>"
         case b.Equation(lines):
             return '<div class="equations">' + "\n".join(map(_equation, lines)) + "</div>"
         case b.Table(caption=caption, footnote=footnote):
             above = _caption("Table", number, caption) if caption else ""
-            below = f'<p class="footnote">{_text(footnote)}</p>' if footnote else ""
+            below = f'<p class="footnote">{inline(footnote)}</p>' if footnote else ""
             parts = "\n".join(map(_table, table_parts(block)))
             return f'<figure class="tabular">{above}{parts}{below}</figure>'
         case b.Figure(caption=caption):
@@ -87,8 +87,9 @@ def _block(block: b.Block, number: str | None) -> str:
             return f'<figure class="plot">{pictures}{_caption("Figure", number, caption)}</figure>'
 
 
-def _text(text: b.Text) -> str:
-    return "".join(map(_span, spans(text)))
+def inline(text: b.Text) -> str:
+    """Words for an element of any page."""
+    return "".join(map(_span, b.spans(text)))
 
 
 def _span(span: b.Span) -> str:
@@ -110,7 +111,7 @@ def _span(span: b.Span) -> str:
 
 def _caption(kind: str, number: str | None, text: str) -> str:
     label = f"<strong>{kind} {number}.</strong> " if number else ""
-    return f"<figcaption>{label}{_text(text)}</figcaption>"
+    return f"<figcaption>{label}{inline(text)}</figcaption>"
 
 
 def _equation(maths: Maths) -> str:
@@ -140,7 +141,7 @@ def _spanner(cell: b.Spanner) -> str:
     """The rule is an inner box's, since the borders of neighbouring cells would join up."""
     if not cell.text:
         return "<td></td>"
-    title = f'<div style="{_SPANNER_TITLE}">{_text(cell.text)}</div>'
+    title = f'<div style="{_SPANNER_TITLE}">{inline(cell.text)}</div>'
     return f'<th colspan="{cell.count}" style="{_SPANNER_CELL}">{title}</th>'
 
 
@@ -151,7 +152,8 @@ def _cell(cell: Cell, align: str, tag: str) -> str:
         attributes += f' style="text-indent: {cell.indent}ch"'
     if cell.padding:
         attributes += f' data-padding="{escape(cell.padding)}"'
-    return f"<{tag}{attributes}>{_text(cell.text)}</{tag}>"
+    words = unbroken(inline(cell.text)) if tag == "th" else inline(cell.text)
+    return f"<{tag}{attributes}>{words}</{tag}>"
 
 
 def _pictures(figure: b.Figure) -> str:
@@ -161,12 +163,7 @@ def _pictures(figure: b.Figure) -> str:
     pictures = figures.panel_pictures(plot)
     width = figures.size(plot)[0] / min(plot.columns, len(pictures)) * _PIXELS_PER_POINT
     return "".join(
-        f'<img width="{width:.0f}" alt="{_text(panel.title or figure.caption)}" '
+        f'<img width="{width:.0f}" alt="{inline(panel.title or figure.caption)}" '
         f'src="data:image/svg+xml;base64,{b64encode(svg).decode()}">'
         for panel, svg in zip(plot.panels, pictures, strict=False)
     )
-
-
-def inline(text: b.Text) -> str:
-    """Words for an element of another page."""
-    return _text(text)

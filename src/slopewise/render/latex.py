@@ -20,7 +20,6 @@ from slopewise.render.pages import (
     numbered,
     table_parts,
 )
-from slopewise.render.spans import spans
 from slopewise.render.tex import as_tex
 
 _PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
@@ -89,7 +88,7 @@ def _within(environment: str, lines: Sequence[str], options: str = "") -> str:
 
 
 def _text(text: b.Text) -> str:
-    return "".join(map(_span, spans(text)))
+    return "".join(map(_span, b.spans(text)))
 
 
 def _span(span: b.Span) -> str:

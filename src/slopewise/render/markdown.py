@@ -11,7 +11,7 @@ from slopewise.render.columns import body_rows, spanner_over
 from slopewise.render.maths.latex import as_latex
 from slopewise.render.maths.text import as_picture
 from slopewise.render.pages import equation_lines, numbered
-from slopewise.render.spans import plain, spans
+from slopewise.render.spans import plain
 
 # Markup anywhere, then what would make a link or an emoji of ordinary text.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|$~^&#{}@]|:(?=//|\w+:)|(?<=www)\.|-(?=-)")
@@ -59,7 +59,7 @@ def _paragraph(text: b.Text) -> str:
 
 
 def _text(text: b.Text, *, in_table: bool = False) -> str:
-    return "".join(_span(span, in_table) for span in spans(text))
+    return "".join(_span(span, in_table) for span in b.spans(text))
 
 
 def _span(span: b.Span, in_table: bool) -> str:
@@ -112,7 +112,7 @@ def _headers(table: b.Table) -> list[b.Text]:
         if spanner := spanner_over(table.spanners, i):
             title = spanner.text.strip()
             headers[i] = (
-                (f"{title.removesuffix(':')}: ", *spans(header)) if plain(header) else title
+                (f"{title.removesuffix(':')}: ", *b.spans(header)) if plain(header) else title
             )
     return headers
 

@@ -1,5 +1,6 @@
 """What the formats with pages and proportional type share: their width and their tables' shape."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,13 +10,14 @@ from slopewise.document.maths import Maths, Row
 from slopewise.render import columns
 from slopewise.render.characters import printed_width
 from slopewise.render.maths.breaks import break_lines, continues_side, typeset_width
-from slopewise.render.spans import plain, spans
+from slopewise.render.spans import plain
 
 # Widths are counted in digits. A page's text is 16 cm wide, and a table's digit is 5 points.
 TABLE_WIDTH, COLUMN_GAP, DIGIT_POINTS = 90.0, 2.0, 5.0
 _EQUATION_WIDTH = 76.0
 SHORT_TABLE = 16  # rows that are kept together on one page
 TONE_COLOURS = {"good": "1B7A46", "warn": "9A6200", "bad": "B3261E", "plain": "000000"}
+_RELATION = re.compile(r"(?:(?<=\b[pn])|(?<=trend)|(?<=interaction)) [=<] (?=\d)")
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,11 @@ def numbered(blocks: Sequence[b.Block]) -> list[tuple[b.Block, str | None]]:
             number = f"{series}{counts[type(block), series]}"
         found.append((block, number))
     return found
+
+
+def unbroken(words: str) -> str:
+    """With spaces that keep "p < 0.001" and "n = 413" on one line."""
+    return _RELATION.sub(lambda found: found[0].replace(" ", "\u00a0"), words)
 
 
 def is_crowded(table: b.Table) -> bool:
@@ -120,7 +127,7 @@ def _column(texts: Sequence[b.Text], align: str) -> list[Cell]:
 
 
 def _indented(text: b.Text) -> Cell:
-    first, *rest = spans(text) or ("",)
+    first, *rest = b.spans(text) or ("",)
     if not isinstance(first, str):
         return Cell(text)
     bare = first.lstrip(" ")
@@ -128,6 +135,6 @@ def _indented(text: b.Text) -> Cell:
 
 
 def _word_widths(cell: Cell) -> list[float]:
-    emphatic = any(not isinstance(span, str) for span in spans(cell.text))
+    emphatic = any(not isinstance(span, str) for span in b.spans(cell.text))
     first, *rest = (printed_width(word) for word in (plain(cell.text) + cell.padding).split(" "))
     return [width * (1.2 if emphatic else 1) for width in (first + cell.indent, *rest)]

@@ -8,7 +8,7 @@ from slopewise.document.maths import Maths
 from slopewise.render import pages
 from slopewise.render.characters import harmless, harmless_lines
 from slopewise.render.maths.typst import as_typst, string
-from slopewise.render.spans import plain, spans
+from slopewise.render.spans import plain
 
 
 def file(document: b.Document) -> bytes:
@@ -57,13 +57,13 @@ def _listed(items: Iterable[str]) -> str:
 
 
 def _text(text: b.Text) -> str:
-    return " + ".join(map(_span, spans(text))) or '""'
+    return " + ".join(map(_span, b.spans(text))) or '""'
 
 
 def _span(span: b.Span) -> str:
     if isinstance(span, b.InlineMaths):
         return f"${as_typst(span.maths)}$"
-    words = string(plain(span))
+    words = string(pages.unbroken(plain(span)))
     match span:
         case b.Strong():
             return f"strong({words})"

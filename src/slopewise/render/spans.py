@@ -1,12 +1,8 @@
-"""Reading a block's text, whether it is one span or several."""
+"""A block's text as plain words, for formats that set it in one style."""
 
-from slopewise.document.blocks import InlineMaths, Span, Text
+from slopewise.document.blocks import InlineMaths, Text
 from slopewise.render.characters import harmless
 from slopewise.render.maths.text import as_text
-
-
-def spans(text: Text) -> tuple[Span, ...]:
-    return text if isinstance(text, tuple) else (text,)
 
 
 def plain(text: Text) -> str:

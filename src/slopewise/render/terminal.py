@@ -13,7 +13,7 @@ from slopewise.render import columns as layout
 from slopewise.render.characters import columns, harmless_lines, transliterate
 from slopewise.render.maths.breaks import break_lines, continues_side
 from slopewise.render.maths.text import as_picture
-from slopewise.render.spans import plain, spans
+from slopewise.render.spans import plain
 from slopewise.render.styled import GLUE, Styled, paint
 
 _PIPED_WIDTH, _GREATEST_WIDTH, _GAP = 80, 100, 2
@@ -98,7 +98,7 @@ class _Screen:
 
     def styled(self, text: b.Text) -> Styled:
         whole, styles = "", []
-        for span in spans(text):
+        for span in b.spans(text):
             words = self.spell(plain(span))
             if isinstance(span, b.Verbatim | b.InlineMaths):
                 words = words.replace(" ", GLUE)

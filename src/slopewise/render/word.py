@@ -5,7 +5,6 @@ equations, fields or the rules of a table.
 """
 
 import io
-import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from html import escape
@@ -27,12 +26,11 @@ from slopewise.render.characters import harmless, harmless_lines, printed_width
 from slopewise.render.columns import spanned_width
 from slopewise.render.maths.breaks import typeset_width
 from slopewise.render.maths.omml import as_omml
-from slopewise.render.spans import plain, spans
+from slopewise.render.spans import plain
 
 _MOST_STRETCH = 1.35
 _SMALL_TYPE = 0.9  # of a table's usual size, for a crowded one
 _ROWS_ON_A_PAGE = 28
-_RELATION = re.compile(r"(?:(?<=\b[pn])|(?<=trend)|(?<=interaction)) [=<] (?=\d)")
 
 _TWIPS_PER_DIGIT = 20 * pages.DIGIT_POINTS
 _KEEP_WITH_NEXT = "<w:keepNext/>"
@@ -89,7 +87,9 @@ def _add_picture(word: WordFile, figure: b.Figure) -> None:
     from slopewise.render.figures import picture
 
     png = io.BytesIO(picture(figure.plot, "png", dpi=300))
-    shape = word.add_paragraph(style="Figure").add_run().add_picture(png)
+    paragraph = word.add_paragraph(style="Figure")
+    paragraph.paragraph_format.keep_with_next = bool(figure.caption)
+    shape = paragraph.add_run().add_picture(png)
     shape._inline.docPr.set("descr", harmless(figure.caption))
 
 
@@ -126,7 +126,7 @@ def _run(text: str, properties: str = "") -> str:
 
 
 def _runs(text: b.Text) -> str:
-    return "".join(map(_span, spans(text)))
+    return "".join(map(_span, b.spans(text)))
 
 
 def _span(span: b.Span) -> str:
@@ -139,7 +139,7 @@ def _span(span: b.Span) -> str:
             return _run(plain(span), '<w:rStyle w:val="Verbatim"/>')
         case b.Status(tone=tone):
             return _run(plain(span), f'{_BOLD}<w:color w:val="{pages.TONE_COLOURS[tone]}"/>')
-    return _run(_RELATION.sub(lambda found: found[0].replace(" ", "\u00a0"), plain(span)))
+    return _run(pages.unbroken(plain(span)))
 
 
 def _field(instruction: str, value: object, properties: str = "") -> str:
@@ -168,10 +168,10 @@ def _rule(side: str, eighths: int, space: int = 0) -> str:
 
 def _table(part: pages.Part, size: float, has_note: bool) -> str:
     small = "Small" * (size < 1)
-    spans = [size * (width + pages.COLUMN_GAP) for width in part.widths]
+    needs = [size * (width + pages.COLUMN_GAP) for width in part.widths]
     # The reader's computer may set it in a wider face, so spare room goes to the columns.
-    stretch = min(_MOST_STRETCH, max(1, pages.TABLE_WIDTH / sum(spans)))
-    widths = [round(span * stretch * _TWIPS_PER_DIGIT) for span in spans]
+    stretch = min(_MOST_STRETCH, max(1, pages.TABLE_WIDTH / sum(needs)))
+    widths = [round(need * stretch * _TWIPS_PER_DIGIT) for need in needs]
     margin = f'w:w="{size * pages.COLUMN_GAP * _TWIPS_PER_DIGIT / 2:.0f}" w:type="dxa"'
 
     def row(cells: Sequence[pages.Cell], style: str, keep: bool, edge: str = "") -> str:

@@ -176,7 +176,7 @@ def draw_panel(axes: Axes, box: Box, panel: p.Panel, to_fit: Figure | None = Non
 
     width = box.width - left - right
     if panel.x.categories:
-        x_ticks = _column_names(axes, panel.x.categories, width, box.height * 0.25)
+        x_ticks = _column_names(axes, panel.x.categories, width, box.height * 0.33)
     else:
         overhang = max(0, number_ticks(axes.xaxis, width) / 2 - right)
         x_ticks, right, width = SMALL, right + overhang, width - overhang
