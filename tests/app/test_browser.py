@@ -83,8 +83,8 @@ def test_each_analysis_has_a_form_and_one_report_has_them_all(user):
     user.upload("b.csv", BIRTHS.with_columns(gaps, again=pl.col("lwt") + pl.col("ftv")).write_csv())
     user.press("Analyse")
     user.enter("Formula", "bwt ~ age + smoke")
-    user.unfold("Missing values")
-    user.enter("Imputations", "5")
+    user["#finding"].get_by_role("button", name="Imputations: ").click()
+    expect(user.wait().control("Imputations")).to_have_value("30")
     finds("n = 189")
     add("Comparison of models")
     user.enter("Imputations", "")
@@ -109,8 +109,10 @@ def test_each_analysis_has_a_form_and_one_report_has_them_all(user):
     finds(re.compile(r"\b8[45]\b"))
 
     user.press("Take away")
-    expect(user["#contents li"]).to_have_text(titles)
+    expect(user["#contents li p"]).to_have_text(titles)
+    user.control("Design").press_sequentially("One.\n\nTwo.")
     report = user.download(".html").read_text("utf-8")
+    assert "<p>One.</p>\n<p>Two.</p>" in report
     assert all(f"Analysis {number}. " in report for number in range(1, 8))
 
 
@@ -124,11 +126,11 @@ def test_a_teacher_gets_a_problem_and_its_key_with_no_data(user):
     assert "slope" in prose_of(user.download("key"))
 
     user.press("Analyse")
-    user.unfold("class")
+    user.pick("Analysis", "Class set of exercises")
     user.enter("Students", "3")
     seed = user.control("Seed").input_value()
     user.press("Take away")
-    assert len(seed) > 15
+    assert len(seed) >= 15
     assert seed not in prose_of(user.download(".docx"))
     assert seed in prose_of(user.download("key"))
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
@@ -37,6 +38,7 @@ def test_work_that_has_begun_shows_progress_and_stops_short(name):
         with pytest.raises(Cancelled):
             await running
 
-    asyncio.run(cancel_part_way())
+    with ThreadPoolExecutor() as pool:  # Playwright may have a loop running on this thread
+        pool.submit(asyncio.run, cancel_part_way()).result()
     assert left.wait(60)
     assert not finished

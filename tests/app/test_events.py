@@ -2,6 +2,8 @@
 
 import io
 import json
+import re
+from dataclasses import replace
 from html import unescape
 from zipfile import ZipFile
 
@@ -288,14 +290,17 @@ def test_a_paste_is_judged_by_its_cells(text, is_headed, width):
     assert (pasted.seems_headed, set(map(len, pasted.rows))) == (is_headed, {width})
 
 
-@pytest.mark.parametrize("text", ["1, 2,\n3, 1200.5", "1,2,3\n1,200.5", "1;2 3\t1200.5"])
+@pytest.mark.parametrize(
+    "text", ["1, 2,\n3, 1200.5", "1,2,3\n1200.5", "1 2 3\n1,200.5", "1;2 3\t1200.5"]
+)
 def test_numbers_may_be_laid_out_in_any_way(text):
     assert typed.numbers("x", text) == "1, 2, 3, 1200.5"
 
 
-def test_a_number_that_could_be_two_is_refused():
-    with pytest.raises(sw.SlopewiseError, match="box for x, 12,5 could be"):
-        typed.numbers("x", "12,5\n13,5")
+@pytest.mark.parametrize("text", ["12,5\n13,5", "120,135,142\n150,160,170", "1,200.5\n3,4,5"])
+def test_a_number_that_could_be_several_is_refused(text):
+    with pytest.raises(sw.SlopewiseError, match=f"box for x, {text.split()[0]} could be"):
+        typed.numbers("x", text)
 
 
 def test_a_class_sets_secret_seed_never_passes_to_an_exercise_which_prints_it():
@@ -305,3 +310,54 @@ def test_a_class_sets_secret_seed_never_passes_to_an_exercise_which_prints_it():
     assert after(state, ("option", "students", "3")).work.entry["seed"] == secret
     for event in ("option", "students", ""), ("analysis", "", "exercise"), ("add", "", "exercise"):
         assert after(state, event).work.answer.result.request.seed != secret
+
+
+def test_a_remedy_of_another_kind_is_added_and_the_trial_is_kept(upload):
+    rows = [f"{k % 2},{k},{(k % 2) * k + k * 7 % 5}" for k in range(60)]
+    choices = {"outcome": "y", "exposure": "arm", "baseline": "x"}
+    trial = after(
+        upload(State(), "\n".join(["arm,x,y", *rows])),
+        ("analysis", "", "effect"),
+        *(("include", f"{name}:0", column) for name, column in choices.items()),
+        ("option", "randomised", True),
+        ("title", "analysis", "Primary outcome"),
+    )
+    assert "Add this as an analysis" in page(trial.viewing(screen="analyse"))
+    remedy = trial.work.answer.remedies[0]
+    work = after(trial, ("adopt", stamp_of(remedy.text))).work
+    assert work.study.analyses[0] == trial.work.entry
+    assert (work.current, work.entry.get("title")) == (1, None)
+    assert work.answer.result.request == remedy.request
+
+
+def test_a_copy_keeps_one_analysis_own_rows_only_while_they_are_the_same(births, upload):
+    own = births.work.with_options(exclude=[3, 150], correct={"age": {"4": "30", "151": "31"}})
+    copy = upload(replace(births, work=own), pl.concat([BIRTHS[:99], BIRTHS[100:]]).write_csv())
+    assert "rows 150 and 151" in copy.notice.text
+    assert (copy.work.entry["exclude"], copy.work.entry["correct"]) == ("3", {"age": {"4": "30"}})
+    assert copy.work.answer.result.n == 187
+
+
+def test_analyses_and_variables_can_be_put_in_another_order(births):
+    state = after(
+        births,
+        ("add", "", "describe"),
+        *(("column", name, True) for name in ("age", "race")),
+        ("reverse",),
+        ("move_up",),
+    )
+    assert [one["command"] for one in state.work.study.analyses] == ["describe", "fit"]
+    assert state.work.entry["columns"] == ["race", "age"]
+
+
+def test_among_many_columns_a_search_finds_labels_and_hides_no_choice(upload):
+    wide = pl.DataFrame({f"c{k}": [(k + 3) * row % 11 for row in range(9)] for k in range(80)})
+    state = after(
+        upload(State(), wide.write_csv()),
+        ("label", "c70", "waist"),
+        ("formula", "", "c0 ~ c75"),
+        ("view", "find", "c9"),
+    ).viewing(screen="analyse")
+    assert all(f'id="predictor-c{k}"' in page(state) for k in (1, 75))
+    found = re.findall(r'id="predictor-(c\d+)"', page(state.viewing(find_variable="Waist")))
+    assert found == ["c70", "c75"]

@@ -125,3 +125,13 @@ def test_an_ambiguous_file_asks_its_question(user):
     user.press("day-first")
     expect(user["#columns"]).to_contain_text("2020-02-01 to 2020-06-05")
     expect(user["#questions"]).to_have_count(0)
+
+
+def test_only_a_row_that_was_left_out_by_number_can_be_put_back(user):
+    user.example("birthwt")
+    user.enter("Keep rows where", "age > 19")  # which row 1 fails
+    user.table()
+    user["#grid td"].first.click()
+    user.press("Leave out row")
+    expect(user["#rows-in-use"]).to_contain_text("Row 1 is left out")
+    expect(user.button("Put row back")).to_be_visible()

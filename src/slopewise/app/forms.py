@@ -1,7 +1,8 @@
 """Forms from the registry: which analyses are offered, and which options each one's form has."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from slopewise.analyses import registry
@@ -93,3 +94,15 @@ def text_for(spec: Option, value: object) -> str:
     if spec.combine and isinstance(value, list) and all(isinstance(v, str) for v in value):
         return spec.combine(value) if value[1:] else "".join(value)
     return ("; " if spec.repeats else ", ").join(str(one) or '""' for one in items(value))
+
+
+def rows_text(rows: Iterable[int]) -> str | None:
+    """Rows to leave out, as their box holds them."""
+    return ", ".join(map(str, rows)) or None
+
+
+def excluded(settings: Options) -> tuple[int, ...]:
+    """The rows that a study's data, or one analysis, leaves out."""
+    with suppress(SlopewiseError):
+        return Request.make(exclude=settings.get("exclude")).exclude
+    return ()

@@ -1,16 +1,18 @@
 """Whether new data is a corrected copy of the old, and which settings still hold for it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
 from statistics import fmean
 
 from slopewise.app.dataset import Dataset
-from slopewise.app.forms import READING
+from slopewise.app.forms import READING, excluded, rows_text
 from slopewise.app.refusals import attempt
-from slopewise.app.work import Work
+from slopewise.app.work import Work, changed
 from slopewise.errors import SlopewiseError
 from slopewise.request.base import Request
+from slopewise.study.settings import Options
 
 _ROWS_COMPARED, _COLUMNS_COMPARED = 200, 20
 _ALIKE = 0.8
@@ -45,14 +47,19 @@ def is_copy(old: Dataset, new: Dataset) -> bool:
 
 
 def numbered_rows(work: Work) -> set[int]:
-    """Those that are left out or corrected."""
-    corrected = (row for _, cells in work.dataset.settings.correct for row, _ in cells)
-    return {*excluded(work), *corrected}
+    """Those that are left out or corrected, for the whole study or for one analysis."""
+    rows = {row for _, cells in work.dataset.settings.correct for row, _ in cells}
+    return rows.union(excluded(work.study.data), *map(_own_rows, work.study.analyses))
 
 
-def excluded(work: Work) -> tuple[int, ...]:
-    request = attempt(lambda: Request.make(exclude=work.study.data.get("exclude")))
-    return () if isinstance(request, SlopewiseError) else request.exclude
+def _own_rows(entry: Options) -> list[int]:
+    return [*excluded(entry), *(row for cells in _corrections(entry).values() for row in cells)]
+
+
+def _corrections(entry: Options) -> dict[str, dict[int, str]]:
+    with suppress(SlopewiseError):
+        return {k: dict(cells) for k, cells in Request.make(correct=entry.get("correct")).correct}
+    return {}
 
 
 def _source(work: Work) -> tuple[bool, bool]:
@@ -77,7 +84,19 @@ def _with_unchanged_rows(work: Work, before: Dataset, after: Dataset) -> Work:
     same = {n for n in rows if before.grid.row(n, names) == after.grid.row(n, names)}
     if same == rows:
         return work
-    work = work.with_data(exclude=", ".join(str(n) for n in excluded(work) if n in same) or None)
+
+    def still_excluded(settings: Options) -> str | None:
+        return rows_text(row for row in excluded(settings) if row in same)
+
+    def still_corrected(cells: Mapping[int, str]) -> dict[str, str] | None:
+        return {str(row): value for row, value in cells.items() if row in same} or None
+
+    def own(entry: Options) -> Options:
+        cells = {name: still_corrected(said) for name, said in _corrections(entry).items()}
+        kept = {"exclude": still_excluded(entry), "correct": changed({}, cells) or None}
+        return changed(entry, kept)
+
     for name, cells in work.dataset.settings.correct:
-        work = work.with_column(name, correct={str(n): v for n, v in cells if n in same} or None)
-    return work
+        work = work.with_column(name, correct=still_corrected(dict(cells)))
+    work = work.with_data(exclude=still_excluded(work.study.data))
+    return work.with_analyses(tuple(map(own, work.study.analyses)))

@@ -1,12 +1,13 @@
 """A message's options and rows in the app's words: each leads to its control or its cell."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from types import MappingProxyType
 
 from slopewise.analyses import registry
-from slopewise.document.blocks import Control, Span, Strong, Text
+from slopewise.document.blocks import Control, Span, Text
+from slopewise.document.rewording import rewritten
 from slopewise.mentions import Mention
 from slopewise.request.model import TYPED
 from slopewise.request.options import Option, options_of
@@ -35,8 +36,15 @@ _OUTPUTS = {
 _ROWS = re.compile(r"\b[Rr]ows? \d+(?:(?:, | and )\d+\b(?! more))*")
 
 
-def as_control(mention: Mention, own: Mapping[str, Option] = MappingProxyType({})) -> str | Control:
-    """`own` are the options of the analysis that made the mention."""
+def as_control(
+    mention: Mention,
+    own: Mapping[str, Option] = MappingProxyType({}),
+    settable: Collection[str] = (),
+) -> str | Control:
+    """`own` are the options of the analysis that made the mention.
+
+    A click sets one that is `settable` to a choice or a number. Other values are only examples.
+    """
     name, value = mention.option, str(mention.value)
     spec = own.get(name) or (None if name in _OUTPUTS else _OPTIONS.get(name))
     if spec is None:
@@ -46,8 +54,10 @@ def as_control(mention: Mention, own: Mapping[str, Option] = MappingProxyType({}
         return spec.title if spec.group == TYPED else Control(spec.title, name)
     if name in FOLLOWED:
         return Control(_change(name, value, spec), f"{name}={value}")
-    text = f"{spec.title} {(spec.choices or {}).get(value, value)}"
-    return text if spec.group == TYPED else Control(text, name)
+    choices = {str(choice): title for choice, title in (spec.choices or {}).items()}
+    text = f"{spec.title}: {choices.get(value, value)}"
+    is_set = name in settable and (value in choices or value.replace(".", "").isdigit())
+    return text if spec.group == TYPED else Control(text, f"{name}:={value}" if is_set else name)
 
 
 def as_words(mention: Mention) -> str:
@@ -68,22 +78,14 @@ def _change(name: str, value: str, spec: Option) -> str:
 
 def with_rows_linked(text: Text, column: str = "") -> Text:
     """Each row that it numbers leads to that row of the table, and to the `column` there."""
-    spans = text if isinstance(text, tuple) else (text,)
-    return tuple(part for span in spans for part in _linked(span, column))
+    return rewritten(text, lambda words: _linked(words, column))
 
 
-def _linked(span: Span, column: str) -> Iterator[Span]:
-    if isinstance(span, Strong):
-        parts = _linked(span.text, column)
-        yield from (Strong(part) if isinstance(part, str) else part for part in parts)
-        return
-    if not isinstance(span, str):
-        yield span
-        return
+def _linked(words: str, column: str) -> Iterator[Span]:
     start = 0
-    for found in _ROWS.finditer(span):
+    for found in _ROWS.finditer(words):
         for number in re.finditer(r"(?:[Rr]ows? )?(\d+)", found[0]):
-            yield span[start : found.start() + number.start()]
+            yield words[start : found.start() + number.start()]
             yield Control(number[0], f"row:{number[1]}:{column}")
             start = found.start() + number.end()
-    yield span[start:]
+    yield words[start:]

@@ -32,6 +32,9 @@ class Answer:
         actions = (block for block in self.document.blocks if isinstance(block, Action))
         return [action for action in actions if action.request != self.result.request]
 
+    def is_replaced_by(self, remedy: Action) -> bool:
+        return type(remedy.request) is type(self.result.request)
+
 
 @dataclass(frozen=True, eq=False)
 class Outcome:

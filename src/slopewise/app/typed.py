@@ -22,6 +22,9 @@ _TITLES = {name: title.partition(",")[0] for form in SUMS.values() for name, tit
 _OPTIONAL = "yy"
 # Only where a comma cannot be a decimal mark: 57,250.93 and 1,234,567, but not 57,250.
 _GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})(?![\d.]|,\d)")
+_THOUSANDS = r"[-−]?[1-9]\d{0,2}(?:,\d{3})+"
+_WITH_POINT = re.compile(rf"{_THOUSANDS}\.\d+")
+_ONE_OR_SEVERAL = re.compile(rf"[-−]?\d+,\d+|{_THOUSANDS}(?:\.\d+)?")
 
 
 def numbers(box: str, text: str) -> str:
@@ -29,16 +32,18 @@ def numbers(box: str, text: str) -> str:
     words = [word.strip(",") for word in re.split(r"[\s;]+", text) if word.strip(",")]
     if not words:
         raise SlopewiseError("Give the values of both x and y.")
+    if words[1:] and all(_WITH_POINT.fullmatch(word) for word in words if "," in word):
+        words = list(map(_ungrouped, words))
     found: list[str] = []
     for word in words:
-        # Among numbers that stand apart, one with a comma in it may be one number or two.
-        if words[1:] and re.fullmatch(r"[-−]?\d+,\d+", word):
+        # Among numbers that stand apart, one with a comma in it may be one number or several.
+        if words[1:] and _ONE_OR_SEVERAL.fullmatch(word):
             raise SlopewiseError(
-                f"In the box for {box}, {word:.40} could be one number or two. Write decimals with "
-                "a point, and put a space after each comma."
+                f"In the box for {box}, {word:.40} could be one number or more. Write each number "
+                "with no comma in it, and put a space after the commas between them."
             )
         try:
-            found += map(str, decimals(_ungrouped(word) if words[1:] else word))
+            found += map(str, decimals(word))
         except ValueError as wanted:
             raise SlopewiseError(f"The box for {box} takes {wanted}, not '{word:.40}'.") from None
     return ", ".join(found)

@@ -6,13 +6,13 @@ from dataclasses import replace
 from slopewise.app import entries
 from slopewise.app.actions.kinds import Actions
 from slopewise.app.actions.sources import file_of
-from slopewise.app.forms import ANALYSES, arguments_of, key_for, options_for, value_from
+from slopewise.app.forms import ANALYSES, arguments_of, key_for, options_for, rows_text, value_from
 from slopewise.app.state import Event, Notice, State
 from slopewise.app.work import Work, stamp_of
 from slopewise.errors import SlopewiseError
 from slopewise.request.base import field_name, is_given
 from slopewise.request.options import Option
-from slopewise.study.settings import IN_PLACE_OF_FILE, SHARED
+from slopewise.study.settings import IN_PLACE_OF_FILE, SHARED, Options
 
 ACTIONS = Actions()
 
@@ -24,8 +24,19 @@ def _show(work: Work, index: str, _: None) -> Work:
 
 @ACTIONS.of_work
 def _add(work: Work, _: str, name: str) -> Work:
-    entry = entries.as_kind(work.entry, ANALYSES[name], work.dataset)
+    return _appended(work, entries.as_kind(work.entry, ANALYSES[name], work.dataset))
+
+
+def _appended(work: Work, entry: Options) -> Work:
     return replace(work, current=len(work.study.analyses), set_aside={}).with_entry(entry)
+
+
+@ACTIONS.of_work
+def _move_up(work: Work, _: str, __: None) -> Work:
+    """The report has the analyses in this order."""
+    analyses, place = list(work.study.analyses), max(work.current - 1, 0)
+    analyses.insert(place, analyses.pop(work.current))
+    return replace(work, current=place).with_analyses(tuple(analyses))
 
 
 @ACTIONS.of_work
@@ -146,7 +157,8 @@ def _drop_new_rows(work: Work, _: str, __: None) -> Work:
 def _adopt(state: State, event: Event) -> State:
     """A remedy is known by its command, so a second click finds it gone.
 
-    Rows that it leaves out are left out of the study, and the page says so from then on.
+    Rows that it leaves out are left out of the study, and the page says so from then on. One that
+    is another kind of analysis is added to the study, since it could not keep what this one asks.
     """
     work, answer = state.work, state.work.outcome().answer
     offered = answer.remedies if answer else []
@@ -155,11 +167,15 @@ def _adopt(state: State, event: Event) -> State:
         return state
     was, now = answer.result.request.to_dict(), remedy.request.to_dict()
     changes = {key: now.get(key) for key in was | now if was.get(key) != now.get(key)}
-    if "exclude" in changes:
-        work = work.with_data(exclude=", ".join(map(str, changes.pop("exclude") or ())) or None)
+    text = "The remedy is adopted."
+    if not answer.is_replaced_by(remedy):
+        work = _appended(work, work.entry).with_options(title=None)
+        text = f"This is analysis {work.current + 1}. The one that it came from is as it was."
+    elif "exclude" in changes:
+        work = work.with_data(exclude=rows_text(changes.pop("exclude") or ()))
     work = work.with_options(**changes)
     known = {*options_for(work.entry), *SHARED, *(one.name for one in arguments_of(work.kind))}
     unwanted = [k for k in work.entry if field_name(k) not in {"command", "title", *known}]
     shared = [key for key in ("data", *IN_PLACE_OF_FILE) if is_given(work.entry.get(key))]
     work = work.with_options(**dict.fromkeys((*unwanted, *shared)))
-    return replace(state, work=work, notice=Notice("The remedy is adopted.", "Undo", state.work))
+    return replace(state, work=work, notice=Notice(text, "Undo", state.work))

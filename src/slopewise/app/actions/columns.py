@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from slopewise.app import entries, likeness, typed
+from slopewise.app import entries, typed
 from slopewise.app.actions.kinds import Actions
+from slopewise.app.forms import excluded, rows_text
 from slopewise.app.mentions import FOLLOWED
 from slopewise.app.picking import CATEGORIES, NUMBER
 from slopewise.app.refusals import attempt, sound
@@ -231,8 +232,8 @@ def _restore(work: Work, key: str, __: None) -> Work:
 @ACTIONS.of_work
 def _leave_out(work: Work, _: str, number: str) -> Work:
     """Or put back a row that is left out."""
-    rows = sorted(set(likeness.excluded(work)) ^ {_row(work, number)})
-    return work.with_data(exclude=", ".join(map(str, rows)) or None)
+    rows = sorted(set(excluded(work.study.data)) ^ {_row(work, number)})
+    return work.with_data(exclude=rows_text(rows))
 
 
 def _row(work: Work, number: str) -> int:

@@ -90,6 +90,11 @@ def _column(work: Work, name: str, wanted: bool) -> Work:
 
 
 @ACTIONS.of_work
+def _reverse(work: Work, _: str, __: None) -> Work:
+    return work.with_options(columns=entries.listed(work.entry.get("columns"))[::-1] or None)
+
+
+@ACTIONS.of_work
 def _shape(work: Work, part: str, value: str) -> Work:
     """Each menu changes its own part of a curve's formula, and leaves the rest as it was typed."""
     formula, presets = work.entry.get("formula", ""), work.form.presets

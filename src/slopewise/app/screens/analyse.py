@@ -3,7 +3,7 @@
 from htmltools import HTML, Tag, TagChild, TagList, tags
 
 from slopewise.app.dataset import ROW_CHOICES
-from slopewise.app.forms import offered_as
+from slopewise.app.forms import offered_as, options_for
 from slopewise.app.screens.controls import Controls, button, card, onward, paused, prompt
 from slopewise.app.screens.documents import Voice
 from slopewise.app.screens.pickers import formula_box, kinds_for, pickers
@@ -28,9 +28,9 @@ _TO_BEGIN = {
 def screen(state: State, controls: Controls) -> TagList:
     work = state.work
     is_of_data = takes_data(work.kind.request)
-    controls.voice = Voice(
-        work.kind.request.options(), controls.voice.columns if is_of_data else ()
-    )
+    own = options_for(work.entry)
+    columns = controls.voice.columns if is_of_data else ()
+    controls.voice = Voice({**work.kind.request.options(), **own}, columns, settable=own)
     side = tags.aside(*pickers(state, controls), class_="card", aria_label="The analysis")
     main = tags.div(
         formula_box(work, controls),
@@ -93,6 +93,9 @@ def _flag(work: Work, key: str, refusal: SlopewiseError, controls: Controls) -> 
 def _refusal(work: Work, refusal: StudyError, controls: Controls) -> Tag | None:
     key, message = refusal.key, HTML(controls.voice.message(refusal))
     option = str(key[-1]) if key[2:] or key[0] == "data" else ""
+    spec = controls.voice.options.get(option) if option in work.form.leading else None
+    if spec and spec.column and option not in work.entry:
+        return prompt("What would you like to know?", f"Choose the {spec.title.lower()}.")
     if not work.entry.keys() - {"command", "title", "seed"} and options_in(refusal.text):
         return card("What would you like to know?", message, class_="prompt asking")
     if key[0] == "data" and option in ROW_CHOICES:

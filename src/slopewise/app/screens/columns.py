@@ -1,6 +1,6 @@
 """Each column as it was read, with its type, names, missing-value codes and levels."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from htmltools import Tag, TagChild, tags
 
@@ -19,21 +19,30 @@ _MOST_EDITED_LEVELS = 100
 _TITLES = ("Column", "Type", "Reference level", "Label", "Unit")
 
 
-def found(state: State, names: Sequence[str]) -> list[str]:
-    """Those to show, of any number."""
-    wanted = state.view.get("find", "").casefold() if len(names) > _MOST_LISTED else ""
-    matching = (name for name in names if wanted in name.casefold())
-    exact = [name for name in names if wanted and name.casefold() == wanted]
-    return list(dict.fromkeys([*exact, *matching]))[:_MOST_LISTED]
+def found(state: State, names: Sequence[str], chosen: Collection[str] = ()) -> list[str]:
+    """Those to show, of any number: by name or label, with the `chosen` kept in view."""
+    if len(names) <= _MOST_LISTED:
+        return list(names)
+    wanted, label = state.view.get(_search(state), "").casefold(), state.work.dataset.naming.label
+    exact = [name for name in names if name.casefold() == wanted]
+    matching = (name for name in names if wanted in f"{name}\n{label(name)}".casefold())
+    listed = list(dict.fromkeys([*exact, *matching]))[:_MOST_LISTED]
+    return [*listed, *[name for name in chosen if name not in listed][:_MOST_LISTED]]
 
 
 def finder(state: State, controls: Controls, names: Sequence[str]) -> Tag | None:
     if len(names) <= _MOST_LISTED:
         return None
-    box = controls.text(("view", "find"), state.view.get("find", ""), type="search", data_live=True)
+    key = _search(state)
+    box = controls.text(("view", key), state.view.get(key, ""), type="search", data_live=True)
     return controls.field(
         "Find a column", box, f"Showing {len(found(state, names))} of {len(names):,}."
     )
+
+
+def _search(state: State) -> str:
+    """Data and Table share one, since each leads to the other's columns."""
+    return "find_variable" if state.screen == "analyse" else "find"
 
 
 def reference_menu(

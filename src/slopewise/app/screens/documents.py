@@ -3,16 +3,25 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from html import escape
 
 from htmltools import HTML, Tag, tags
 
 from slopewise.app.mentions import as_control, with_rows_linked
 from slopewise.app.uploads import PASTED
-from slopewise.document.blocks import Block, Bullets, Document, Paragraph, Table, Text, plain_text
+from slopewise.document.blocks import (
+    Block,
+    Bullets,
+    Control,
+    Document,
+    Paragraph,
+    Table,
+    Text,
+    plain_text,
+)
 from slopewise.document.rewording import reworded, reworded_text
 from slopewise.errors import SlopewiseError
+from slopewise.mentions import Mention
 from slopewise.render.characters import harmless_lines
 from slopewise.render.html import fragment, inline
 from slopewise.request.options import Option
@@ -20,13 +29,17 @@ from slopewise.request.options import Option
 
 @dataclass(frozen=True)
 class Voice:
-    """`options` are of the analysis that speaks. Rows lead to the table that has `columns`."""
+    """`options` are of the analysis that speaks. Rows lead to the table that has `columns`.
+
+    A click on a value of one of the `settable` options sets it.
+    """
 
     options: Mapping[str, Option] = field(default_factory=dict)
     columns: Collection[str] = ()
+    settable: Collection[str] = ()
 
     def blocks(self, content: Iterable[Block]) -> HTML:
-        worded = reworded(Document("", list(content)), partial(as_control, own=self.options))
+        worded = reworded(Document("", list(content)), self._control)
         linked = replace(worded, blocks=[self._linked(block) for block in worded.blocks])
         return HTML(fragment(linked, styled=False))
 
@@ -36,8 +49,11 @@ class Voice:
         prose = re.sub(rf" \({PASTED}, line \d+\)", "", prose)  # the user has no such file
         lines = "\n".join(harmless_lines(picture.replace("\n  ", "\n")))
         underlined = f"<pre>{escape(lines)}</pre>" if picture else ""
-        words = inline(self._text(reworded_text(prose, partial(as_control, own=self.options))))
+        words = inline(self._text(reworded_text(prose, self._control)))
         return f'<div class="refusal" role="alert">{words}{underlined}</div>'
+
+    def _control(self, mention: Mention) -> str | Control:
+        return as_control(mention, self.options, self.settable)
 
     def _linked(self, block: Block) -> Block:
         match block:

@@ -93,7 +93,8 @@ def _lists(
         title = "Add a further step…" if at and not chosen else "Add…"
         menu = controls.adder(("include", key), title, others, aria_label=label, data_option=name)
         chips = (chip(choices.get(text, text), ("omit", key), text) for text in chosen)
-        rows.append(tags.div(tags.ul(*chips, class_="chips"), menu, class_="list"))
+        step = hint(f"Step {at + 1}") if chosen and lists[2:] else None
+        rows.append(tags.div(step, tags.ul(*chips, class_="chips"), menu, class_="list"))
     room = controls.room(("option", name))
     return tags.fieldset(tags.legend(spec.title), *rows, room, hint(help_of(spec)))
 

@@ -19,6 +19,8 @@ from slopewise.formula.terms import Terms
 from slopewise.results.result import predicts
 from slopewise.study.settings import takes_data
 
+_MOST_IN_ORDER = 20
+
 
 def kinds_for(dataset: Dataset) -> dict[str, str]:
     """The titles of the analyses that can be made of this data, or that need none."""
@@ -46,7 +48,8 @@ def pickers(state: State, controls: Controls) -> list[TagChild]:
         title = controls.text(("title", "analysis"), work.entry.get("title", ""))
         place = ("remove", stamp_of(work.study.analyses))
         remove = button(place, "Remove this analysis", id="remove", class_="link", data_once=True)
-        shown.append(tags.div(controls.field("Its title", title), remove, class_="own"))
+        move = button(("move_up", ""), "Move it earlier", class_="link") if work.current else None
+        shown.append(tags.div(controls.field("Its title", title), remove, move, class_="own"))
     return shown
 
 
@@ -112,7 +115,7 @@ def _predictors(state: State, model: Terms, controls: Controls) -> Tag:
             _entry_menus(state, name, readers[name], controls) if name in readers else None,
             controls.room(("predictor", name), ("form", name), ("reference", name)),
         )
-        for name in found(state, names)
+        for name in found(state, names, [name for name in names if name in readers])
     ]
     place = ("every_predictor", "")
     every = tags.span(
@@ -174,13 +177,14 @@ def _columns(state: State, controls: Controls) -> Tag:
     work, are_names = state.work, state.work.form.asks_for == "names"
     names = work.dataset.names() if are_names else work.dataset.names("number", "logical", "date")
     chosen = entries.listed(work.entry.get("columns"))
+    spellings = {spell_name(name): name for name in names} | same(names)
+    ticked = [spellings[text] for text in chosen if text in spellings]
     rows = (
-        tags.li(
-            controls.tick(("column", n), _captioned(work, n), bool({n, spell_name(n)} & {*chosen}))
-        )
-        for n in found(state, names)
+        tags.li(controls.tick(("column", name), _captioned(work, name), name in ticked))
+        for name in found(state, names, ticked)
     )
-    spellings = {*names, *map(spell_name, names)}
+    reverse = button(("reverse", ""), "Reverse", class_="link")
+    order = hint(f"In the order ticked: {', '.join(chosen)}. ", reverse)
     typed = (chip(text, ("column", text), False) for text in chosen if text not in spellings)
     return tags.fieldset(
         tags.legend("Variables"),
@@ -188,6 +192,7 @@ def _columns(state: State, controls: Controls) -> Tag:
         finder(state, controls, names),
         tags.ul(*rows, class_="picks"),
         tags.ul(*typed, class_="chips"),
+        order if 1 < len(chosen) <= _MOST_IN_ORDER else None,
         controls.room(("option", "columns")),
     )
 

@@ -105,8 +105,7 @@ def _shown(answer: Answer, block: Block, voice: Voice) -> TagChild:
         return voice.blocks([block])
     if block not in answer.remedies:
         return hint(f"Seed {answer.entry['seed']}.") if "seed" in answer.entry else None
-    is_remedy = type(block.request) is type(answer.result.request)
-    title = "Adopt this remedy" if is_remedy else "Do this instead"
+    title = "Adopt this remedy" if answer.is_replaced_by(block) else "Add this as an analysis"
     return tags.p(button(("adopt", stamp_of(block.text)), title, class_="primary", data_once=True))
 
 

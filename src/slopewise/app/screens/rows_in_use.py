@@ -2,8 +2,7 @@
 
 from htmltools import HTML, Tag, TagChild, tags
 
-from slopewise.app.forms import text_for
-from slopewise.app.likeness import excluded
+from slopewise.app.forms import excluded, text_for
 from slopewise.app.mentions import with_rows_linked
 from slopewise.app.screens.controls import button, identifier
 from slopewise.app.state import Place
@@ -20,7 +19,7 @@ def rows_in_use(work: Work, of_analysis: bool = False) -> Tag | None:
         back = button(place, way_back, value="", id=f"without-{identifier(place)}")
         lines.append(tags.p(tags.span(text), back))
 
-    if rows := excluded(work):
+    if rows := excluded(work.study.data):
         text = f"{rows_named(rows).capitalize()} {'are' if rows[1:] else 'is'} left out."
         way_back = "Put them back" if rows[1:] else "Put it back"
         say(HTML(inline(with_rows_linked(text))), ("reading", "exclude"), way_back)

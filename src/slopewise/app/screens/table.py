@@ -6,6 +6,7 @@ from typing import Any
 
 from htmltools import Tag, tags
 
+from slopewise.app.forms import excluded
 from slopewise.app.screens.columns import finder, found
 from slopewise.app.screens.controls import (
     Controls,
@@ -55,6 +56,7 @@ def screen(state: State, controls: Controls) -> Tag:
         "names": names,
         "numeric": [dataset.columns[name].kind == "number" for name in names],
         "corrected": {name: list(dict(cells)) for name, cells in dataset.settings.correct},
+        "excluded": excluded(dataset.study.data),
         "stamp": stamp_of((dataset.stamp, names)),
     }
     grid = tags.div(id="grid", tabindex=0, data_grid=json.dumps(about), aria_label="The rows")

@@ -59,21 +59,24 @@ def _report_card(state: State, outcomes: list[Outcome], controls: Controls) -> T
     lines = (
         _line(title_of(entry), one) for entry, one in zip(study.analyses, outcomes, strict=True)
     )
-    results = (outcome.answer.result for outcome in outcomes if outcome.answer)
+    results = [outcome.answer.result for outcome in outcomes if outcome.answer]
+    is_handout = all(map(has_key, results)) and not study.design
+    design = controls.field(
+        "Design",
+        controls.text(("design", ""), study.design or "", 2, data_paragraphs=True),
+        "Who was studied, where and when, and why any were left out. It opens the Methods. With a "
+        "design, or several analyses, the report is laid out as a paper.",
+    )
     has_steps = any(is_worked(result) and result.has_steps for result in results)
     wanted = has_steps_in_report(state)
     derivation = ", with the derivation" if state.view.get("derivation") else ""
     steps = controls.tick(("view", "with_steps"), f"Include the worked steps{derivation}", wanted)
     tiles = (_tile(kind, *words) for kind, words in _FORMATS.items())
     return card(
-        "The report",
-        tags.ul(*lines, id="contents"),
+        "The sheets to hand out" if is_handout else "The report",
+        tags.ol(*lines, id="contents"),
         controls.field("Title", controls.text(("title", "study"), study.title or "")),
-        controls.field(
-            "Design",
-            controls.text(("design", ""), study.design or "", 1),
-            "Who was studied, where and when, in your own words. It opens the Methods.",
-        ),
+        None if is_handout else design,
         tags.div(*tiles, class_="tiles", data_option="report"),
         steps if has_steps else None,
     )
@@ -83,7 +86,8 @@ def _line(title: str, outcome: Outcome) -> Tag:
     if outcome.answer is None:
         return tags.li(title, tags.strong(" is unfinished, and is left out."))
     lacks = f" Without {counted(len(outcome.flagged), 'question')} that it could not answer."
-    return tags.li(outcome.answer.document.title, tags.strong(lacks) if outcome.flagged else None)
+    about = hint(outcome.answer.document.title)
+    return tags.li(title, tags.strong(lacks) if outcome.flagged else None, about)
 
 
 def _work_card(state: State) -> Tag:

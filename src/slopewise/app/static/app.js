@@ -85,7 +85,7 @@ on("input", "[data-live]", (element) => {
   sendLatest(() => sendFrom(element, value));
 });
 on("keydown", BOXES, (box, event) => {
-  if (event.key !== "Enter" || event.isComposing) return;
+  if (event.key !== "Enter" || event.isComposing || "paragraphs" in box.dataset) return;
   event.preventDefault();
   sendFrom(box);
 });
@@ -135,7 +135,13 @@ async function lead(target) {
   const [, number, column] = target.match(/^row:(\d+):(.*)$/s) ?? [];
   const [, option, value] = target.match(/^(\w+)=(.*)$/s) ?? [];
   const [, edited] = target.match(/^column:(.*)$/s) ?? [];
+  const [, own, advised] = target.match(/^(\w+):=(.*)$/s) ?? [];
   if (option) return send("follow", option, value);
+  if (own) {
+    lastControl = "option";
+    await send("option", own, advised);
+    return reveal(document.querySelector(`[data-option="${own}"]`));
+  }
   if (number) {
     await goToScreen("table");
     if (column && document.getElementById("view-find")) await send("view", "find", column);
@@ -216,6 +222,10 @@ function show(html) {
   restoreDrafts(page);
   if (isLatest && history.state !== screen) {
     history[history.state ? "pushState" : "replaceState"](screen, "", `#${screen}`);
+  }
+  if (isLatest && lastControl === "adopt") {
+    lastControl = null;
+    scrollTo(0, 0); // to the new finding
   }
   if (before && screen !== before) {
     scrollTo(0, 0);

@@ -102,8 +102,8 @@ async function fetchPage(page) {
 function showChosen() {
   const row = chosen && rowAt(chosen.place);
   if (!row) return;
-  const [number, isUsed, texts] = row;
-  byId("leave-out").textContent = isUsed ? "Leave out row" : "Put row back";
+  const [number, , texts] = row;
+  byId("leave-out").textContent = about.excluded.includes(number) ? "Put row back" : "Leave out row";
   const value = byId("cell-value");
   if (chosen.shown === row && chosen.box === value) return;
   Object.assign(chosen, { shown: row, box: value });
