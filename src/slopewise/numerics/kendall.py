@@ -1,16 +1,22 @@
 """Kendall's tau-b for every pair of columns, each on the rows where both are known."""
 
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from slopewise.numerics.arrays import Flags, Floats
+from slopewise.numerics.pairwise import every_pair
+from slopewise.numerics.ranks import Order
 from slopewise.numerics.threads import one_blas_thread
 
 _SIGNS_AT_ONCE = 1_000_000
 _SHORTEST_PRODUCT = 1_000
+
+# As `map`, perhaps on several threads.
+Map = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
 
 
 class Concordance(NamedTuple):
@@ -24,20 +30,20 @@ class Concordance(NamedTuple):
     tied: Flags
 
 
-def concordance(columns: Floats, n: Floats, wanted: Flags) -> Concordance:
+def concordance(columns: Floats, n: Floats, wanted: Flags, each: Map = map) -> Concordance:
     """`n` counts each pair's rows. Those `wanted` have three or more, and both columns vary."""
-    x, y = np.triu_indices(len(columns), 1)
+    x, y = every_pair(len(columns))
     n = np.where(wanted, n, np.nan)
     twos, threes = n * (n - 1), n * (n - 1) * (n - 2)
     tied_twos, tied_threes = _ties(columns)
     untied = (twos - tied_twos[x, y]) * (twos - tied_twos[y, x])
     if _is_quicker_by_signs(*columns.shape):
         with one_blas_thread():
-            tau = 2 * _scores(columns)[x, y] / np.sqrt(untied)
+            tau = 2 * _scores(columns, each)[x, y] / np.sqrt(untied)
     else:
         tau = np.full(len(n), np.nan)
-        for at in np.flatnonzero(wanted):
-            tau[at] = _by_sorting(columns[x[at]], columns[y[at]])
+        pairs = [(columns[x[at]], columns[y[at]]) for at in np.flatnonzero(wanted)]
+        tau[wanted] = list(each(lambda pair: _by_sorting(*pair), pairs))
     variance = (threes - tied_threes[x, y]) * (threes - tied_threes[y, x]) / (9 * threes)
     variance += untied / (2 * twos)
     tied = wanted & (tied_twos[x, y] + tied_twos[y, x] > 0)
@@ -66,24 +72,33 @@ def _is_quicker_by_signs(width: int, height: int) -> bool:
     return height**2 / 2 * (1.5 * width + pairs / 50) < pairs * (250_000 + 150 * height)
 
 
-def _scores(columns: Floats) -> Floats:
+def _scores(columns: Floats, each: Map) -> Floats:
     """Concordant less discordant pairs of rows: Σ sign(xᵢ − xⱼ)·sign(yᵢ − yⱼ), a matrix product.
 
     Round a circle of an odd number of rows, two rows are less than half a turn apart in just one
     direction. A missing value, or the row added to make the number odd, has no sign.
     """
     width, height = len(columns), columns.shape[1] | 1
-    circle = np.full((width, 2 * height), np.nan)
-    circle[:, : columns.shape[1]] = circle[:, height : height + columns.shape[1]] = columns
-    own = circle[:, None, :height]
-    turned = sliding_window_view(circle, height, axis=1)[:, 1 : height // 2 + 1]
+    # Small whole numbers are compared several times faster. A missing value is 0 where it would
+    # need to be the greater, and past every other where it would need to be the less.
+    greater = np.zeros((width, height), np.min_scalar_type(height + 1))
+    greater[:, : columns.shape[1]] = [Order.of(column).places for column in columns]
+    less = np.where(greater > 0, greater, height + 1)
+    turned_greater, turned_less = (
+        sliding_window_view(np.tile(one, 2), height, axis=1)[:, 1 : height // 2 + 1]
+        for one in (greater, less)
+    )
     step = max(_SIGNS_AT_ONCE // width, _SHORTEST_PRODUCT) // height + 1
-    scores = np.zeros((width, width))
-    for start in range(0, height // 2, step):
-        others = turned[:, start : start + step]
-        signs = (own > others).view(np.int8) - (own < others).view(np.int8)
+
+    def of_turns(start: int) -> Floats:
+        signs = (greater[:, None] > turned_less[:, start : start + step]).view(np.int8)
+        signs -= (less[:, None] < turned_greater[:, start : start + step]).view(np.int8)
         flat = signs.reshape(width, -1).astype(np.float32)  # its sums are exact up to 2²⁴
-        scores += flat @ flat.T
+        return np.asarray(flat @ flat.T)
+
+    scores = np.zeros((width, width))
+    for some in each(of_turns, range(0, height // 2, step)):
+        scores += some
     return scores
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from slopewise.numerics.arrays import Flags, Floats
+from slopewise.numerics.arrays import Flags, Floats, Indexes
 
 _CELLS_AT_ONCE = 65_536
 _FEWEST_ROWS_AT_ONCE = 768
@@ -15,6 +15,13 @@ _FEWEST_ROWS_AT_ONCE = 768
 _MOST_CANCELLATION = 1e-2
 # A standard deviation this small, as a share of the mean, is the rounding of a constant.
 _ROUNDING = 3e-16
+
+
+def every_pair(count: int) -> tuple[Indexes, Indexes]:
+    """The two places in each pair, in the order 1–2, 1–3, …, 2–3, …"""
+    places = np.arange(count)
+    first, second = np.nonzero(places[:, None] < places)
+    return first, second
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +45,8 @@ class Pairwise:
         With `weights`, a row counts that many times, in `n` too.
         """
         found, doubtful = _from_products(columns, weights)
-        for i, j in zip(*np.nonzero(np.triu(doubtful | doubtful.T, 1)), strict=True):
+        again = np.argwhere(np.triu(doubtful | doubtful.T, 1)) if doubtful.any() else ()
+        for i, j in again:
             pair = columns[[i, j]]
             both = ~np.isnan(pair).any(axis=0)
             alone, _ = _from_products(pair[:, both], None if weights is None else weights[both])

@@ -11,8 +11,9 @@ from scipy import special
 from slopewise.numerics.arrays import Flags, Floats, Indexes
 from slopewise.numerics.distributions import one_sided, t_two_sided
 from slopewise.numerics.kendall import concordance, exact_p
-from slopewise.numerics.pairwise import Pairwise
+from slopewise.numerics.pairwise import Pairwise, every_pair
 from slopewise.numerics.ranks import Order, spearman_p
+from slopewise.tables.scan import in_order
 
 FEWEST_ROWS = 3
 NEITHER = -1
@@ -21,6 +22,7 @@ MOST_FOR_SPEARMAN_SERIES = 1290
 MOST_FOR_EXACT_KENDALL = 49
 # Closer to ±1 than this, what is left of 1 − r² is mostly rounding.
 _PERFECT = 1 - 1e-13
+_WORTH_A_THREAD = 50_000
 
 
 class Measured(NamedTuple):
@@ -47,7 +49,7 @@ class Measured(NamedTuple):
 
 def pairs_of(sums: Pairwise) -> tuple[Floats, Floats, Indexes]:
     """Each pair's n, its r if it has one, and its constant variable."""
-    x, y = np.triu_indices(len(sums.n), 1)
+    x, y = every_pair(len(sums.n))
     n, flat = sums.n[x, y], sums.constant & (sums.n >= FEWEST_ROWS)
     constant = np.where(flat[x, y], x, np.where(flat[y, x], y, NEITHER))
     return n, np.where((n >= FEWEST_ROWS) & (constant == NEITHER), sums.r[x, y], np.nan), constant
@@ -61,7 +63,15 @@ def pearson(n: Floats, r: Floats, constant: Indexes, adjusted: Floats | int = 0)
     df, r = n - 2 - adjusted, _snapped(r)
     t = r * np.sqrt(_positive(df) / _positive((1 - r) * (1 + r)))
     z_error = 1 / np.sqrt(_positive(df - 1))
-    return Measured(n, df, r, t, t_two_sided(t, df), z_error, constant, np.zeros(len(n), bool))
+    return Measured(n, df, r, t, _p_values(t, df), z_error, constant, np.zeros(len(n), bool))
+
+
+def _p_values(t: Floats, df: Floats) -> Floats:
+    """In a large matrix these cost more than all the coefficients."""
+    parts = [
+        slice(start, start + _WORTH_A_THREAD) for start in range(0, len(t) or 1, _WORTH_A_THREAD)
+    ]
+    return np.concatenate(list(in_order(lambda part: t_two_sided(t[part], df[part]), parts)))
 
 
 def on_ranks(found: Measured) -> Measured:
@@ -81,16 +91,17 @@ def spearman(values: Floats, sums: Pairwise, side: int) -> Measured:
 
 def _rank_correlations(values: Floats, wanted: Flags) -> tuple[Floats, Flags]:
     """Variables with no gaps are ranked once. Any other pair is ranked on its own rows."""
-    orders, known = [Order.of(column) for column in values], ~np.isnan(values)
+    each = in_order if values.size > _WORTH_A_THREAD else map
+    orders, known = list(each(Order.of, list(values))), ~np.isnan(values)
     whole = np.flatnonzero(known.all(axis=1))
     rho, tied = np.full((len(values),) * 2, np.nan), np.zeros((len(values),) * 2, bool)
     if len(whole) > 1:
         ranks, ties = np.empty((len(whole), values.shape[1])), np.zeros(len(whole), bool)
-        for at, column in enumerate(whole):
-            ranks[at], ties[at] = orders[column].ranks()
+        for at, ranked in enumerate(each(Order.ranks, [orders[column] for column in whole])):
+            ranks[at], ties[at] = ranked
         rho[np.ix_(whole, whole)] = Pairwise.of(ranks).r
         tied[np.ix_(whole, whole)] = ties | ties[:, None]
-    x, y = np.triu_indices(len(values), 1)
+    x, y = every_pair(len(values))
     rest = wanted & np.isnan(rho[x, y])
     for i, j in zip(x[rest], y[rest], strict=True):
         rows = np.flatnonzero(known[i] & known[j])
@@ -108,7 +119,7 @@ def kendall(values: Floats, sums: Pairwise, side: int) -> Measured:
     The statistic is always the normal deviate; R shows a count of pairs when p is exact.
     """
     n, r, constant = pairs_of(sums)
-    tau, z, tied = concordance(values, n, ~np.isnan(r))
+    tau, z, tied = concordance(values, n, ~np.isnan(r), in_order)
     small = ~np.isnan(r) & (n <= MOST_FOR_EXACT_KENDALL)
     p = special.ndtr(-side * z) if side else 2 * special.ndtr(-abs(z))
     p[small & ~tied] = exact_p(tau[small & ~tied], n[small & ~tied], side)

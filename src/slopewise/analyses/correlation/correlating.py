@@ -36,7 +36,7 @@ from slopewise.formula.syntax import Name, Node
 from slopewise.mentions import Mention
 from slopewise.notes import Note, counted, listing
 from slopewise.numerics.arrays import Flags, Floats, Indexes
-from slopewise.numerics.pairwise import Pairwise
+from slopewise.numerics.pairwise import Pairwise, every_pair
 from slopewise.numerics.rounding import DOUBLE
 from slopewise.tables.source import Table
 
@@ -186,15 +186,14 @@ def _from_rows(request: CorrRequest, columns: Columns) -> Correlated:
     require_some_rows(tally := overall or tally, columns.source.notes)
     columns.require_no_codes(tally)
     notes = (*columns.notes, *row_notes(tally), *_missing_notes(columns.names, known, tally.n))
-    found = Measured._make(np.concatenate(arrays) for arrays in zip(*measured, strict=True))
+    if groups:
+        found = Measured._make(np.concatenate(arrays) for arrays in zip(*measured, strict=True))
     correlated = _tested(request, columns.nodes, columns.naming, list(groups), found, notes)
     line = None
     is_plain = request.method == "pearson" and not request.adjust and not columns.survey
     if len(found.n) == 1 and is_plain:
-        sd, mean = (sums.spread / math.sqrt(found.n[0] - 1)).tolist(), sums.mean.tolist()
-        line = RegressionLine.of(
-            mean[0][1], mean[1][0], sd[0][1], sd[1][0], float(found.estimate[0])
-        )
+        (mean_x, mean_y), (sd_x, sd_y) = moments[0].means.tolist(), moments[0].sds.tolist()
+        line = RegressionLine.of(mean_x, mean_y, sd_x, sd_y, float(found.estimate[0]))
     return replace(
         correlated,
         columns=columns,
@@ -209,9 +208,10 @@ def _from_rows(request: CorrRequest, columns: Columns) -> Correlated:
 def _strongest_moments(sums: Pairwise, found: Measured, first: int) -> Iterator[Moments]:
     if not np.isnan(found.estimate).all():
         at = int(np.nanargmax(abs(found.estimate)))
-        x, y = (side[at] for side in np.triu_indices(len(sums.n), 1))
-        sds = sums.spread[[x, y], [y, x]] / math.sqrt(found.n[at] - 1)
-        yield Moments(first + at, sums.mean[[x, y], [y, x]], sds)
+        x, y = (side[at] for side in every_pair(len(sums.n)))
+        both = [x, y], [y, x]
+        sds = sums.spread[both] / math.sqrt(found.n[at] - 1)
+        yield Moments(first + at, sums.origin[both] + sums.offset[both], sds)
 
 
 def _measure(request: CorrRequest, columns: Columns) -> tuple[Tally, Pairwise, Measured]:
@@ -219,29 +219,21 @@ def _measure(request: CorrRequest, columns: Columns) -> tuple[Tally, Pairwise, M
     if request.adjust or request.method == "pearson":
         tally, sums = (columns.unweighted() if request.sampling_weights else columns).summed()
         if request.adjust:
-            ranked = request.method == "spearman"
-            return (
-                tally,
-                sums,
-                partial_correlations(columns, sums, tally.n, ranked).sided(request.side),
-            )
+            found = partial_correlations(columns, sums, tally.n, request.method == "spearman")
+            return tally, sums, found.sided(request.side)
         n, r, constant = pairs_of(sums)
         if not columns.survey:
             return tally, sums, pearson(n, r, constant).sided(request.side)
         weighted = columns.summed()[1] if request.sampling_weights else sums
-        pairs, nodes = np.triu_indices(len(sums.n), 1), columns.nodes
+        pairs, nodes = every_pair(len(sums.n)), columns.nodes
         errors = standard_errors(
             columns, weighted, lambda rows: np.array([rows.scope.numbers(node) for node in nodes])
         )
         found = pearson(n, np.where(np.isnan(r), np.nan, weighted.r[pairs]), constant)
         return tally, sums, by_design(found, errors[pairs], columns.survey).sided(request.side)
     tally, values = columns.held()
-    sums = Pairwise.of(values)
-    return (
-        tally,
-        sums,
-        (spearman if request.method == "spearman" else kendall)(values, sums, request.side),
-    )
+    sums, of_ranks = Pairwise.of(values), spearman if request.method == "spearman" else kendall
+    return tally, sums, of_ranks(values, sums, request.side)
 
 
 def _tested(
@@ -253,7 +245,7 @@ def _tested(
     notes: tuple[Note, ...],
 ) -> Correlated:
     count, r = len(groups) or 1, found.estimate
-    x, y = (np.tile(at, count) for at in np.triu_indices(len(nodes), 1))
+    x, y = (np.tile(at, count) for at in every_pair(len(nodes)))
     group = np.repeat(np.arange(count), len(r) // count)
     statistic, p = found.statistic, found.p_value
     df = found.df if request.design_options else math.inf

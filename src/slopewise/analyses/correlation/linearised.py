@@ -16,7 +16,7 @@ from slopewise.mentions import Mention
 from slopewise.notes import counted
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.distributions import t_two_sided
-from slopewise.numerics.pairwise import Pairwise
+from slopewise.numerics.pairwise import Pairwise, every_pair
 
 _MOST_VARIABLES = 50
 _FEWEST_DEGREES = 3
@@ -27,7 +27,7 @@ def standard_errors(columns: Columns, sums: Pairwise, read: Callable[[Rows], Flo
     """As a matrix. `read` gives the values that `sums` were made from."""
     assert columns.survey is not None
     _require_enough(columns.survey, len(columns.nodes))
-    x, y = np.triu_indices(len(sums.n), 1)
+    x, y = every_pair(len(sums.n))
     origin, offset, r = sums.origin, sums.offset, sums.r[x, y, None]
     spread = np.where(sums.spread > 0, sums.spread, np.inf)  # √Σw is in it
 

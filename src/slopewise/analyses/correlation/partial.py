@@ -22,7 +22,7 @@ from slopewise.formula.syntax import Name, Node, names_in
 from slopewise.mentions import Mention
 from slopewise.notes import counted, listing
 from slopewise.numerics.arrays import Floats
-from slopewise.numerics.pairwise import Pairwise
+from slopewise.numerics.pairwise import Pairwise, every_pair
 from slopewise.numerics.ranks import Order
 from slopewise.numerics.solve import LeastSquares, solve
 from slopewise.tables.holding import require_room
@@ -37,7 +37,7 @@ def partial_correlations(columns: Columns, sums: Pairwise, rows: int, ranked: bo
     which gives Spearman's version.
     """
     n, r, constant = pairs_of(sums)
-    x, y = np.triu_indices(len(columns.nodes), 1)
+    x, y = every_pair(len(columns.nodes))
     has_gaps, adjusted, errors = sums.n.diagonal() < rows, np.zeros(len(n)), np.zeros(len(n))
     # Pairs that lose rows to the same variables have the same rows, and can share their fits.
     sharing: dict[tuple[int, ...], list[int]] = {}

@@ -138,7 +138,7 @@ class Correlations(Presented):
 
     def _names(self, count: int) -> list[pl.Series]:
         names, pairs = pl.Series(self.correlated.names), self.correlated.pairs
-        return [names[pairs.x[:count]].alias("x"), names[pairs.y[:count]].alias("y")]
+        return [names.gather(pairs.x[:count]).alias("x"), names.gather(pairs.y[:count]).alias("y")]
 
 
 def _frame(labels: Sequence[pl.Series], numbers: Mapping[str, Floats]) -> pl.DataFrame:

@@ -18,6 +18,7 @@ from slopewise.formula.terms import Terms
 from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
 from slopewise.numerics.arrays import Indexes
+from slopewise.numerics.pairwise import every_pair
 from slopewise.tables.source import Table
 
 
@@ -49,8 +50,7 @@ class GroupedColumns:
 
     @property
     def pairs(self) -> tuple[Indexes, Indexes]:
-        x, y = np.triu_indices(len(self.columns.nodes), 1)
-        return x, y
+        return every_pair(len(self.columns.nodes))
 
     def shared_rows(self, has_gaps: list[bool]) -> Iterator[SharedRows]:
         """Pairs that lose rows to the same variables share a sample. Some have too few for one."""
