@@ -130,3 +130,9 @@ def test_with_every_predictor_tested_the_gain_is_the_whole_of_r_squared():
 )
 def test_unusual_plans_are_worded_truly(given, words):
     assert words in sw.power(**given).finding
+
+
+def test_the_paragraph_names_one_distribution_for_its_test():
+    paragraph = sw.power(r2_change=0.05, r2=0.3, tested=1, predictors=3).paragraph
+    assert "the F test of 1 term" in paragraph
+    assert "noncentral F" in paragraph

@@ -39,7 +39,7 @@ def test_a_two_predictor_key_answers_its_problem(seed):
     assert f == pytest.approx((reduced - sse) / sse * (data.height - 3), abs=0.0051)
     at = [1, *map(float, problem.problem.at)]
     assert numbers(answers["g"])[0] == pytest.approx(coefficients @ at)
-    assert check_every_line(key) > 15
+    assert check_every_line(key) > 45
     given = numbers(re.search(r"Σx₂y = (\S+)", repr(problem))[1])
     assert given == pytest.approx([(data["x2"] * data["y"]).sum()])
 

@@ -69,3 +69,10 @@ def test_the_manual_s_commands_run(page, tmp_path, monkeypatch):
     for command in commands:
         run = CliRunner().invoke(slopewise, shlex.split(command, comments=True))
         assert run.exit_code == 0, (command, run.exception)
+
+
+def test_a_value_that_looks_like_a_code_for_a_gap_is_real():
+    problem = sw.exercise(350, predictors=2, n=12)
+    with pytest.raises(sw.SlopewiseError, match="8 and 9"):
+        sw.lm("y ~ x1 + x2", problem.data)
+    assert problem.fit.n == 12

@@ -123,3 +123,7 @@ def test_figures():
 def test_refusals(change, expected):
     with pytest.raises(sw.SlopewiseError, match=expected):
         sw.simulate(**(LINE | change))
+
+
+def test_a_value_that_looks_like_a_code_for_a_gap_is_real():
+    assert sw.simulate("y = a", sd=0, x="a = c(1, 2, 3, 4, 5, 999)", seed=1).fit.n == 20

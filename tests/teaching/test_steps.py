@@ -129,7 +129,7 @@ def test_the_printed_matrices_multiply_out():
     fit = sw.lm("bwt ~ age + lwt + race + smoke", "example:birthwt", at=AT + ",race=black")
     document = fit.steps().document()
     found = (m.items_of(line)[-1] for line in equations(document))
-    gram, moments, inverse, solution, new = (
+    gram, moments, inverse, solution, new, u = (
         np.array([[read(cell.text) for cell in row] for row in item.rows])
         for item in found
         if isinstance(item, m.Matrix)
@@ -138,6 +138,7 @@ def test_the_printed_matrices_multiply_out():
     assert (gram @ inverse).astype(float) == pytest.approx(np.eye(6), abs=1e-5)
     assert all(map(close, (inverse @ moments).ravel(), map(str, solution.ravel())))
     assert solution.ravel().astype(float) == pytest.approx(fit.coefficients["estimate"], rel=1e-6)
+    assert u.astype(float) == pytest.approx((inverse @ new.T).astype(float), rel=1e-4)
     assert close((new @ inverse @ new.T).item(), results(document, "h = ")[0])
 
 

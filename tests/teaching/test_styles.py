@@ -57,7 +57,7 @@ def test_robust_errors_are_shown_and_named():
 def test_a_term_in_an_interaction_is_not_read_alone():
     text = prose(sw.lm("bwt ~ age * smoke + lwt", "example:birthwt").summary(explain=True))
     assert text.count("read with the other parts") == 3
-    assert "per lb more mother's weight" in text
+    assert "per extra lb of mother's weight" in text
 
 
 @pytest.mark.parametrize("style", ["r", "sas", "spss"])
@@ -82,7 +82,7 @@ def test_an_unknown_style_is_refused():
 
 def test_explanations_use_the_units():
     fit = sw.lm("y ~ x", {"x": [1, 2, 3, 4], "y": [2, 5, 5, 8]}, unit={"x": "kg", "y": "g"})
-    assert "Mean y is 1.8 g higher per kg more x." in prose(fit.summary("sas", explain=True))
+    assert "Mean y is 1.8 g higher per extra kg of x." in prose(fit.summary("sas", explain=True))
 
 
 def test_sas_s_analysis_of_variance_has_the_course_figures():

@@ -83,6 +83,7 @@ def parse_formula(text: str) -> Formula:
     return Formula(left, right)
 
 
+@lru_cache(maxsize=256)
 def parse_equation(text: str, example: str) -> tuple[Node, Node]:
     left, relation, right = _parse(text)
     if relation != "=" or right is None:

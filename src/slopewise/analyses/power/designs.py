@@ -36,6 +36,7 @@ class PlannedTest(ABC):
     allows: ClassVar[tuple[str, ...]] = ()
     # Whether the predictor is drawn from a normal population, and not set by the study.
     observed: ClassVar[bool] = False
+    statistic: ClassVar[str] = "t"
 
     request: PowerRequest
 
@@ -200,7 +201,7 @@ class DesignedSlope(PlannedTest):
 
 
 class AddedTerms(PlannedTest):
-    effect, noun = "r2_change", "gain in R²"
+    effect, noun, statistic = "r2_change", "gain in R²", "F"
     needs: ClassVar[tuple[str, ...]] = ("r2", "tested", "predictors")
 
     @property

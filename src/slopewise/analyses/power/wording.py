@@ -74,8 +74,7 @@ def application(plan: Plan) -> Iterator[str]:
             f"{people(plan, plan.recruited)}."
         )
     averaged = ", averaged over samples of the predictor" if test.observed else ""
-    family = "t" if test.df == 1 else "F"
-    yield f"Power was calculated from the noncentral {family} distribution{averaged}."
+    yield f"Power was calculated from the noncentral {test.statistic} distribution{averaged}."
     yield SOFTWARE.replace("analysis", "calculation")
 
 

@@ -21,6 +21,7 @@ from slopewise.document.maths import maths
 from slopewise.document.numbers import brief, fixed, p_equals, percent
 from slopewise.effects.answers import Answers
 from slopewise.notes import listing
+from slopewise.prose.intervals import matched
 from slopewise.prose.meaning import association_text, intercept_text
 from slopewise.prose.tables import sentence
 from slopewise.prose.wording import Wording, with_unit
@@ -111,10 +112,10 @@ def _short_answers(problem: Problem, answers: Answers[Estimator]) -> list[str]:
     mean_x, mean_y = (brief(float(totals.mean(at)), 10) for at in (X, Y))
     xx, yy, xy = (brief(float(totals.centred(*at)), 10) for at in ((X, X), (Y, Y), (X, Y)))
     assert answers.prediction is not None
-    new = {
-        key: brief(value, 4)
-        for key, value in answers.prediction.table[:, 2:8].row(0, named=True).items()
-    }
+    new = answers.prediction.table.row(0, named=True)
+    limits = (new[key] for key in ("conf_low", "conf_high", "pred_low", "pred_high"))
+    mean_low, mean_high, one_low, one_high = matched(*limits, error=10 * new["std_error"])
+    low, high = matched(slope.conf_low, slope.conf_high, error=10 * slope.std_error)
     sign = "+" if slope.estimate > 0 else "−"
     verdict = two_predictors.verdict(slope.p_value)
     return [
@@ -123,10 +124,9 @@ def _short_answers(problem: Problem, answers: Answers[Estimator]) -> list[str]:
         f"{association_text(words, answers.associations[0])} {intercept_text(estimator)}",
         f"SSE = {brief(fit.rss, 10)}, and s = {with_unit(brief(fit.sigma), unit)}.",
         f"t = {fixed(slope.statistic, 2)} on {fit.df_residual} degrees of freedom, "
-        f"{p_equals(slope.p_value)}. {verdict} a slope of 0. The interval is "
-        f"{brief(slope.conf_low, 3)} to {brief(slope.conf_high, 3)}.",
+        f"{p_equals(slope.p_value)}. {verdict} a slope of 0. The interval is {low} to {high}.",
         f"r = {fixed(float(totals.r), 3)} and r² = {fixed(fit.r_squared, 3)}: the line accounts "
         f"for {percent(fit.r_squared)} of the variation in {problem.setting.y.name}.",
-        f"{with_unit(new['fit'], unit)}. For the mean, {new['conf_low']} to {new['conf_high']}. "
-        f"For one individual, {new['pred_low']} to {new['pred_high']}.",
+        f"{with_unit(brief(new['fit'], 8), unit)}. For the mean, {mean_low} to {mean_high}. "
+        f"For one individual, {one_low} to {one_high}.",
     ]

@@ -63,6 +63,8 @@ class Problem:
         data: dict[str, object] = {"data": self.data, "formula": "y ~ x1 + x2"}
         if self.is_line:
             data = {"sums": self.sums} if self.given == "sums" else {"x": self.xs[0], "y": self.y}
+        if "sums" not in data:
+            data["missing"] = [f"{name}=" for name in self.measures]  # a 9 is no code for a gap
         return FitRequest.make(
             **data,
             at=dict(zip(self.measures, self.at, strict=False)),

@@ -184,6 +184,7 @@ def _fit_request(
     return FitRequest(
         data=data,
         formula=f"{spell_name(population.outcome)} ~ {terms}",
+        missing=tuple((name, ()) for name in data.columns),  # a draw of 999 is no code for a gap
         se=request.se,
         level=request.level,
         label=request.label,

@@ -157,14 +157,14 @@ def _lessons(result: Simulated, one: Performance, name: str) -> Iterator[str]:
         f"{brief(one.true_value, 6)}. Their SD is {sd}. That is what a standard error estimates "
         f"from one sample, and those average {error}."
     )
-    chance = 2 * math.sqrt(level * (1 - level) / repeats)
-    if abs(one.coverage - level) <= 1.5 * chance:
+    chance = 3 * math.sqrt(level * (1 - level) / repeats)
+    if abs(one.coverage - level) <= chance:
         verdict = "in line with"
     else:
         verdict = "short of" if one.coverage < level else "more than"
     yield (
         f"Coverage: {percent(one.coverage, 1)} of the intervals hold the true value, {verdict} the "
-        f"{level_percent(level)} promised. Chance alone moves that by about "
+        f"{level_percent(level)} promised. Chance alone can move that by up to "
         f"{brief(100 * chance, 2)} points either way."
     )
     found = f"{percent(one.rejection_rate, 1)} of the samples give p < {brief(1 - level)}"

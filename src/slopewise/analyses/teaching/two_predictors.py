@@ -7,11 +7,14 @@ import numpy as np
 
 from slopewise.analyses.linear.answers import FitAnswers
 from slopewise.analyses.linear.steps.lines import Quantity, estimate, line, statistic, total
+from slopewise.analyses.linear.steps.sums import about_the_means
 from slopewise.analyses.linear.steps.t_tests import f_tail
 from slopewise.analyses.linear.steps.worked_fit import WorkedFit
 from slopewise.analyses.teaching.exercises import Problem
 from slopewise.document.blocks import Block, Equation, Heading, Paragraph
 from slopewise.document.numbers import brief, fixed, percent
+from slopewise.notes import listing
+from slopewise.numerics.exact import Fractions
 from slopewise.prose.meaning import association_text
 from slopewise.prose.tables import f_phrase
 from slopewise.prose.wording import Wording, with_unit
@@ -19,6 +22,8 @@ from slopewise.prose.wording import Wording, with_unit
 SUBSCRIPTS = str.maketrans("12", "₁₂")
 # Each column's subscript, and its place in the totals.
 _PLACES = {"1": 1, "2": 2, "y": -1}
+_NAMES = {"1": "x_1", "2": "x_2", "y": "y"}
+_PAIRS = list(combinations_with_replacement(_PLACES, 2))
 
 
 def questions(problem: Problem) -> list[str]:
@@ -37,19 +42,13 @@ def questions(problem: Problem) -> list[str]:
 
 def given_sums(problem: Problem) -> Equation:
     columns = np.array([[1] * len(problem.y), *problem.xs, problem.y], dtype=object)
-    products, names = columns @ columns.T, {1: "x_1", 2: "x_2", 3: "y"}
-    sums = [total(f"Σ{name}", products[0, at]) for at, name in names.items()]
-    sums += [
-        total(f"Σ{names[i]}^2" if i == j else f"Σ{names[i]} {names[j]}", products[i, j])
-        for i, j in combinations_with_replacement(names, 2)
-    ]
-    return Equation([one.stated() for one in (total("n", len(problem.y)), *sums)])
+    return Equation([one.stated() for one in _sums(columns @ columns.T).values()])
 
 
 def short_answers(problem: Problem, found: FitAnswers) -> list[str]:
     estimator, answers, unit = found.estimator, found.general, problem.setting.y.unit
     fit, worked = estimator.fit, WorkedFit.of(estimator.fit)
-    means = ", ".join(brief(float(worked.totals.mean(at)), 10) for at in _PLACES.values())
+    means = listing(brief(float(worked.totals.mean(at)), 10) for at in _PLACES.values())
     squares = ", ".join(
         f"SS{key.translate(SUBSCRIPTS)} = {ss.text()}" for key, ss in _squares(worked).items()
     )
@@ -83,8 +82,14 @@ def working_blocks(found: FitAnswers) -> Iterator[Block]:
     fit, added = WorkedFit.of(found.estimator.fit), found.estimator.test_terms([1])
     known = {f"s{key}": ss for key, ss in _squares(fit).items()}
     known |= {f"b{at}": estimate(f"hat(β)_{at}", b) for at, b in enumerate(fit.coefficients)}
+    sums, worked = _sums(fit.totals.products), []
     for key, symbol in {"1": "bar(x)_1", "2": "bar(x)_2", "y": "bar(y)"}.items():
-        known[f"m{key}"] = estimate(symbol, fit.totals.mean(_PLACES[key]))
+        known[f"m{key}"] = mean = estimate(symbol, fit.totals.mean(_PLACES[key]))
+        worked.append(line(mean, "{a} / {n}", a=sums[key], n=sums["n"]))
+    for (a, b), ss in zip(_PAIRS, _squares(fit).values(), strict=True):
+        worked.append(about_the_means(ss, sums[a + b], sums[a], sums[b], sums["n"]))
+    yield Heading("The means, and the sums of squares and products")
+    yield Equation(worked)
     below = " / ({s11} * {s22} - {s12}^2)"
     yield Heading("The coefficients, from the sums of squares")
     yield Equation(
@@ -103,7 +108,7 @@ def working_blocks(found: FitAnswers) -> Iterator[Block]:
         [
             line(reduced, "{syy} - {s1y}^2 / {s11}", **known),
             line(full, "{syy} - {b1} * {s1y} - {b2} * {s2y}", **known),
-            line(mse, "{sse} / ({n} - 3)", sse=full, n=total("n", fit.n)),
+            line(mse, "{sse} / ({n} - 3)", sse=full, n=sums["n"]),
             line(f, "({a} - {b}) / {mse}", a=reduced, b=full, mse=mse),
             f_tail(f, 1, fit.df_residual, added.p_value),
         ]
@@ -113,6 +118,15 @@ def working_blocks(found: FitAnswers) -> Iterator[Block]:
 
 def _squares(fit: WorkedFit) -> dict[str, Quantity]:
     return {
-        a + b: total(f'SS_"{a}{b}"', fit.totals.centred(_PLACES[a], _PLACES[b]))
-        for a, b in combinations_with_replacement(_PLACES, 2)
+        a + b: total(f'SS_"{a}{b}"', fit.totals.centred(_PLACES[a], _PLACES[b])) for a, b in _PAIRS
     }
+
+
+def _sums(products: Fractions) -> dict[str, Quantity]:
+    """n, then the columns' totals, then their squares' and products', by their subscripts."""
+    sums = {"n": total("n", products[0, 0])}
+    sums |= {key: total(f"Σ{_NAMES[key]}", products[0, at]) for key, at in _PLACES.items()}
+    for a, b in _PAIRS:
+        product = f"{_NAMES[a]}^2" if a == b else f"{_NAMES[a]} {_NAMES[b]}"
+        sums[a + b] = total(f"Σ{product}", products[_PLACES[a], _PLACES[b]])
+    return sums

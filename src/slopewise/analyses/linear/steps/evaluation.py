@@ -18,6 +18,7 @@ from slopewise.analyses.linear.steps.lines import (
 )
 from slopewise.analyses.linear.steps.sheet import HandColumn, Sheet
 from slopewise.analyses.linear.steps.solution import moments
+from slopewise.analyses.linear.steps.sums import about_the_means
 from slopewise.analyses.linear.steps.t_tests import (
     T_STAR,
     critical_line,
@@ -216,7 +217,7 @@ def _error_line(sheet: Sheet, working: Working, at: int, error: Quantity) -> Mat
 
 def _sst_line(sheet: Sheet, sst: Quantity) -> Maths:
     if sheet.fit.centred and not sheet.fit.is_line:
-        return line(sst, "{yy} - {y}^2 / {n}", yy=sheet.sum("yy"), y=sheet.sum("y"), n=sheet.size)
+        return about_the_means(sst, sheet.sum("yy"), sheet.sum("y"), sheet.sum("y"), sheet.size)
     same = sheet.ss("yy") if sheet.fit.centred else sheet.sum("yy")
     return total(maths("SST = {}", same.symbol), same.value).stated()
 

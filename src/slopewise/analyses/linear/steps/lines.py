@@ -12,7 +12,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from slopewise.analyses.linear.steps.calculator import calculate
-from slopewise.document.maths import Maths, Operator, maths, row
+from slopewise.document.maths import Maths, Operator, maths, matrix, row
 from slopewise.document.numbers import fixed
 
 _MOST_EXACT_FIGURES = 20
@@ -91,6 +91,12 @@ def interval_line(
     numbers = _filled(template, operands, extra_figures([high, low], template, operands) or 0)
     span = row(low.text(), "to", high.text())
     return row(name, _EQUALS, formula, _EQUALS, numbers, _ABOUT, span)
+
+
+def matrix_line(name: Maths, cells: Sequence[Sequence[Quantity]], extra: int = 0) -> Maths:
+    is_exact = all(ends_within(cell.value, cell.places + extra) for some in cells for cell in some)
+    shown = matrix([cell.text(extra) for cell in some] for some in cells)
+    return row(name, _EQUALS if is_exact else _ABOUT, shown)
 
 
 def extra_figures(

@@ -8,15 +8,17 @@ from slopewise.analyses.linear.steps.lines import (
     dot_product,
     estimate,
     line,
+    matrix_line,
     numbers_line,
     rough,
     total,
 )
 from slopewise.analyses.linear.steps.sheet import Sheet
+from slopewise.analyses.linear.steps.solution import MOST_WRITTEN_OUT, inverse_cells
 from slopewise.analyses.linear.steps.t_tests import critical, critical_line, degrees, t_interval
 from slopewise.analyses.linear.steps.working import WorkedPrediction, Working
 from slopewise.document.blocks import Block, Equation, Heading, Paragraph
-from slopewise.document.maths import Maths, maths, matrix, row
+from slopewise.document.maths import Maths, maths, row
 from slopewise.effects.answers import Answers
 from slopewise.formula.logarithms import logarithm
 from slopewise.notes import listing
@@ -65,7 +67,7 @@ def _value_lines(sheet: Sheet, new: WorkedPrediction, value: Quantity, offset: b
     template, operands = dot_product(sheet.coefficients, values)
     formula = maths("hat(y)_0 = x_0^T hat(β)" + ending, offset="offset")
     return [
-        maths("x_0^T = {}", matrix([[cell.text() for cell in values]])),
+        matrix_line(maths("x_0^T"), [values]),
         numbers_line(value.named(formula), template + ending, **operands, **extra),
     ]
 
@@ -92,4 +94,19 @@ def _error_lines(
         return [line(error, template, n=sheet.size, **known)]
     h = rough("h", sheet.fit.leverage(new.values))
     result = line(error, "{s} * sqrt(" + own + "{h})", h=h, **known)
-    return [result] if own else [h.named("h = x_0^T C x_0").stated(), result]
+    return [result] if own else [*_leverage_lines(sheet, new, h), result]
+
+
+def _leverage_lines(sheet: Sheet, new: WorkedPrediction, h: Quantity) -> Iterator[Maths]:
+    """h = x₀ᵀCx₀, by way of u = Cx₀."""
+    given = new.values[sheet.fit.predictors]
+    values = [total("x_0", cell) for cell in given]
+    pairs = zip(sheet.indexes, sheet.fit.inverse @ given, strict=True)
+    u = [rough(f"u_{index}", cell, 6) for index, cell in pairs]
+    yield matrix_line(maths("u = C x_0"), [[cell] for cell in u])
+    if len(u) <= MOST_WRITTEN_OUT:
+        for cell, cells in zip(u, inverse_cells(sheet), strict=True):
+            template, operands = dot_product(cells, values)
+            yield numbers_line(cell, template, **operands)
+    template, operands = dot_product(u, values)
+    yield numbers_line(h.named("h = x_0^T C x_0 = u^T x_0"), template, **operands)

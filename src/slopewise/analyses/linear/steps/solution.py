@@ -10,6 +10,7 @@ from slopewise.analyses.linear.steps.lines import (
     dot_product,
     extra_figures,
     line,
+    matrix_line,
     numbers_line,
     rough,
     total,
@@ -18,9 +19,9 @@ from slopewise.analyses.linear.steps.sheet import HandColumn, Sheet
 from slopewise.analyses.linear.steps.sums import by_deviations, from_descriptives, sums_blocks
 from slopewise.analyses.linear.steps.worked_fit import Y
 from slopewise.document.blocks import Block, Equation, Heading, InlineMaths, Paragraph
-from slopewise.document.maths import Maths, Symbol, items_of, maths, matrix, row, signed_sum
+from slopewise.document.maths import Maths, Symbol, items_of, maths, row, signed_sum
 
-_MOST_WRITTEN_OUT = 4
+MOST_WRITTEN_OUT = 4
 
 
 def line_blocks(sheet: Sheet, typed: Mapping[str, Decimal]) -> Iterator[Block]:
@@ -63,10 +64,12 @@ def matrix_blocks(sheet: Sheet) -> Iterator[Block]:
         f"The matrix X {columns}. Each entry below is the total, over the rows, of one column "
         f"times another{diagonal}."
     )
-    gram = matrix([total("g", cell).text() for cell in cells] for cells in fit.gram)
-    column = matrix([moment.text()] for moment in moments(sheet))
-    yield Equation([maths("{} = {}", xx, gram)])
-    yield Equation([maths("{} = {}", xy, column)])
+    yield Equation([matrix_line(xx, [[total("g", cell) for cell in some] for some in fit.gram])])
+    yield Equation([matrix_line(xy, [[moment] for moment in moments(sheet)])])
+    squares = sheet.sum("yy")
+    yield Equation(
+        [squares.named(maths("{} = {}", cross(sheet, "y", "y"), squares.symbol)).stated()]
+    )
     yield Heading("The solution", 2)
     yield Paragraph(
         (
@@ -75,15 +78,13 @@ def matrix_blocks(sheet: Sheet) -> Iterator[Block]:
             ". Call the inverse of the first matrix C.",
         )
     )
-    inverse = [[rough("c", cell, 6) for cell in cells] for cells in fit.inverse]
+    inverse = inverse_cells(sheet)
     products = [dot_product(cells, moments(sheet)) for cells in inverse]
     worked = list(zip(sheet.coefficients, products, strict=True))
     extra = max(extra_figures([result], *product) or 0 for result, product in worked)
-    shown = matrix([cell.text(extra) for cell in cells] for cells in inverse)
-    solution = matrix([coefficient.text()] for coefficient in sheet.coefficients)
-    yield Equation([maths("C = {}^(-1) = {}", xx, shown)])
-    yield Equation([maths("hat(β) = C {} = {}", xy, solution)])
-    few = len(worked) <= _MOST_WRITTEN_OUT
+    yield Equation([matrix_line(maths("C = {}^(-1)", xx), inverse, extra)])
+    yield Equation([matrix_line(maths("hat(β) = C {}", xy), [[b] for b in sheet.coefficients])])
+    few = len(worked) <= MOST_WRITTEN_OUT
     yield Paragraph(
         (
             "Each coefficient is its row of C times ",
@@ -106,6 +107,11 @@ def matrix_blocks(sheet: Sheet) -> Iterator[Block]:
 def moments(sheet: Sheet) -> list[Quantity]:
     """The entries of Xᵀy."""
     return [total("g", value) for value in sheet.fit.moments]
+
+
+def inverse_cells(sheet: Sheet) -> list[list[Quantity]]:
+    """The entries of C."""
+    return [[rough("c", cell, 6) for cell in cells] for cells in sheet.fit.inverse]
 
 
 def _by_way_of(whole: Maths, shorter: Maths) -> Maths:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 
-from slopewise.analyses.linear.steps.lines import line, total
+from slopewise.analyses.linear.steps.lines import Quantity, line, total
 from slopewise.analyses.linear.steps.sheet import XY, HandColumn, Places, Sheet
 from slopewise.analyses.linear.steps.worked_fit import X, Y
 from slopewise.document.blocks import Block, Equation, Heading, Paragraph
@@ -50,8 +50,13 @@ def by_deviations(sheet: Sheet, letters: str) -> Maths:
 
 def sum_of_squares(sheet: Sheet, letters: str, places: Places = XY) -> Maths:
     a, b, ab = (sheet.sum(of, places) for of in (*letters, letters))
-    template = "{ab} - {a}^2 / {n}" if letters[0] == letters[1] else "{ab} - ({a} * {b}) / {n}"
-    return line(sheet.ss(letters, places), template, ab=ab, a=a, b=b, n=sheet.size)
+    return about_the_means(sheet.ss(letters, places), ab, a, b, sheet.size)
+
+
+def about_the_means(result: Quantity, ab: Quantity, a: Quantity, b: Quantity, n: Quantity) -> Maths:
+    """From Σab, Σa and Σb."""
+    template = "{ab} - {a}^2 / {n}" if a == b else "{ab} - ({a} * {b}) / {n}"
+    return line(result, template, ab=ab, a=a, b=b, n=n)
 
 
 def _from_descriptives(sheet: Sheet, given: Mapping[str, Fraction]) -> Iterator[Block]:

@@ -51,7 +51,7 @@ def estimate_text(estimator: Estimator, at: int) -> str:
     differs = f"Mean {outcome} is {size} {'higher' if value >= 0 else 'lower'}"
     if variable.role == "number":
         step = Wording(design, estimator.request.level).step(variable.node, 1)
-        return f"{differs} per {step} more {name}{held}."
+        return f"{differs} per extra {step} of {name}{held}."
     if layout.dropped[term][index]:
         reference = layout.levels[index][0]
         return f"{differs} where {name} is {picks[0]} than where it is {reference}{held}."

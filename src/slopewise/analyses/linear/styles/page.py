@@ -96,7 +96,7 @@ def departures(estimator: Estimator, style: Style) -> Iterator[str]:
     fit, program = estimator.fit, style.program
     has_intercept = fit.design.terms.intercept
     if robust := estimator.errors_note:
-        yield f"{robust} So do the tests. By default, {program} prints classical ones."
+        yield f"{robust} The tests use them. By default, {program} prints classical ones."
         if style is not R and exists(estimator.overall.statistic):
             yield "F is Wald's, and not the ratio of the mean squares."
     if style is R and fit.sample is None:
