@@ -146,7 +146,9 @@ def compound_file(stream):
     )
 
 
-def xlsb():
+def xlsb(results=(), engine=0, calculate_on_load=False):
+    """`results` are those of formulas in a further column."""
+
     def record(kind, layout="", *values, texts=()):
         body = struct.pack(f"<{layout}", *values)
         body += b"".join(struct.pack("<I", len(text)) + text.encode("utf-16-le") for text in texts)
@@ -159,6 +161,7 @@ def xlsb():
     cells = [
         record(0, "I13x", 0),
         *(record(6, "II", at, 0, texts=[n]) for at, n in enumerate(NAMES)),
+        *([record(6, "II", len(NAMES), 0, texts=["bmi"])] if results else []),
     ]
     for row, values in enumerate(ROWS, 1):
         cells.append(record(0, "I7xB5x", row, 0x10 if row == 2 else 0))
@@ -167,12 +170,14 @@ def xlsb():
                 cells.append(record(3, "IIB", at, 0, 7))
             elif value is not None:
                 cells.append(record(5, "IId", at, style, value))
+        if results:
+            cells.append(record(9, "IId10x", len(NAMES), 0, results[row - 1]))
     sheet = [record(148, "4I", 0, 3, 0, 3), record(145), *cells, record(146)]
     styles = [record(47, "HH12x", 0, number) for number in NUMBER_FORMATS]
     book = [
         record(156, "II", 0, 1, texts=["r1", "S"]),
         record(144),
-        record(157, "26x"),
+        record(157, "I20xH", engine, calculate_on_load),
         record(132),
     ]
     links = "".join(
@@ -372,3 +377,10 @@ def test_times_among_other_cells(read, refusal, file):
 )
 def test_what_a_number_format_shows(shown, codes):
     assert [shown_by(164, {164: code}) for code in codes] == [shown] * len(codes)
+
+
+def test_formulas_that_a_binary_workbook_never_calculated(read, refusal, file):
+    for made in (xlsb([0, 0, 0]), xlsb([0, 0, 0], 191029, calculate_on_load=True)):
+        assert "no saved value in row 1" in refusal(file(made, "book"), "bmi", hidden="keep")
+    assert read(file(xlsb([0, 0, 0], 191029), "book"), "bmi", hidden="keep")["bmi"] == [0, 0, 0]
+    assert read(file(xlsb([0, 21, 0]), "book"), "bmi", hidden="keep")["bmi"] == [0, 21, 0]

@@ -35,6 +35,7 @@ _OUTERMOST = _CODES - {7, 8}
 _MOST_CODES = 5  # at one end of a column
 _KEPT = 14  # distinct values at each end
 _ENOUGH_ROWS = 8  # with fewer, only a wide gap means anything
+_ENOUGH_COUNTS = 15  # with fewer, the tail of a count may well skip from 2 to 7 and 9
 
 
 def written(value: float) -> str:
@@ -142,6 +143,9 @@ class _Gap:
 
     def _ends_a_scale(self) -> bool:
         """As 9 ends 1, 2, 3. A count thins out towards its end, and a scale does not."""
+        are_strays = self.times == len(self.codes) > 1 and self.codes[0] > 0
+        if are_strays and self.n < _ENOUGH_COUNTS and min(self.rest) == 0 and self.range > 1:
+            return False
         is_scale = self.whole and self.range == len(self.rest) - 1 and 0 <= min(self.rest) <= 1
         usual = self.n / 20 if self.times > len(self.codes) else self.n / len(self.rest) / 2
         is_used = self.counts[self.rest[0]] >= max(2, usual)

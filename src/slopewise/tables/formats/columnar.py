@@ -175,9 +175,9 @@ def _named(columns: Columns) -> list[pl.Expr]:
 @contextmanager
 def _scanning(content: Content, kind: Kind) -> Iterator[pl.LazyFrame]:
     scan = pl.scan_parquet if kind == "Parquet" else pl.scan_ipc
-    with content.opened():  # for its check that the file is there and unchanged
+    with content.opened() as file:  # polars takes only those names that are UTF-8
         try:
-            yield scan(content.source, glob=False, hive_partitioning=False)
+            yield scan(file, glob=False, hive_partitioning=False)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
             raise damaged(content, f"{kind} file") from None
 

@@ -41,6 +41,7 @@ class Xlsb(IntEnum):
     CELL_RK = 2
     CELL_ERROR = 3
     CELL_REAL = 5
+    FMLA_STRING = 8
     FMLA_NUM = 9
     FMLA_ERROR = 11
     FMT = 44
@@ -49,6 +50,7 @@ class Xlsb(IntEnum):
     END_SHEET_DATA = 146
     WB_PROP = 153
     BUNDLE_SH = 156
+    CALC_PROP = 157
     MERGE_CELL = 176
     BEGIN_CELL_XFS = 617
 
@@ -154,11 +156,12 @@ class XlsbBook:
                 formats.append(unpack_from("<H", body, 2)[0])
         from_1904 = any(body[0] & 1 for kind, body in book if kind == Xlsb.WB_PROP)
         self._styled = _Styled(formats, codes, from_1904)
+        self._stale = any(_is_uncalculated(body) for kind, body in book if kind == Xlsb.CALC_PROP)
 
     def markup(self, sheet: int) -> Markup:
         markup, row, width = Markup(from_1904=self._styled.from_1904), 0, 0
         path = self._package.path(self._links[sheet])
-        bounds = []
+        bounds, results = [], Results()
         for kind, body in _records(self._package.read(path)):
             if kind == Xlsb.ROW_HDR:
                 row = unpack_from("<I", body)[0]
@@ -174,13 +177,23 @@ class XlsbBook:
                     markup.errors[column][row] = _ERRORS[body[8]]
                 elif kind in (Xlsb.CELL_RK, Xlsb.CELL_REAL, Xlsb.FMLA_NUM):
                     self._styled.note(markup, row, column, style & 0xFFFFFF, body[8:16])
+                if self._stale and kind in (Xlsb.FMLA_NUM, Xlsb.FMLA_STRING):
+                    result = body[8:16] if kind == Xlsb.FMLA_NUM else body[8:12]  # text's length
+                    results.add(row, column, like_stand_in=not any(result))
             elif kind in (Xlsb.BEGIN_SHEET_DATA, Xlsb.END_SHEET_DATA):
                 bounds.append(kind)
             elif kind == Xlsb.MERGE_CELL:
                 top, bottom, left, right = unpack_from("<4I", body)
                 markup.merged.append(Area(top, left, bottom, right))
         _require("chartsheets" in path or bounds == [Xlsb.BEGIN_SHEET_DATA, Xlsb.END_SHEET_DATA])
+        results.mark_unsaved(markup)
         return markup
+
+
+def _is_uncalculated(properties: bytes) -> bool:
+    """Whether it names no program that calculated it, or asks to be calculated when opened."""
+    engine, flags = unpack_from("<I20xB", properties)
+    return not engine or bool(flags & 1)
 
 
 def _require(sound: bool) -> None:
