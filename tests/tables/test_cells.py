@@ -172,3 +172,16 @@ def test_labels_are_left_as_they_look(read, column):
     cells = ["007", "7", " a", "A", "1/2/2024", "NA", "e\u0301"]
     reading = read(column(*cells), "x", as_labels=["x"])
     assert reading["x"] == ["007", "7", "a", "A", "1/2/2024", None, "é"]
+
+
+@pytest.mark.parametrize("format", ["%d/%m/%Y", "%d/%m/%y"])
+def test_a_short_year_is_recent_whatever_the_format(read, column, format):
+    assert [
+        day.year for day in read(column("13/02/24", "1/3/98"), "x", date_format=format)["x"]
+    ] == [2024, 1998]
+
+
+def test_the_advice_on_a_stray_word_leaves_the_usual_markers_missing(read, refusal, column):
+    path = column("1", "NA", "n.d.", "2")
+    assert "missing='x=n.d.'" in refusal(path, "x")
+    assert read(path, "x", missing="x=n.d.")["x"] == [1, None, None, 2]

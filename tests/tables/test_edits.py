@@ -135,3 +135,17 @@ def test_a_saved_model_reads_new_rows_as_it_read_its_own(file, tmp_path):
     coded = model.predict({"smoke": [3, 9], "Age (y)": [50, 50]})["fit"].to_list()
     assert coded == [pytest.approx(expected), None]
     assert model.predict({"smoke": ["ever"], "age": [50]})["fit"][0] == pytest.approx(expected)
+
+
+def test_a_reference_level_with_no_rows_left_is_told_of():
+    said = {"reference": "race=white", "where": "race != 'white'"}
+    fit = sw.lm("bwt ~ race", "example:birthwt", **said)
+    assert "The reference level of race is 'black', not 'white'." in [n.text for n in fit.notes]
+    assert sw.describe("example:birthwt", "race", **said).notes[-1].code == "reference_absent"
+
+
+@pytest.mark.parametrize("formula", ["Verbal-IQ ~ age", "age ~ Verbal-IQ", "y ~ age + age-group"])
+def test_a_name_that_needs_backticks_is_shown_in_them(formula):
+    data = dict.fromkeys(["y", "age", "Verbal-IQ", "age-group"], (1, 2, 4))
+    with pytest.raises(sw.SlopewiseError, match=r"in backticks: `(Verbal-IQ|age-group)`"):
+        sw.lm(formula, data)

@@ -126,7 +126,7 @@ def test_value_labels_are_levels_in_code_order(read, spss):
     assert reading["X"] == ["current", "never", None, "former"]
     assert reading.levels("X") == ["never", "former", "current"]
     assert reading.source.labels == {"X": "Smoking"}
-    assert "declares 9 missing" in reading.notes
+    assert "Read 9 as missing" in reading.notes
     assert read(path, as_number="x")["x"] == [3, 1, None, 2]
 
 

@@ -6,6 +6,7 @@ import random
 import re
 import statistics
 
+import polars as pl
 import pytest
 import xlsxwriter
 
@@ -336,3 +337,37 @@ def test_damaged_text_is_read_or_refused_alike_held_and_streamed(read, seed):
             patch.setattr(limits, "MEMORY_BYTES", 0)
             patch.setattr(limits, "PIECE_BYTES", chance.randrange(30, 200))
             assert outcome(data, names, options) == held, data
+
+
+UNITS = "id,sex,age,hb\n,M/F,(years),{}\n" + "".join(
+    f"P{k},{'MF'[k % 2]},{40 + 3 * k},{11 + k * k % 7 / 2}\n" for k in range(12)
+)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_a_row_of_units_gives_units_and_is_no_observation(refusal, file, suffix):
+    path = file(UNITS.format("g/dL"))
+    if suffix == "xlsx":
+        pl.read_csv(path).write_excel(path := path.with_suffix(".xlsx"))
+    assert "row 1 seems to hold units: 'years' and 'g/dL'. Give exclude=1" in refusal(path, "sex")
+    assert "'(years)' among its numbers" in refusal(path, "age", keep_rows=1)
+    fit = sw.lm("hb ~ age + sex", path, exclude=[1, 5])
+    fit.report(report := path.with_suffix(".md"))
+    text = " ".join(report.read_text(encoding="utf-8").split())
+    assert "Of 12 observations, 1 was excluded" in text
+    assert "Row 5 of the data was excluded" in text
+    assert "g/dL" in fit.finding + repr(fit)
+
+
+@pytest.mark.parametrize("cells", ["absent,absent", "N/D,N/D", "m,", "pending,-"])
+def test_words_in_place_of_numbers_are_not_units(read, file, cells):
+    assert len(read(file(UNITS.replace("(years),{}", cells)), "id")["id"]) == 13
+
+
+def test_stacked_files_must_share_their_units(read, refusal, file):
+    file(UNITS.format("g/dL"), "a1.csv")
+    glob = file(UNITS.format("g/dl"), "a2.csv").with_name("a*.csv")
+    assert "exclude=14" in refusal(glob, exclude=1)
+    assert read(glob, exclude=[1, 14]).source.counting.units_rows == (1, 14)
+    file(UNITS.format("mmol/L"), "a2.csv")
+    assert "in g/dL in a1.csv, but in mmol/L in a2.csv" in refusal(glob, exclude=[1, 14])

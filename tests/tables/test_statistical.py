@@ -122,6 +122,13 @@ def test_every_analysis_counts_the_cases_of_a_weighted_file(weighted, suffix):
     assert len(fit.predict(path)) == 6
 
 
+def test_methods_name_the_weight(weighted):
+    said = "Each row of the data stood for the number of observations in N, the SPSS file's weight."
+    for result in (sw.describe(weighted(), "X"), sw.corr(weighted(), "X", "Y")):
+        assert said in result.sections().methods
+    assert said not in sw.describe(weighted(), "X", file_weight="ignore").sections().methods
+
+
 def test_the_weight_is_used_once(weighted):
     path = weighted()
     assert sw.lm("Y ~ X", path, counts="N").n == 15

@@ -7,9 +7,12 @@ from datetime import datetime
 import polars as pl
 import pytest
 
+import slopewise as sw
+from slopewise.design import census
 from slopewise.errors import SlopewiseError
 from slopewise.numerics.progress import reporting_progress
 from slopewise.request.base import Request
+from slopewise.tables import limits
 from slopewise.tables.formats.content import Content
 from slopewise.tables.opening import open_table
 from slopewise.tables.scan import each_block
@@ -162,3 +165,12 @@ def test_dates_that_only_later_rows_show_to_be_swapped_are_asked_about(tmp_path)
     (tmp_path / "part2.csv").write_text("id,day\n2,25/03/2024\n3,26/03/2024\n")
     with pytest.raises(SlopewiseError, match="swaps the day and month"):
         open_table(Request(data=tmp_path / "part*.csv")).select(["day"])
+
+
+def test_a_streamed_column_keeps_few_values_for_its_quartiles(file, monkeypatch):
+    monkeypatch.setattr(limits, "PIECE_BYTES", 10_000)
+    monkeypatch.setattr(census, "_HELD_OF_A_STREAM", 2_000)
+    path = file("x\n" + "".join(f"{k % 101}\n" for k in range(101 * 200)))
+    [column] = sw.describe(path, missing="x=").described.census.columns
+    assert len(column.overall.values()[0]) <= 2_000
+    assert column.overall.quartiles == [25, 50, 75]

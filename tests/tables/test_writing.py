@@ -1,5 +1,6 @@
 import csv
 import os
+import sys
 
 import polars as pl
 import pytest
@@ -58,3 +59,12 @@ def test_places_that_cannot_be_written(tmp_path):
             pass
     with pytest.raises(SlopewiseError, match="Cannot write"), replacing(tmp_path / ("a" * 300), []):
         pass
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems' names are all Unicode")
+def test_parquet_under_a_name_that_is_not_utf8(read, tmp_path):
+    (folder := tmp_path / os.fsdecode(b"caf\xe9")).mkdir()
+    frame = pl.DataFrame({"x": [1.5, 2], "g": pl.Series(["b", "a"], dtype=pl.Enum(["b", "a"]))})
+    write_rows(folder / "rows.parquet", [frame, frame])
+    reading = read(folder / "rows.parquet")
+    assert (reading["x"], reading.levels("g")) == ([1.5, 2, 1.5, 2], ["b", "a"])

@@ -7,6 +7,7 @@ import click
 
 from slopewise.analyses import registry
 from slopewise.cli.options import GroupedCommand, GroupedOption
+from slopewise.cli.progress import stage
 from slopewise.cli.screen import check_outputs, show, show_json, tell, wrote
 from slopewise.document.blocks import Document
 from slopewise.errors import SlopewiseError
@@ -95,13 +96,16 @@ def _deliver(result: Result, output: Output) -> None:
     # Pages in other layouts have no place for most questions, so the usual screen follows them.
     shows_result = output.json or not pages or _asks_beyond_pages(result.request, output)
     wants_checks = not output.no_checks and (shows_result or output.report)
-    checked = result.check() if wants_checks and is_checkable(result) else result
+    with stage("Checking the model"):
+        checked = result.check() if wants_checks and is_checkable(result) else result
     inputs = result.request.inputs
     if output.rows and has_rows(result):
-        write_rows(output.rows, result.row_tables(), inputs)
+        with stage("Writing the rows"):
+            write_rows(output.rows, result.row_tables(), inputs)
     if output.report:
         appendices = [] if output.answers else pages
-        write_report(report_document(checked, appendices), output.report, inputs)
+        with stage("Making the report"):
+            write_report(report_document(checked, appendices), output.report, inputs)
     if output.key and has_key(result):
         write_report(result.key().document(), output.key, inputs)
     if output.save and predicts(result):

@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 from slopewise.numerics.progress import reporting_progress
@@ -12,6 +13,18 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 _SECONDS_BEFORE_SHOWING = 1.0
+
+_stage = ContextVar("stage", default="Working")
+
+
+@contextmanager
+def stage(title: str) -> Iterator[None]:
+    """Say what the passes are for. How many there will be depends on what they find."""
+    token = _stage.set(title)
+    try:
+        yield
+    finally:
+        _stage.reset(token)
 
 
 @contextmanager
@@ -45,5 +58,5 @@ class _Bar:
         from rich.progress import Progress
 
         bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-        bar.add_task(f"Working, pass {self.passes}", total=total, completed=done)
+        bar.add_task(f"{_stage.get()}, pass {self.passes}", total=total, completed=done)
         return self.shown.enter_context(bar)

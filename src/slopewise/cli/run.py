@@ -2,7 +2,7 @@
 
 import click
 
-from slopewise.cli.progress import showing_progress
+from slopewise.cli.progress import showing_progress, stage
 from slopewise.cli.screen import check_outputs, show, show_record, tell, wrote
 from slopewise.document.rewording import reworded
 from slopewise.request.base import Request
@@ -47,7 +47,8 @@ def command(
         result = plan.run(checks=not no_checks, record=record)
         found = result.framed_record() if as_json else {}  # first, while streamed rows are unread
         if reports:
-            document = reworded(result.report_document(), as_key)
+            with stage("Making the report"):
+                document = reworded(result.report_document(), as_key)
             for report in reports:
                 write_report(document, report, plan.inputs)
         if as_json:

@@ -13,7 +13,7 @@ from slopewise.mentions import Mention
 from slopewise.notes import Note, counted, listing, rows_named
 from slopewise.tables.source import REDCAP
 
-_PLACEHOLDERS = {"-", "--", "?", "na", "n.a.", "null", "missing", "<na>"}
+_PLACEHOLDERS = {"-", "--", "?", "na", "n.a.", "n/a", "#n/a", "nan", ".", "null", "missing", "<na>"}
 _WEIGHTS = {
     "weights": (
         "The weights, {}, are precision weights, as in R: a row's variance is inversely "
@@ -109,6 +109,11 @@ def _variable_notes(binding: Binding, tally: Tally) -> Iterator[Note]:
         if empty := [f"'{level}'" for level in levels.ranks if level not in levels.counts]:
             message = f"{variable.name} has no rows left at {listing(empty)}, so that is left out."
             yield Note("empty_levels", message)
+            first, *others = variable.ordered(levels.ranks, selection)
+            if first not in levels.counts:
+                reference = next(level for level in others if level in levels.counts)
+                message = f"The reference level of {variable.name} is '{reference}', not '{first}'."
+                yield Note("reference_changed", message)
         for level in (level for level in levels.counts if level.casefold() in _PLACEHOLDERS):
             message = (
                 f"{variable.name} has a level '{level}'. If that means missing, give it to "

@@ -7,7 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from operator import add
 from typing import Any
 
@@ -38,6 +38,8 @@ MOST_GROUPS = 12
 # Quartiles need the values. Past this many in all, each column keeps its distinct values with their
 # counts or, if there are still too many, evenly spaced quantiles.
 HELD_VALUES = 24_000_000
+# Streamed values are held only for their quartiles, and sorting them takes several copies.
+_HELD_OF_A_STREAM = 2_000_000
 _KEPT_QUANTILES = 50_000
 
 
@@ -149,17 +151,22 @@ class Numbers:
     def within(self, most: int) -> "Numbers":
         if sum(len(values) for values, _ in self.held) <= most:
             return self
-        values, counts = self.values()
-        if counts is None:
-            values, sizes = np.unique(values, return_counts=True)
-        else:
-            values, places = np.unique(values, return_inverse=True)
-            sizes = np.bincount(places, counts)
+        values, sizes = self._distinct()
         if len(values) <= most // 2:
-            return replace(self, held=((values, sizes.astype(float)),))
+            return replace(self, held=((values, sizes),))
         ends = np.linspace(0, self.n, min(most // 2, _KEPT_QUANTILES) + 1).round()
         middles = values[np.searchsorted(sizes.cumsum(), (ends[:-1] + ends[1:]) / 2)]
         return replace(self, held=((middles, np.diff(ends)),), exact=False)
+
+    def _distinct(self) -> tuple[Floats, Floats]:
+        """With their counts. Bare values are counted first, since a plain sort is the quickest."""
+        parts = [(values, counts) for values, counts in self.held if counts is not None]
+        if bare := [values for values, counts in self.held if counts is None]:
+            values, times = np.unique(np.concatenate(bare), return_counts=True)
+            parts.append((values, times.astype(float)))
+        values, counts = map(np.concatenate, zip(*parts, strict=True))
+        values, places = np.unique(values, return_inverse=True)
+        return values, np.bincount(places, counts).astype(float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -274,10 +281,15 @@ class Count:
         return Count(by, grouping, parts)
 
     def __add__(self, other: "Count") -> "Count":
+        return self.merged(other, HELD_VALUES)
+
+    def merged(self, other: "Count", per_column: int) -> "Count":
+        """No column keeps more values than `per_column`."""
         _limit_groups(self.by, grouping := self.grouping + other.grouping)
         parts = {**self.parts, **other.parts}
         for label in self.parts.keys() & other.parts.keys():
-            most = max(HELD_VALUES // len(parts) // max(len(parts[label]), 1), 2_000)
+            share = min(HELD_VALUES // max(len(parts[label]), 1), per_column)
+            most = max(share // len(parts), 2_000)
             totals = map(add, self.parts[label], other.parts[label])
             parts[label] = [x.within(most) if isinstance(x, Numbers) else x for x in totals]
         return Count(self.by, grouping, parts)
@@ -353,7 +365,8 @@ def take_census(source: Source, mask: Mask, nodes: Sequence[Node], by: Node | No
         weight = 0.0 if rows.weights is None else float(rows.weights.sum())
         return Count.of(rows.scope, nodes, by, rows.counts), weight
 
-    total, weight = scan(source, count, lambda a, b: (a[0] + b[0], a[1] + b[1]))
+    merge = partial(Count.merged, per_column=_HELD_OF_A_STREAM if source.streamed else HELD_VALUES)
+    total, weight = scan(source, count, lambda a, b: (merge(a[0], b[0]), a[1] + b[1]))
     census = total.census(nodes, mask.selection)
     if mask.weighting is None or mask.weighting.kind != "sampling_weights" or not weight:
         return census
@@ -363,6 +376,6 @@ def take_census(source: Source, mask: Mask, nodes: Sequence[Node], by: Node | No
         assert rows.weights is not None
         return Count.of(rows.scope, nodes, by, np.ceil(rows.weights * (_PARTS / weight)))
 
-    weighted = scan(source, weigh, add).census(nodes, mask.selection).columns
+    weighted = scan(source, weigh, merge).census(nodes, mask.selection).columns
     columns = [own.weighted(other) for own, other in zip(census.columns, weighted, strict=True)]
     return replace(census, columns=columns, is_weighted=True)

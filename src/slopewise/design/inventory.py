@@ -138,6 +138,7 @@ def _described(
     if selection.where or weighting:
         lost = scan(source, lambda block: Tally.of(mask.rows(block), (), mask.counts), add)
     notes = (*source.notes, *row_notes(lost), *census.notes, *_design_notes(request, table))
+    notes += tuple(_reference_notes(census, selection.references))
     return Described(request, table, selected, names, census, refusals, notes, weighting)
 
 
@@ -164,6 +165,13 @@ def column_in(scope: Scope, name: str) -> pl.Series:
     if scope.kinds[name] == "date":
         return (numbers * 86_400e6).round().cast(pl.Int64, strict=False).cast(pl.Datetime("us"))
     return numbers.cast(pl.Boolean) if scope.kinds[name] == "logical" else numbers
+
+
+def _reference_notes(census: Census, references: Mapping[str, str]) -> Iterator[Note]:
+    levels = {column.node: column.levels for column in census.columns if column.levels}
+    for name, level in references.items():
+        if level not in levels.get(Name(name), [level]):
+            yield Note("reference_absent", f"{name} has no rows at its reference level '{level}'.")
 
 
 def _design_notes(request: Request, table: Table) -> Iterator[Note]:

@@ -13,12 +13,22 @@ from slopewise.errors import SlopewiseError, suggestion
 from slopewise.formula.kinds import Kind, Kinds, kind_of, kind_of_column, listed
 from slopewise.formula.parser import MOST_NESTING, parse_equation, parse_expression
 from slopewise.formula.scope import Learned, Scope
-from slopewise.formula.syntax import Call, Name, Node, Quoted, children, names_in, walk
+from slopewise.formula.syntax import (
+    Call,
+    Name,
+    Node,
+    Quoted,
+    Span,
+    children,
+    names_in,
+    spell_name,
+    walk,
+)
 from slopewise.mentions import Mention
 from slopewise.numerics.arrays import Flags, Indexes
 from slopewise.request.base import Request
 from slopewise.tables.opening import open_table
-from slopewise.tables.source import Block, Source, Table
+from slopewise.tables.source import Block, Counting, Source, Table
 
 # What a saved model keeps, to read new rows as it read its own.
 _OF_THE_FILE = ("na", "date_format", "latest_year", "decimal")
@@ -39,6 +49,7 @@ class Selection:
     where: tuple[Node, Learned] | None = None
     reading: Mapping[str, Any] = field(default_factory=dict)
     references: Mapping[str, str] = field(default_factory=dict)
+    counting: Counting = Counting()  # noqa: RUF009  frozen
 
     def scope(self, block: Block, learned: Learned) -> Scope:
         return Scope(block.frame, self.kinds, learned, self.derived)
@@ -157,7 +168,8 @@ def select(
     kinds: dict[str, Kind] = {name: kind_of_column(source.schema[name]) for name in names}
     reading = {name: said for name in _OF_THE_FILE if (said := getattr(request, name)) is not None}
     reading |= {name: said for name in COLUMN_OPTIONS if (said := getattr(request, name))}
-    selection = Selection(kinds, {}, None, reading, _references(request, table, [*names, *derived]))
+    references = _references(request, table, [*names, *derived])
+    selection = Selection(kinds, {}, None, reading, references, source.counting)
     for name, node in derived.items():
         kinds[name] = kind_of(node, kinds)
         if kinds[name] == "basis":
@@ -189,10 +201,23 @@ def require_columns(nodes: Iterable[Node], table: Table, derived: Collection[str
             if not isinstance(inner, Name) or inner.name in known or inner.name in derived:
                 continue
             if table.find(inner.name) is None:
+                _refuse_bare_name(inner, table)
                 advice = suggestion(inner.name, [*table.names, *derived], "columns")
                 compared = isinstance(node, Call) and node.function in ("==", "!=")
                 advice += " A value that is text needs quotes." if compared else ""
                 raise inner.span.refusal(f"There is no column '{inner.name}'. {advice}")
+
+
+def _refuse_bare_name(part: Name, table: Table) -> None:
+    """Without backticks, the column Verbal-IQ reads as Verbal less IQ."""
+    text, start, end = part.span
+    for name in table.names:
+        at = text.find(name, max(0, end - len(name)), start + len(name))
+        if at >= 0 and len(name) > end - start:
+            raise Span(text, at, at + len(name)).refusal(
+                f"Put this column's name in backticks: {spell_name(name)}. At a Mac or Linux "
+                "command line, put the whole in single quotes."
+            )
 
 
 def require_one_spelling(nodes: Iterable[Node], table: Table) -> None:

@@ -42,11 +42,13 @@ def closing_sentence(level: float, alternative: str = "") -> str:
 def selection_sentences(request: Request, selection: Selection, naming: Naming) -> Iterator[str]:
     """Every analysis says these alike, so that a study need say them only once."""
     yield from edit_sentences(request)
+    if weight := selection.counting.file_weight:
+        yield _WEIGHTS["counts"].format(f"{weight}, the SPSS file's weight")
     for name, (node, _) in selection.derived.items():
         yield f"The variable {naming.label(name)} was computed as {spell(node)}."
     if selection.where:
         yield f"The analysis was restricted to observations with {spell(selection.where[0])}."
-    if rows := sorted(set(request.exclude)):
+    if rows := selection.counting.excluded(request.exclude):
         yield f"{sentence(rows_named(rows))} of the data {'were' if rows[1:] else 'was'} excluded."
 
 

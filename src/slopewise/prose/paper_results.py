@@ -33,7 +33,8 @@ from slopewise.prose.wording import Wording, with_unit
 
 def sample_sentence(fit: Sampled) -> str:
     """Every row is accounted for, in the order in which it left."""
-    tally, excluded = fit.tally, len(set(fit.request.exclude))
+    tally, counting = fit.tally, fit.design.mask.selection.counting
+    excluded = len(counting.excluded(fit.request.exclude))
     lost = []
     if excluded:
         lost.append(f"{excluded:,} {'was' if excluded == 1 else 'were'} excluded")

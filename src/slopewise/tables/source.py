@@ -67,6 +67,21 @@ class StreamedPieces(list[Piece]):
 
 
 @dataclass(frozen=True)
+class Counting:
+    """How a file's rows stand to observations.
+
+    Each was repeated by the column `file_weight`, if there is one. `units_rows` are none at all.
+    """
+
+    file_weight: str | None = None
+    units_rows: tuple[int, ...] = ()
+
+    def excluded(self, rows: Iterable[int]) -> list[int]:
+        """Of the rows that --exclude names, the observations."""
+        return sorted(set(rows).difference(self.units_rows))
+
+
+@dataclass(frozen=True)
 class Source:
     """The columns that an analysis uses, under the names that the user typed.
 
@@ -83,6 +98,7 @@ class Source:
     units: Mapping[str, str] = field(default_factory=dict)
     codes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     vouched: Collection[str] = ()
+    counting: Counting = Counting()
 
     @property
     def streamed(self) -> bool:

@@ -1,7 +1,7 @@
 """What a format gives: named columns of untyped cells, in parts that can be read on their own."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
@@ -11,7 +11,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.notes import Note
 from slopewise.tables.cells.numbers import Numbers
 from slopewise.tables.cells.text import Mark
-from slopewise.tables.source import Block
+from slopewise.tables.source import Block, Counting
 
 # The columns to read: the name that each is to have, and its position.
 Columns = Mapping[str, int]
@@ -77,6 +77,13 @@ class Heading:
     notes: Sequence[Note] = ()
     labels: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
+    counting: Counting = Counting()  # noqa: RUF009  frozen
+
+    def with_units_row(self, units: Mapping[str, str]) -> "Heading":
+        if not units:
+            return self
+        notes = [*self.notes, Note("units_row", "Took the columns' units from row 1.")]
+        return replace(self, units=units, notes=notes, counting=Counting(units_rows=(1,)))
 
 
 class Store(Protocol):

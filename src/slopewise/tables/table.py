@@ -89,11 +89,12 @@ class StoredTable:
                 *heading.notes,
                 *extract.notes,
                 *correction_notes(request),
-                *exclusion_notes(request.exclude),
+                *exclusion_notes(heading.counting.excluded(request.exclude)),
                 *source.notes,
             ),
             labels=_renamed(heading.labels, spelt),
             units=_renamed(heading.units, spelt),
+            counting=heading.counting,
             codes={name: said.codes for name, said in edits.items() if said.codes},
             vouched={name for name, said in edits.items() if said.rest_are_real},
         )

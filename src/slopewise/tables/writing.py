@@ -5,6 +5,7 @@ import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -66,14 +67,14 @@ def _inert(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _write_parquet(path: Path, frames: Iterable[pl.DataFrame]) -> None:
-    """polars cannot append to Parquet, so the frames wait on disk, not in memory."""
-    with removed_after(path.with_name(f"{path.name}-parts")) as folder:
-        folder.mkdir(mode=0o700)
-        parts = []
-        for index, frame in enumerate(frames):
-            parts.append(Path(folder, f"{index}.arrow"))
-            frame.write_ipc(parts[-1])
-        (pl.scan_ipc(parts, glob=False) if parts else pl.LazyFrame()).sink_parquet(path)
+    """polars cannot append to Parquet."""
+    from pyarrow import parquet
+
+    tables = (frame.to_arrow() for frame in frames)
+    first = next(tables, pl.DataFrame().to_arrow())
+    with path.open("wb") as file, parquet.ParquetWriter(file, first.schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
 
 
 def require_writable(

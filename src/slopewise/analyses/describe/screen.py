@@ -38,8 +38,15 @@ def columns_table(described: Described, caption: str | None = None) -> Table:
             rows.append([name, Status(REFUSED, "bad"), ABSENT, described.refusals[name].text])
             continue
         missing, about = column.overall.missing, naming.titled(name)
-        share = f" ({percent(missing / described.census.n, 1)})" if missing else ""
-        summary = summary_text(column) if about == name else f"{about}: {summary_text(column)}"
+        share = f" ({_share(missing / described.census.n)})" if missing else ""
+        summary = summary_text(column)
+        if about != name:
+            summary = f"{about}{'' if about.endswith(('?', ':')) else ':'} {summary}"
         rows.append([name, type_name(column), f"{missing:,}{share}", summary])
     weighted = "Means, medians and SDs are weighted." if described.census.is_weighted else None
     return Table(["Column", "Type", "Missing", "Summary"], rows, "llrl", caption, None, weighted)
+
+
+def _share(share: float) -> str:
+    """Neither a few nor nearly all are rounded to none or all."""
+    return "<0.1%" if share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 else percent(share, 1)

@@ -12,6 +12,7 @@ from slopewise.tables.cells.text import (
     AmbiguousError,
     CellError,
     Conventions,
+    as_missing,
     first,
     quoted,
     tidied,
@@ -100,9 +101,9 @@ class Dates:
                 f"Column '{cells.name}' has {quoted(text[index])}, which is not a "
                 f"{self.format + ' ' if self.format else ''}date,",
                 index,
-                f"Correct the cell, give {Mention('na', quoted(text[index]))} if it means "
-                f"missing, give {Mention('date_format')}, or leave out the row with "
-                f"{Mention('exclude')}.",
+                f"Correct the cell, give {as_missing(cells.name, [text[index]])} if it means "
+                f"missing, or give {Mention('date_format')}. If the column holds categories, give "
+                f"{Mention('as_text', quoted(cells.name))}.",
                 "date_format",
             )
         return values
@@ -110,9 +111,9 @@ class Dates:
     def _moments(self, text: pl.Series) -> pl.Series:
         if self.format and self.format not in _ORDERS:
             moments = _by_format(text, self.format)
-            if "%y" not in self.format:
-                return moments
             centuries = (latest_short_year(self.conventions) - moments.dt.year()) // 100
+            if "%y" not in self.format:  # %Y takes 24 for the year 24
+                centuries *= moments.dt.year() < 100
             return moments.dt.offset_by((100 * centuries).cast(pl.String) + "y")
         if text.str.contains(_ISO_TIME).all():
             return _by_format(text.str.replace("T", " "), "%Y-%m-%d %H:%M:%S%.f")

@@ -129,13 +129,13 @@ class Booleans:
             return cells
         text = tidied(cells, self.conventions.missing).str.to_lowercase()
         if (stray := ~text.is_in(["true", "false"])).any():
-            cell = quoted(cells[first(stray)])
+            cell = cells[first(stray)]
             raise CellError(
-                f"Column '{cells.name}' has {cell} among TRUE and FALSE",
+                f"Column '{cells.name}' has {quoted(cell)} among TRUE and FALSE",
                 first(stray),
-                f"Correct the cell, give {Mention('na', cell)} if it means missing, or give "
-                f"{Mention('as_text', quoted(cells.name))} if it is a third category.",
-                "na",
+                f"Correct the cell, give {as_missing(cells.name, [tidy(cell)])} if it means "
+                f"missing, or {Mention('as_text', quoted(cells.name))} if it is a third category.",
+                "missing",
             )
         return text == "true"
 

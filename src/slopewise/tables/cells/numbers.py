@@ -14,6 +14,7 @@ from slopewise.tables.cells.text import (
     CellError,
     Conventions,
     Mark,
+    as_missing,
     first,
     quoted,
     tidied,
@@ -194,16 +195,16 @@ def _stray(cells: pl.Series, index: int, cell: str) -> CellError:
             f"Its decimal mark is not the column's. Correct the cell, or give {Mention('decimal')}."
         )
         return CellError(problem, index, advice, "decimal")
+    missing = as_missing(cells.name, [cell])
     if re.match("[<>≤≥]", cell):
         advice = (
             "A value beyond a limit is not a measurement. Replace it with a number, or give "
-            f"{Mention('na', quoted(cell))} to count it as missing, which can bias the fit."
+            f"{missing} to count it as missing, which can bias the fit."
         )
     else:
         advice = (
-            f"Put it right with {Mention('correct')}, give {Mention('na', quoted(cell))} if it "
-            f"means missing, or leave out the row with {Mention('exclude')} if it is not data, "
-            "such as a row of units."
+            f"Give {missing} if it means missing, put it right with {Mention('correct')}, or "
+            f"leave out the row with {Mention('exclude')}."
         )
     as_text = f" If the column holds categories, give {Mention('as_text', quoted(cells.name))}."
-    return CellError(problem, index, advice + as_text, "na")
+    return CellError(problem, index, advice + as_text, "missing")

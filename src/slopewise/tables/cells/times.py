@@ -43,7 +43,8 @@ class Times:
                 f"Column '{cells.name}' has {quoted(cell)} among its times",
                 first(stray),
                 f"Give {Mention('correct')} its time, or {as_missing(cells.name, [cell])} if it "
-                "means missing.",
+                f"means missing. If the column holds categories, give "
+                f"{Mention('as_text', quoted(cells.name))}.",
                 "missing",
             )
         unsure = parts["third"].is_null() & parts["half"].is_null() & text.is_not_null()

@@ -63,7 +63,8 @@ class DelimitedStore:
             title, grid, place, decimal, request, unabridged if is_abridged else None
         )
         notes = [*notes, *place.notes, *more_notes, *contents.notes]
-        self.heading = Heading(title, names, mark=mark, notes=notes)
+        heading = Heading(title, names, mark=mark, notes=notes)
+        self.heading = heading.with_units_row(layout.find_units(title, place, names, request))
         self._rows_below = place.stop - contents.stop
         self._first_rows = place.sample[:20]
         self._rough_height = content.size * grid.height / len(grid.records.data)

@@ -27,13 +27,19 @@ class StackedStore:
         marks = {heading.mark for heading in headings}
         shown = {mark for mark in marks if mark.sure} or marks
         files = Note("files_stacked", f"Read {len(stores):,} files as one table, in name order.")
+        self._stores, self._before, self._lock = stores, [0], Lock()
+        units_rows = tuple(
+            self.rows_before(file) + row
+            for file, heading in enumerate(headings)
+            for row in heading.counting.units_rows
+        )
         self.heading = replace(
             headings[0],
             title=title,
             mark=shown.pop() if len(shown) == 1 else Mark(None),
             notes=[files, *list({n: None for h in headings for n in h.notes})[:10]],
+            counting=replace(headings[0].counting, units_rows=units_rows),
         )
-        self._stores, self._before, self._lock = stores, [0], Lock()
 
     def extract(self, columns: Columns) -> Extract:
         extracts = [store.extract(self._in(store.heading, columns)) for store in self._stores]
@@ -143,6 +149,13 @@ def _shared_types(extracts: Sequence[Extract]) -> _Types:
 
 
 def _check_agreement(first: Heading, other: Heading) -> None:
+    for name, unit in first.units.items():
+        if name_key(theirs_is := other.units.get(name, unit)) != name_key(unit):
+            raise SlopewiseError(
+                f"Column '{name}' is in {unit} in {first.title}, but in {theirs_is} in "
+                f"{other.title}. Make the files agree, or narrow the pattern.",
+                "data",
+            )
     ours, theirs = (Counter(name_key(name) for name in h.names if name) for h in (first, other))
     if ours == theirs:
         return

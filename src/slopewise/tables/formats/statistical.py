@@ -26,7 +26,7 @@ from slopewise.tables.cells.text import (
 )
 from slopewise.tables.formats import spss_weight, stored_times, transport
 from slopewise.tables.formats.content import Content, damaged
-from slopewise.tables.source import Block
+from slopewise.tables.source import Block, Counting
 from slopewise.tables.store import Columns, Extract, Heading, HeldPart, RowError, numbered
 
 _PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
@@ -38,9 +38,11 @@ class StatisticalStore:
         declared = {"user_missing": True} if kind == "sav" else {}
         self._about = self._read(metadataonly=True, **declared)[1]
         labels = {name: tidy(v) for name, v in self._about.column_names_to_labels.items() if v}
-        self._repeats, notes = self._weighting()
+        self._repeats, counting, notes = self._weighting()
         names = self._about.column_names
-        self.heading = Heading(content.title, names, typed=True, notes=notes, labels=labels)
+        self.heading = Heading(
+            content.title, names, typed=True, notes=notes, labels=labels, counting=counting
+        )
 
     def extract(self, columns: Columns) -> Extract:
         spelt = {name: self.heading.names[position] for name, position in columns.items()}
@@ -52,7 +54,7 @@ class StatisticalStore:
                 cells = cells.cast(pl.Float32)
             if ranges := self._about.missing_ranges.get(column, ()):
                 codes = listing(" to ".join(dict.fromkeys(map(_code, r.values()))) for r in ranges)
-                message = f"The file declares {codes} missing in {name}."
+                message = f"Read {codes} as missing in {name}, as the file declares."
                 notes += [Note("declared_missing", message)] * cells.has_nulls()
             labels = {
                 code: tidy(label)
@@ -77,18 +79,18 @@ class StatisticalStore:
     def height(self) -> int:
         return self._about.number_rows or len(self._read(usecols=self.heading.names[:1])[0])
 
-    def _weighting(self) -> tuple[NDArray[np.int64] | None, list[Note]]:
+    def _weighting(self) -> tuple[NDArray[np.int64] | None, Counting, list[Note]]:
         if _PROGRAMS[self._kind] != "SPSS":
-            return None, []
+            return None, Counting(), []
         types = self._about.readstat_variable_types
         numeric = [name for name in self._about.column_names if types[name] != "string"]
         if not (name := spss_weight.weight_name(self._content, self._kind, numeric)):
-            return None, []
+            return None, Counting(), []
         if (notes := spss_weight.unused_because(self._request, name)) is not None:
-            return None, notes
+            return None, Counting(), notes
         weights = self._read(usecols=[name])[0][name].cast(pl.Float64)
         repeats, note = spss_weight.repeats(weights, self._content.title, self._request)
-        return repeats, [note]
+        return repeats, Counting(file_weight=name), [note]
 
     def _timed(self, cells: pl.Series, column: str) -> tuple[pl.Series, list[Note]]:
         """Dates and times, where the format says so. Codes are among the stored numbers."""

@@ -96,7 +96,8 @@ def _table_one(pages: Pages) -> Table | None:
         remarks.append("The figures are not weighted.")
     if is_trial:
         census = randomised_census(plan, found, nodes)
-        is_whole = not plan.request.exclude and not found.model.fit.tally.unchosen
+        excluded = plan.selection.counting.excluded(plan.request.exclude)
+        is_whole = not excluded and not found.model.fit.tally.unchosen
         who = "everyone randomised" if is_whole else "those randomised and not excluded"
         caption = f"Baseline characteristics of {who}"
     else:

@@ -82,7 +82,7 @@ def _sample(voices: Sequence[Voice]) -> Iterator[str]:
     if first.arms and len(first.plan.exposures) == 1:
         total = counted(sum(arm.randomised for arm in first.arms), "participant")
         shares = in_full(f"{arm.randomised:,} to {first.arm(arm.arm)}" for arm in first.arms)
-        if fit.request.exclude or fit.tally.unchosen:
+        if first.plan.selection.counting.excluded(fit.request.exclude) or fit.tally.unchosen:
             yield f"After the exclusions in Methods, {total} remained, randomised {shares}."
         else:
             yield f"In all, {total} were randomised: {shares}."
