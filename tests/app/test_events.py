@@ -361,3 +361,14 @@ def test_among_many_columns_a_search_finds_labels_and_hides_no_choice(upload):
     assert all(f'id="predictor-c{k}"' in page(state) for k in (1, 75))
     found = re.findall(r'id="predictor-(c\d+)"', page(state.viewing(find_variable="Waist")))
     assert found == ["c70", "c75"]
+
+
+def test_a_row_of_units_is_settled_by_leaving_it_out(upload):
+    state = upload(
+        State(), "age,hb\nyears,g/dL\n" + "".join(f"{40 + k},{k % 3}.5\n" for k in range(9))
+    )
+    assert "has its unit" in page(state)
+    state = after(state, ("reading", "exclude", "1"))
+    assert state.work.dataset.names("number") == ["age", "hb"]
+    assert state.work.dataset.chosen.selected.naming.unit("hb") == "g/dL"
+    assert "has its unit" not in page(state)

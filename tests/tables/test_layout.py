@@ -345,11 +345,12 @@ UNITS = "id,sex,age,hb\n,M/F,(years),{}\n" + "".join(
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
-def test_a_row_of_units_gives_units_and_is_no_observation(refusal, file, suffix):
+def test_a_row_of_units_gives_units_and_is_no_observation(read, refusal, file, suffix):
     path = file(UNITS.format("g/dL"))
     if suffix == "xlsx":
         pl.read_csv(path).write_excel(path := path.with_suffix(".xlsx"))
-    assert "row 1 seems to hold units: 'years' and 'g/dL'. Give exclude=1" in refusal(path, "sex")
+    assert "'age' has its unit, 'years', in row 1. Give exclude=1" in refusal(path, "sex age")
+    assert read(path, "sex").levels("sex") == ["F", "M"]
     assert "'(years)' among its numbers" in refusal(path, "age", keep_rows=1)
     fit = sw.lm("hb ~ age + sex", path, exclude=[1, 5])
     fit.report(report := path.with_suffix(".md"))

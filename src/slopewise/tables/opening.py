@@ -13,7 +13,6 @@ from slopewise.request.base import Request
 from slopewise.tables.formats.content import file_content, stream_content
 from slopewise.tables.formats.frames import frame_store
 from slopewise.tables.formats.kinds import file_store
-from slopewise.tables.formats.units import UnitsError
 from slopewise.tables.paths import STANDARD_INPUT, files_named
 from slopewise.tables.source import Table
 from slopewise.tables.store import Columns, Extract, Heading, Store
@@ -109,11 +108,7 @@ def _store(request: Request, needs: Collection[str]) -> Store:
     for content in contents:
         if stores and (request.keep_rows or request.exclude):
             request = _counted_after(request, stores[-1].height())
-        try:
-            stores.append(file_store(content, request, needs))
-        except UnitsError as error:
-            row = 1 + sum(store.height() for store in stores)
-            raise UnitsError(error.title, error.units, row) from None
+        stores.append(file_store(content, request, needs))
     if len(stores) == 1:
         return stores[0]
     from slopewise.tables.formats.stack import StackedStore

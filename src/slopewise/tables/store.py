@@ -82,7 +82,7 @@ class Heading:
     def with_units_row(self, units: Mapping[str, str]) -> "Heading":
         if not units:
             return self
-        notes = [*self.notes, Note("units_row", "Took the columns' units from row 1.")]
+        notes = [*self.notes, Note("units_row", "Row 1 holds the columns' units, and is not data.")]
         return replace(self, units=units, notes=notes, counting=Counting(units_rows=(1,)))
 
 

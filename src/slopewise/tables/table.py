@@ -1,7 +1,7 @@
 """A store as a table: finding columns by the names that people type."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,7 @@ from slopewise.request.base import Request
 from slopewise.tables import limits
 from slopewise.tables.cells.columns import Role
 from slopewise.tables.cells.edits import Edits, correction_notes
-from slopewise.tables.cells.text import Conventions, name_key, tidy, use_of
+from slopewise.tables.cells.text import Conventions, name_key, quoted, tidy, use_of
 from slopewise.tables.formats.frames import FrameStore
 from slopewise.tables.loading import load
 from slopewise.tables.reader import Reader
@@ -67,7 +67,9 @@ class StoredTable:
         edits = {name: self._edits[at] for name, at in columns.items() if at in self._edits}
         extract = self.store.extract(columns)
         self._check_rows()
-        reader = Reader(conventions, roles, frozenset(request.exclude), edits)
+        self._ask_about_units(at for name, at in columns.items() if roles[name] != "labels")
+        skipped = frozenset((*request.exclude, *heading.counting.units_rows))
+        reader = Reader(conventions, roles, skipped, edits)
         # Workers read for themselves whatever they can, so that no rows are sent to them.
         remote = request.scheduler is not None and not extract.local
         # Labels alone are only ever counted, so a large file's are not worth holding.
@@ -213,6 +215,21 @@ class StoredTable:
         return {
             name: "labels" if name in as_labels else said.get(at) for name, at in columns.items()
         }
+
+    def _ask_about_units(self, positions: Iterable[int]) -> None:
+        """A word is not taken out of a column of numbers until the user agrees."""
+        heading = self.heading
+        if not (rows := sorted(set(heading.counting.units_rows).difference(self.request.exclude))):
+            return
+        listed = ",".join(map(str, rows))
+        for name in (heading.names[at] for at in positions):
+            if name in heading.units:
+                raise SlopewiseError(
+                    f"Column '{name}' has its unit, {quoted(heading.units[name])}, in "
+                    f"{rows_named(rows)}. Give {Mention('exclude', listed)} to take the units "
+                    "from there.",
+                    "exclude",
+                )
 
     def _check_rows(self) -> None:
         corrected = [row for _, cells in self.request.correct for row, _ in cells]

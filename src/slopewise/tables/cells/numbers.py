@@ -112,7 +112,7 @@ class Numbers:
             if doubtful.any():
                 raise _ambiguous(cells, at[first(doubtful)])
         if (stray := found.is_null() & text.is_not_null()).any():
-            raise _stray(cells, at[first(stray)], text[first(stray)])
+            raise _stray(cells, at[first(stray)], text[first(stray)], self.conventions)
         return values.scatter(at, found) if len(at) else values
 
 
@@ -134,7 +134,7 @@ class LongIntegers:
         text = tidied(cells, self.conventions.missing)
         values = text.cast(self.dtype, strict=False)
         if (stray := values.is_null() & text.is_not_null()).any():
-            raise _stray(cells, first(stray), text[first(stray)])
+            raise _stray(cells, first(stray), text[first(stray)], self.conventions)
         return values
 
 
@@ -188,14 +188,14 @@ def _ambiguous(cells: pl.Series, index: int) -> AmbiguousError:
     )
 
 
-def _stray(cells: pl.Series, index: int, cell: str) -> CellError:
+def _stray(cells: pl.Series, index: int, cell: str, said: Conventions) -> CellError:
     problem = f"Column '{cells.name}' has {quoted(cell)} among its numbers"
     if is_number(cell):
         advice = (
             f"Its decimal mark is not the column's. Correct the cell, or give {Mention('decimal')}."
         )
         return CellError(problem, index, advice, "decimal")
-    missing = as_missing(cells.name, [cell])
+    missing = as_missing(cells.name, [*said.codes, cell])
     if re.match("[<>≤≥]", cell):
         advice = (
             "A value beyond a limit is not a measurement. Replace it with a number, or give "

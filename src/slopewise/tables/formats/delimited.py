@@ -64,7 +64,7 @@ class DelimitedStore:
         )
         notes = [*notes, *place.notes, *more_notes, *contents.notes]
         heading = Heading(title, names, mark=mark, notes=notes)
-        self.heading = heading.with_units_row(layout.find_units(title, place, names, request))
+        self.heading = heading.with_units_row(layout.find_units(place, names, request))
         self._rows_below = place.stop - contents.stop
         self._first_rows = place.sample[:20]
         self._rough_height = content.size * grid.height / len(grid.records.data)

@@ -27,7 +27,7 @@ from slopewise.tables.formats.grid import (
 )
 from slopewise.tables.formats.sections import Section
 from slopewise.tables.formats.summaries import Verdict
-from slopewise.tables.formats.units import UnitsError, units_in
+from slopewise.tables.formats.units import units_in
 from slopewise.tables.source import REDCAP
 from slopewise.tables.store import RowError
 
@@ -150,11 +150,9 @@ def find_names(title: str, grid: Grid, place: Place) -> tuple[list[str], list[No
     return names, notes
 
 
-def find_units(title: str, place: Place, names: Row, request: Request) -> dict[str, str]:
-    """By column, from a row of units. It is refused until the user says whether it is data."""
+def find_units(place: Place, names: Row, request: Request) -> dict[str, str]:
+    """By column, if row 1 is a row of units."""
     units = units_in(place.sample) if place.header and 1 not in request.keep_rows else {}
-    if units and 1 not in request.exclude:
-        raise UnitsError(title, list(dict.fromkeys(units.values())))
     return {names[at]: unit for at, unit in units.items() if at < len(names)}
 
 

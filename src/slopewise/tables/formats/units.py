@@ -3,10 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from slopewise.errors import SlopewiseError
-from slopewise.mentions import Mention
-from slopewise.notes import listing
-from slopewise.tables.cells.text import MISSING, quoted
+from slopewise.tables.cells.text import MISSING
 from slopewise.tables.formats.grid import Row, is_value, kinds_of
 
 _MEASURE = (
@@ -16,19 +13,6 @@ _MEASURE = (
 )
 # Such as kg, mg/dL, beats/min, 10^9/L and mL/min/1.73 m2.
 _UNIT = rf"{_MEASURE}|[^/]{{0,10}}/ ?{_MEASURE}(?:/.{{1,10}})?"
-
-
-class UnitsError(SlopewiseError):
-    """`row` is a file's first, which in a glob is numbered on from the files before."""
-
-    def __init__(self, title: str, units: Sequence[str], row: int = 1) -> None:
-        super().__init__(
-            f"In {title}, row {row} seems to hold units: {listing(map(quoted, units), most=4)}. "
-            f"Give {Mention('exclude', row)} to take them as the columns' units, or "
-            f"{Mention('keep_rows', row)} if the row is data.",
-            "exclude",
-        )
-        self.title, self.units = title, units
 
 
 def units_in(rows: Sequence[Row]) -> dict[int, str]:

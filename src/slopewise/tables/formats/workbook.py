@@ -45,7 +45,7 @@ class WorkbookStore:
             names,
             mark=Mark(decimal, sure=decimal == ","),
             notes=[*notes, *place.notes, *more_notes, *contents.notes],
-        ).with_units_row(layout.find_units(sheet.title, place, names, request))
+        ).with_units_row(layout.find_units(place, names, request))
         self.sheet, self.first, self.margins = sheet, place.first, contents.margins
         self._request, self._grid = request, grid
         self._stop = _past_formulas(sheet, grid, contents.stop)
