@@ -12,6 +12,7 @@ from slopewise.app.forms import READING
 from slopewise.app.grid import Grid
 from slopewise.app.memo import Memo
 from slopewise.app.refusals import attempt, sound
+from slopewise.app.remembered import Remembered
 from slopewise.app.uploads import PASTED, file_name
 from slopewise.design.binding import terms_of
 from slopewise.design.census import Count
@@ -38,6 +39,7 @@ from slopewise.tables.source import CELLS_PER_PIECE, Block, Table
 MOST_CATEGORIES = 500
 ROW_CHOICES = ("where", "exclude")
 _WORDING = ("label", "unit", "reference")  # these change no cell
+_WORKED_OUT = ("where", "derive")  # from the table, once it has been read
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
@@ -136,7 +138,8 @@ class Dataset:
         """For the analyses, which then need not open it again."""
         if not self.is_table or not isinstance(self.chosen, Described):
             return None
-        return self.chosen.table
+        stamp = self.folder, self._without((*_WORDING, *_WORKED_OUT))
+        return Remembered(self.chosen.table, stamp, self.memo)
 
     @cached_property
     def bare(self) -> "Dataset":
@@ -252,7 +255,7 @@ class Dataset:
 
     def _described(self, ignored: Collection[str]) -> Described | SlopewiseError | None:
         study = self._without((*ignored, *_WORDING))
-        unopened = self._without((*ignored, *_WORDING, "where", "derive"))
+        unopened = self._without((*ignored, *_WORDING, *_WORKED_OUT))
 
         def read() -> Described | None:
             request = _with_rows(study.data_request(self.folder))

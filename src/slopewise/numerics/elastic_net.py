@@ -15,6 +15,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
 from slopewise.numerics.active_set import System, system_for
 from slopewise.numerics.arrays import Floats, Indexes
+from slopewise.numerics.progress import checkpoint
 from slopewise.numerics.quadratics import Quadratic
 
 # Penalties are solved this many at a time on the likeliest columns, then checked on all.
@@ -120,6 +121,7 @@ class _Walk:
         path = np.zeros((len(lassos), len(problem.scores)))
         coasts = len(problem.scores) <= _WIDEST_COASTING and not ridges.any()
         while step < len(lassos):
+            checkpoint()
             if ridges[step] != self.active.ridge:
                 self.active = self.active.with_ridge(float(ridges[step]))
             self._settle(float(lassos[step]))

@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slopewise.numerics.arrays import Floats, Indexes
+from slopewise.numerics.progress import checkpoint
 
 # Products of two of these, and their differences, fit in 64 bits. Larger ones are Python's own.
 _LARGEST_SMALL = 2**30
@@ -123,6 +124,7 @@ def _inversions(permutation: Indexes) -> Iterator[tuple[Indexes, Indexes, Indexe
     """
     values = permutation
     for bit in reversed(range(int(len(values) - 1).bit_length())):
+        checkpoint()
         is_set = (values & (1 << bit)) != 0
         at = np.flatnonzero(~is_set)
         smaller, larger = values[at], values[is_set]

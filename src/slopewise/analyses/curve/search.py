@@ -16,6 +16,7 @@ import numpy as np
 
 from slopewise.analyses.curve.surface import Point, Surface
 from slopewise.numerics.arrays import Flags, Floats
+from slopewise.numerics.progress import checkpoint
 
 _MOST_STEPS = 100
 # A long search of many rows is no likelier to end well than a short one, and takes minutes.
@@ -93,6 +94,7 @@ class Search:
     def _closed(self, point: Point) -> Found:
         step, offset = self.step(point)
         for _ in range(min(_MOST_STEPS, self._evaluations // 3)):
+            checkpoint()
             if self._within(self.precision, point, offset):
                 break
             after = self.surface.at(self.bounds.clipped(point.values + step))
