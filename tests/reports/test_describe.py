@@ -140,3 +140,12 @@ def test_table_one_counts_a_number_with_two_values():
         ["  Missing", "0", "1", "1"],
     ]
     assert rows[4][0] == "age, mean (SD)"
+
+
+@pytest.mark.parametrize("n", [30_001, 60_000])
+def test_the_quartiles_of_long_columns_are_numpys(n):
+    values = np.random.default_rng(n).lognormal(size=n)
+    data = {"x": values, "tied": values.round(), "sorted": np.sort(values)}
+    for found in sw.describe(data).columns.iter_rows(named=True):
+        expected = np.quantile(data[found["column"]], [0.25, 0.5, 0.75])
+        assert [found[k] for k in ("q1", "median", "q3")] == pytest.approx(expected, rel=1e-14)

@@ -7,7 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial, reduce
+from functools import partial, reduce
 from operator import add
 from typing import Any
 
@@ -61,6 +61,7 @@ class Numbers:
     held: tuple[tuple[Floats, Floats | None], ...] = ()
     exact: bool = True
     unweighted: "Numbers | None" = None
+    _quartiles: list[float] = field(default_factory=list, init=False, repr=False)
 
     @staticmethod
     def of(values: Floats, counts: Floats | None) -> "Numbers":
@@ -100,10 +101,12 @@ class Numbers:
     def sd(self) -> float:
         return math.sqrt(self.squares / (self.n - 1)) if self.n > 1 else math.nan
 
-    @cached_property
+    @property
     def quartiles(self) -> list[float]:
-        """R's default, type 7."""
-        return quantiles(*self.values(), [0.25, 0.5, 0.75]) if self.n else [math.nan] * 3
+        """R's default, type 7. Python 3.11's cached_property would let only one thread work."""
+        if self.n and not self._quartiles:
+            self._quartiles[:] = quantiles(*self.values(), [0.25, 0.5, 0.75], overwrite=True)
+        return self._quartiles or [math.nan] * 3
 
     def values(self) -> tuple[Floats, Floats | None]:
         values = np.concatenate([part for part, _ in self.held])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from operator import add, or_
+from operator import add, attrgetter, or_
 
 import numpy as np
 import polars as pl
@@ -27,7 +27,7 @@ from slopewise.formula.values import Coded
 from slopewise.notes import Note, listing
 from slopewise.numerics.arrays import Indexes
 from slopewise.request.base import Request
-from slopewise.tables.scan import each_block, scan
+from slopewise.tables.scan import each_block, in_order, scan
 from slopewise.tables.source import Block, Source, Table
 
 
@@ -125,6 +125,8 @@ def _described(
         require_numeric_weights(weighting, selection)
     census = take_census(source, mask, nodes, by)
     numbers = {c.node: c.overall for c in census.columns if isinstance(c.overall, Numbers)}
+    if len(source.pieces) > 1:  # they are all about to be shown, and threads can share the work
+        list(in_order(attrgetter("quartiles"), list(numbers.values())))
     ranges = {node: (found.low, found.high) for node, found in numbers.items()}
     quantities = measured((node for node in numbers if node != by), selection)
     coded = code_refusals(source, selection, quantities, ranges)
