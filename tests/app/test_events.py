@@ -372,3 +372,8 @@ def test_a_row_of_units_is_settled_by_leaving_it_out(upload):
     assert state.work.dataset.names("number") == ["age", "hb"]
     assert state.work.dataset.chosen.selected.naming.unit("hb") == "g/dL"
     assert "has its unit" not in page(state)
+
+
+def test_a_form_that_is_half_filled_asks_for_the_rest(births):
+    state = after(births, ("add", "", "effect"), ("include", "outcome:0", "bwt"))
+    assert "Choose the exposure." in page(state.viewing(screen="analyse"))

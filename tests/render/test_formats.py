@@ -197,3 +197,13 @@ def test_a_few_are_not_rounded_to_none_nor_most_to_all(share, shown):
 def test_an_option_named_in_strong_words_is_reworded_too():
     text = reworded_text(b.Strong(f"Try {Mention('impute', 20)}."), as_keyword)
     assert b.plain_text(text) == "Try impute=20."
+
+
+@needs("pdftotext")
+def test_table_one_of_three_groups_stays_whole(tmp_path):
+    header = ["Characteristic", *(f"Group {k} (n = 536)" for k in range(4))]
+    row = ["Mother's BMI (kg/m²), median (IQR)", *["21.5 (20.1 to 23.6)"] * 4]
+    document = b.Document("", [b.Table(header, [row], "lrrrr", "The sample")])
+    assert html.page(document).count("<table>") == 1
+    assert printed(written(document, tmp_path / "a.pdf")).count("Characteristic") == 1
+    assert len(docx.Document(io.BytesIO(contents(document, "a.docx"))).tables) == 1

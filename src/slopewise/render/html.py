@@ -10,7 +10,15 @@ from slopewise.document.maths import Maths
 from slopewise.render.characters import harmless, harmless_lines
 from slopewise.render.maths.breaks import pieces, sides, typeset_width
 from slopewise.render.maths.mathml import as_mathml
-from slopewise.render.pages import Cell, Part, numbered, table_parts, unbroken
+from slopewise.render.pages import (
+    TABLE_WIDTH,
+    Cell,
+    Part,
+    numbered,
+    table_parts,
+    type_size,
+    unbroken,
+)
 from slopewise.render.spans import plain
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -80,8 +88,10 @@ def _block(block: b.Block, number: str | None) -> str:
         case b.Table(caption=caption, footnote=footnote):
             above = _caption("Table", number, caption) if caption else ""
             below = f'<p class="footnote">{inline(footnote)}</p>' if footnote else ""
-            parts = "\n".join(map(_table, table_parts(block)))
-            return f'<figure class="tabular">{above}{parts}{below}</figure>'
+            size = type_size(block)
+            parts = "\n".join(map(_table, table_parts(block, TABLE_WIDTH / size)))
+            kind = "tabular crowded" if size < 1 else "tabular"
+            return f'<figure class="{kind}">{above}{parts}{below}</figure>'
         case b.Figure(caption=caption):
             pictures = f'<div class="panels">{_pictures(block)}</div>'
             return f'<figure class="plot">{pictures}{_caption("Figure", number, caption)}</figure>'

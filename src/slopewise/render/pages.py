@@ -15,6 +15,7 @@ from slopewise.render.spans import plain
 # Widths are counted in digits. A page's text is 16 cm wide, and a table's digit is 5 points.
 TABLE_WIDTH, COLUMN_GAP, DIGIT_POINTS = 90.0, 2.0, 5.0
 _EQUATION_WIDTH = 76.0
+_SMALL_TYPE = 0.9
 SHORT_TABLE = 16  # rows that are kept together on one page
 TONE_COLOURS = {"good": "1B7A46", "warn": "9A6200", "bad": "B3261E", "plain": "000000"}
 _RELATION = re.compile(r"(?:(?<=\b[pn])|(?<=trend)|(?<=interaction)) [=<] (?=\d)")
@@ -62,6 +63,11 @@ def numbered(blocks: Sequence[b.Block]) -> list[tuple[b.Block, str | None]]:
 def unbroken(words: str) -> str:
     """With spaces that keep "p < 0.001" and "n = 413" on one line."""
     return _RELATION.sub(lambda found: found[0].replace(" ", "\u00a0"), words)
+
+
+def type_size(table: b.Table) -> float:
+    """As a share of the usual size. A paper's table is set smaller rather than in two parts."""
+    return _SMALL_TYPE if table.caption and is_crowded(table) else 1
 
 
 def is_crowded(table: b.Table) -> bool:

@@ -44,7 +44,9 @@ def _block(block: b.Block, number: str | None) -> str:
         case b.Table(caption=caption, footnote=footnote):
             above = [f'table-caption("Table {number}.", {_text(caption)})'] if caption else []
             below = [f"table-note({_text(footnote)})"] if footnote else []
-            return "\n".join([*above, *map(_table, pages.table_parts(block)), *below])
+            size = pages.type_size(block)
+            parts = pages.table_parts(block, pages.TABLE_WIDTH / size)
+            return "\n".join([*above, *(_table(part, size) for part in parts), *below])
         case b.Figure(plot, caption):
             from slopewise.render.figures import picture
 
@@ -82,9 +84,10 @@ def _equation(maths: Maths) -> str:
     )
 
 
-def _table(part: pages.Part) -> str:
+def _table(part: pages.Part, size: float) -> str:
     heavy, light = "table.hline(stroke: 0.8pt), ", "table.hline(stroke: 0.4pt), "
-    widths = (f"{(width + pages.COLUMN_GAP) * pages.DIGIT_POINTS:.0f}pt" for width in part.widths)
+    digit = size * pages.DIGIT_POINTS
+    widths = (f"{(width + pages.COLUMN_GAP) * digit:.0f}pt" for width in part.widths)
     aligns = ("left" if align == "l" else "right" for align in part.align)
     titles = _listed(f"align(bottom, strong({_cell(cell)}))" for cell in part.header)
     headers = _listed(map(_spanner, part.spanners)) + (titles + light if part.header else "")
@@ -93,7 +96,7 @@ def _table(part: pages.Part) -> str:
     foot = light + _listed(map(_cell, part.totals)) if part.totals else ""
     breakable = str(len(part.rows) > pages.SHORT_TABLE).lower()
     shape = f"columns: ({_listed(widths)}), align: ({_listed(aligns)})"
-    return f"ruled({breakable}, {shape}, {head}{body}{foot}{heavy})"
+    return f"ruled({breakable}, {size}, {shape}, {head}{body}{foot}{heavy})"
 
 
 def _spanner(cell: b.Spanner) -> str:

@@ -29,7 +29,6 @@ from slopewise.render.maths.omml import as_omml
 from slopewise.render.spans import plain
 
 _MOST_STRETCH = 1.35
-_SMALL_TYPE = 0.9  # of a table's usual size, for a crowded one
 _ROWS_ON_A_PAGE = 28
 
 _TWIPS_PER_DIGIT = 20 * pages.DIGIT_POINTS
@@ -109,7 +108,7 @@ def _block(block: b.Block, number: str | None) -> Iterator[str]:
         case b.Table(caption=caption, footnote=footnote):
             gap = _paragraph("TableGap", "")  # Word would join tables with nothing between them
             yield _caption("Table", number, caption, _KEEP_WITH_NEXT) if caption else ""
-            size = _SMALL_TYPE if caption and pages.is_crowded(block) else 1
+            size = pages.type_size(block)
             parts = pages.table_parts(block, pages.TABLE_WIDTH / size)
             yield gap.join(_table(part, size, bool(footnote)) for part in parts)
             yield _paragraph("TableNote", _runs(footnote)) if footnote else gap

@@ -58,6 +58,6 @@ ANALYSES = (
         exports=(),
         outputs=dict.fromkeys(("report", "rows", "json", "answers", "key")),
         chosen_by=("students",),
-        form=Form("options", leading=("students", "predictors", "n", "given")),
+        form=Form("options", leading=("students", "predictors", "n", "given", "seed", "student")),
     ),
 )

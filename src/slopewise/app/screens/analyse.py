@@ -93,10 +93,12 @@ def _flag(work: Work, key: str, refusal: SlopewiseError, controls: Controls) -> 
 def _refusal(work: Work, refusal: StudyError, controls: Controls) -> Tag | None:
     key, message = refusal.key, HTML(controls.voice.message(refusal))
     option = str(key[-1]) if key[2:] or key[0] == "data" else ""
-    spec = controls.voice.options.get(option) if option in work.form.leading else None
-    if spec and spec.column and option not in work.entry:
-        return prompt("What would you like to know?", f"Choose the {spec.title.lower()}.")
-    if not work.entry.keys() - {"command", "title", "seed"} and options_in(refusal.text):
+    named = options_in(refusal.text)
+    if len(named) == 1 and named[0] in work.form.leading and named[0] not in work.entry:
+        spec = controls.voice.options[named[0]]
+        if spec.column and not option:
+            return prompt("What would you like to know?", f"Choose the {spec.title.lower()}.")
+    if not work.entry.keys() - {"command", "title", "seed"} and named:
         return card("What would you like to know?", message, class_="prompt asking")
     if key[0] == "data" and option in ROW_CHOICES:
         controls.show(refusal, [("reading", option)])

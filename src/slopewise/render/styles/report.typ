@@ -34,9 +34,9 @@
 
 #let table-note(words) = v(0.6em, weak: true) + block(text(size: 9pt, words))
 
-#let ruled(breakable, ..contents) = block(breakable: breakable, above: 1.2em, below: 1.2em, {
-  set text(size: 10pt)
-  table(stroke: none, inset: (x: 5pt, y: 4pt), ..contents)
+#let ruled(breakable, size, ..contents) = block(breakable: breakable, above: 1.2em, below: 1.2em, {
+  set text(size: size * 10pt)
+  table(stroke: none, inset: (x: size * 5pt, y: 4pt), ..contents)
 })
 
 // The rule is an inner block's, since the lines under neighbouring cells would join up.
