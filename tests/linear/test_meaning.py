@@ -26,6 +26,8 @@ def said(formula, data="example:birthwt", **options):
         ("bwt ~ smoke", {}, "gives mean birth weight where smoking is no: 3056 g"),
         ("bwt ~ race", {}, "race: white vs black"),
         ("bwt ~ ht", {}, "for hypertension = 1 than for 0"),
+        ("bwt ~ ht2", {"derive": "ht2 = ht + 1"}, "435 g lower for ht2 = 2 than for 1"),
+        ("bwt ~ ht2", {"derive": "ht2 = ht + 1", "per": "ht2=1"}, "per extra unit of ht2"),
         ("bwt ~ log2(lwt)", {}, "477 g higher per doubling"),
         ("bwt ~ age * smoke", {}, "28 g higher where smoking is no"),
         ("bwt ~ ns(age, 3)", {}, "that it is not straight (p = 0.027)"),

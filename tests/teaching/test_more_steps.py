@@ -113,8 +113,9 @@ def test_a_comparison_with_no_partial_f_test_says_why(larger, options, why):
 
 
 @pytest.mark.parametrize("options", [{}, {"weights": "f"}, {"counts": "f"}])
-@pytest.mark.parametrize(("terms", "group"), [("x * g", "g"), ("b * x", "b")])
+@pytest.mark.parametrize(("terms", "group"), [("x * g", "g"), ("b * x", "b"), ("x * c", "c")])
 def test_two_separate_lines_give_the_interaction_s_test(terms, group, options):
+    options = options | {"derive": "c = b + 1"}
     together = sw.lm(f"y ~ {terms}", people(15), **options)
     crossed = together.coefficients.row(-1, named=True)
     for result in (together, sw.lm("y ~ x", people(15), each=group, **options)):

@@ -27,6 +27,7 @@ from slopewise.effects.covariates import Covariate, exposure_among, predictors_o
 from slopewise.effects.estimates import Estimate, FTest
 from slopewise.effects.grids import (
     compared_rows,
+    has_two_values,
     levels_of,
     predictor_named,
 )
@@ -34,7 +35,7 @@ from slopewise.effects.model import Fitted, MeanModel
 from slopewise.effects.shapes import Shape, shape_of
 from slopewise.effects.sides import sided_predictor
 from slopewise.errors import SlopewiseError
-from slopewise.formula.syntax import Node, names_in
+from slopewise.formula.syntax import Name, Node, names_in
 from slopewise.mentions import Mention
 from slopewise.request.model import side_of
 
@@ -58,7 +59,7 @@ class Association:
     Effects are split by `moderator`, and averaged over the sample's values of `averaged_over`.
     Groups that are `apart` share no values of the moderator, and so are not compared. `fixed` has
     the offsets and related variables that stay as they are. With a `side`, the test and the effect
-    are one-sided, for that sign.
+    are one-sided, for that sign. A number `is_switch` if its one step is from code to code.
     """
 
     predictor: Covariate
@@ -76,6 +77,7 @@ class Association:
     fixed: tuple[Node, ...] = ()
     randomised: bool = False
     side: int = 0
+    is_switch: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +128,13 @@ def association(model: MeanModel, predictor: Covariate, every: Sequence[Covariat
         fixed=tuple(predictor.tied(fit.design)),
         randomised=request.randomised and predictor == _exposure_of(model, every),
         side=side,
+        is_switch=form == "line" and step is None and _is_switch(fit, node, pairs[0]),
     )
+
+
+def _is_switch(fit: Fitted, node: Node, pair: tuple[float, float]) -> bool:
+    spans_all = isinstance(node, Name) and pair == fit.design.ranges.get(node.name)
+    return spans_all and (pair == (0, 1) or has_two_values(fit, node))
 
 
 def exposure(model: MeanModel, name: str) -> Exposure:
@@ -157,6 +165,7 @@ def crude(model: MeanModel, adjusted: Association) -> Association:
         fixed=model.fit.design.terms.offsets,
         randomised=adjusted.randomised,
         side=adjusted.side,
+        is_switch=adjusted.is_switch,
     )
 
 

@@ -33,7 +33,7 @@ def effect_rows(words: Wording, found: Association) -> Iterator[EffectRow]:
             text = effect.end
         elif found.form == "log":
             text = "per doubling" if effect.end > 1.5 * effect.start else "per 10% more"
-        elif found.form == "curve" or _is_indicator(words, found, effect):
+        elif found.form == "curve" or found.is_switch:
             text = f"{words.value(node, effect.end)} vs {words.value(node, effect.start)}"
         else:
             step = words.step(node, effect.end - effect.start)
@@ -43,11 +43,6 @@ def effect_rows(words: Wording, found: Association) -> Iterator[EffectRow]:
                 f" ({words.name(found.moderator)}: {words.value(found.moderator, effect.given)})"
             )
         yield EffectRow(text, effect)
-
-
-def _is_indicator(words: Wording, found: Association, effect: Effect) -> bool:
-    name = getattr(found.predictor.node, "name", "")
-    return (effect.start, effect.end) == (0, 1) == words.design.ranges.get(name)
 
 
 def effect_measure(words: Wording) -> str:

@@ -10,7 +10,7 @@ from slopewise.effects.estimates import exists
 from slopewise.effects.grids import moments_of
 from slopewise.effects.model import Fitted, MeanModel
 from slopewise.formula.logarithms import before_log, logarithm
-from slopewise.formula.syntax import Name, Node
+from slopewise.formula.syntax import Node
 from slopewise.notes import listing
 from slopewise.prose.effect_rows import effect_measure, effect_text
 from slopewise.prose.labels import unit
@@ -97,8 +97,7 @@ def _comparison(
     if found.form == "log":
         doubled = math.isclose(effect.end, 2 * effect.start)
         return f"per {'doubling' if doubled else 'extra 10%'} of {name}"
-    is_switch = isinstance(node, Name) and words.design.ranges.get(node.name) == (0, 1)
-    if found.form == "line" and not (is_switch and (effect.start, effect.end) == (0, 1)):
+    if found.form == "line" and not found.is_switch:
         step = words.step(node, effect.end - effect.start)
         return f"per extra {f'SD ({step})' if found.per_sd else step} of {name}"
     start, end = words.value(node, effect.start), words.value(node, effect.end)

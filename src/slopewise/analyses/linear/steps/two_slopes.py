@@ -11,8 +11,8 @@ from slopewise.analyses.linear.steps.worked_fit import WorkedFit, X, totals_of
 from slopewise.analyses.linear.steps.working import Inferred, Working
 from slopewise.document.blocks import Block, Equation, Heading, InlineMaths, Paragraph, Table, Text
 from slopewise.document.maths import maths
-from slopewise.document.numbers import p_equals
-from slopewise.formula.syntax import Name
+from slopewise.document.numbers import brief, p_equals
+from slopewise.effects.grids import has_two_values
 from slopewise.numerics.exact import root
 from slopewise.prose.labels import label
 
@@ -31,7 +31,7 @@ def interaction_blocks(sheet: Sheet, working: Working) -> Iterator[Block]:
         return
     ((split, names),) = splits.items()
     x, sample, sheets = 3 - split, fit.rows_for("Two slopes"), {}
-    for code, name in enumerate(names):
+    for code, name in names.items():
         totals = totals_of(sample, [0, x, -1], where=(split, code))
         n = int(totals.weight) if fit.request.counts else totals.rows
         sheets[name] = Sheet(WorkedFit(totals, n), sheet.weight)
@@ -47,15 +47,16 @@ def interaction_blocks(sheet: Sheet, working: Working) -> Iterator[Block]:
     yield from two_slopes_blocks(sheets, fit.request.level, 2)
 
 
-def _groups(working: Working, column: int) -> list[str]:
-    """The names of the rows where this column is 0 and where it is 1, if it is nothing else."""
-    design, products = working.estimator.fit.design, working.fit.totals.products
+def _groups(working: Working, column: int) -> dict[float, str]:
+    """The groups' names by their codes, if this column has just two, and they are 1 apart."""
+    fit, design = working.estimator.fit, working.estimator.fit.design
     (index,) = design.terms.terms[design.layout.columns[column].term]
     node, levels = design.layout.variables[index].node, design.layout.levels[index]
-    spans_one = isinstance(node, Name) and tuple(design.ranges.get(node.name, ())) == (0, 1)
-    if not levels and spans_one and products[0, column] == products[column, column]:
-        levels = ("0", "1")
-    return [f"{label(node, design.naming)} = {level}" for level in levels]
+    codes: dict[float, str] = dict(enumerate(levels))
+    if not levels and has_two_values(fit, node):
+        low, high = fit.tally.extents[node]
+        codes = {code: brief(code, 7) for code in (low, high) if high - low == 1}
+    return {code: f"{label(node, design.naming)} = {level}" for code, level in codes.items()}
 
 
 def two_slopes_blocks(sheets: Mapping[str, Sheet], level: float, depth: int) -> Iterator[Block]:
