@@ -103,6 +103,15 @@ def test_a_screen_keeps_the_tests_and_the_spread(frame, monkeypatch, scale, opti
         assert found.detail.ratio == pytest.approx(wanted.detail.ratio, rel=0.03)
 
 
+def test_a_few_probes_are_exact_behind_a_screen(frame, monkeypatch):
+    fit = sw.lm("y ~ a + b + g", frame).estimator.fit
+    screened = survey(fit)
+    monkeypatch.setattr(screening, "_MOST_CELLS", math.inf)
+    assert screened.screen
+    gains = [[one.gain.squares for one in found.additions] for found in (screened, survey(fit))]
+    assert gains[0] == pytest.approx(gains[1], rel=1e-9)
+
+
 def test_the_rows_screened_do_not_depend_on_the_cut(frame, in_pieces):
     def gains():
         return [addition.gain.squares for addition in judged(frame).survey.additions]

@@ -117,10 +117,6 @@ class Sample:
         frame = pl.concat([block.frame.select(list(self.source.schema)) for block in blocks])
         return mask.rows(Block(frame, np.concatenate([block.row_numbers() for block in blocks])))
 
-    def first_row_numbers(self) -> Indexes:
-        """Of the usable rows in the first piece."""
-        return self.design.mask.rows(self.source.pieces[0]()).block.row_numbers()
-
     def rounding(self) -> Rounding:
         single = [name for name, dtype in self.source.schema.items() if type(dtype) is pl.Float32]
         if single:

@@ -97,9 +97,8 @@ class Examiner:
         shares = pulls**2
         along = np.vstack([self.totaller.fitted(influence), numeric, shares])
         inflated = np.where(influence.free, influence.standardized**2 / influence.room, 0)
-        added = self.probes.columns(axes)
         return Evidence(
-            added=AddedSums.of(influence.in_sigmas, added, self.probes.groups, stands_for),
+            added=self.probes.sums(influence.in_sigmas, axes, stands_for),
             spread=SpreadSums.of(along, abs(influence.judged), counts, stands_for),
             hc3=shares @ (counts * inflated),
             extremes=_extremes(rows),

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slopewise.analyses.linear.checks.additions import Addition
+from slopewise.analyses.linear.checks.additions import AddedSums, Addition
 from slopewise.analyses.linear.checks.cells import Cells
 from slopewise.analyses.linear.checks.evidence import Evidence, Examiner, Slice
 from slopewise.analyses.linear.checks.influence import Gauge
@@ -51,7 +51,7 @@ class Survey:
 
     @property
     def additions(self) -> list[Addition]:
-        """One for each probe. Behind a `screen`, their sizes are estimates."""
+        """One for each probe. The `screen` says whether their sizes are estimates."""
         projection, df = self.gauge.projection, self.fit.df_residual
         return self.evidence.added.additions(self.probes.groups, projection, df)
 
@@ -72,9 +72,9 @@ def survey(fit: LinearFit) -> Survey:
     found = merged_by_size(each, _merged, lambda one: len(one.clusters.keys) if one.clusters else 0)
     assert found.totals is not None
     assert found.evidence is not None
-    evidence = found.evidence
+    added = found.added or found.evidence.added
     if found.scores is not None:
-        evidence = replace(evidence, added=replace(evidence.added, score=found.scores))
+        added = replace(added, score=found.scores)
     return Survey(
         fit,
         gauge,
@@ -82,7 +82,7 @@ def survey(fit: LinearFit) -> Survey:
         gatherer.screen,
         gatherer.examiner.totaller.cells,
         found.totals,
-        evidence,
+        replace(found.evidence, added=added),
         found.clusters,
         found.cluster_axes,
         found.profile,
@@ -90,11 +90,15 @@ def survey(fit: LinearFit) -> Survey:
 
 
 class _Gathered(NamedTuple):
-    """A piece with no usable row has only a `profile`. `scores` are the probes', on every row."""
+    """A piece with no usable row has only a `profile`.
+
+    Behind a screen, every row still gives the probes' sums, as `added`, or at least their `scores`.
+    """
 
     profile: Profile
     totals: Totals | None = None
     evidence: Evidence | None = None
+    added: AddedSums | None = None
     scores: Floats | None = None
     clusters: ClusterTotals | None = None
     cluster_axes: ClusterTotals | None = None
@@ -125,7 +129,7 @@ class _Gatherer:
         probes, totaller, screen = self.examiner.probes, self.examiner.totaller, self.screen
         cells = totaller.cells.codes(rows.scope)
         by_cluster = np.ones((2 + 2 * len(probes.axes), len(rows) if self.cluster else 0))
-        totals, evidence, scores, picked, stands_for = [], [], [], [], []
+        totals, evidence, added, scores, picked, stands_for = [], [], [], [], [], []
         for some in self._slices(rows):
             influence, part = some.influence, some.influence.block.part
             totals.append(totaller.of_block(influence, cells[part]))
@@ -133,7 +137,10 @@ class _Gatherer:
                 evidence.append(self.examiner.of_slice(some))
             else:
                 squares = some.axes[: probes.numeric] ** 2
-                scores.append(probes.scores(some.axes, squares, influence.in_sigmas.weighted))
+                if screen.estimates_probes:
+                    scores.append(probes.scores(some.axes, squares, influence.in_sigmas.weighted))
+                else:
+                    added.append(probes.sums(influence.in_sigmas, some.axes))
                 at, sizes = screen.picks(influence, squares, some.numbers)
                 picked.append(at + part.start)
                 stands_for.append(sizes)
@@ -150,6 +157,7 @@ class _Gatherer:
             profile,
             reduce(add, totals),
             reduce(add, evidence),
+            reduce(add, added) if added else None,
             reduce(add, scores) if scores else None,
             *self._by_cluster(rows, by_cluster),
         )
@@ -157,12 +165,12 @@ class _Gatherer:
     def _slices(self, rows: Rows, stands_for: Floats | None = None) -> Iterator[Slice]:
         probes, numbers = self.examiner.probes, rows.block.row_numbers()
         values = probes.values(rows.scope)
-        is_before_screen = self.screen is not None and stands_for is None
+        roughly = stands_for is None and self.screen is not None and self.screen.estimates_probes
         observed = rows.scope.numbers(self.gauge.projection.layout.terms.outcome)
         for influence in self.gauge.influence(rows):
             part = influence.block.part
             sizes = None if stands_for is None else stands_for[part]
-            axes = probes.stacked(values, part, roughly=is_before_screen)
+            axes = probes.stacked(values, part, roughly)
             yield Slice(influence, axes, numbers[part], observed[part], sizes)
 
     def _taken(self, rows: Rows, at: Indexes) -> Rows:

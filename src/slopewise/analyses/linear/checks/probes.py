@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from slopewise.analyses.linear.checks.additions import AddedSums, ScaledRows
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.caching import cached_property
 from slopewise.effects.covariates import Covariate, predictors_of
@@ -135,6 +136,9 @@ class Probes:
         columns[bends] -= 1
         columns[bends + 1] = (columns[bends] - 2) * stack[left[bends]]
         return columns
+
+    def sums(self, rows: ScaledRows, stack: Floats, stands_for: Floats | None = None) -> AddedSums:
+        return AddedSums.of(rows, self.columns(stack), self.groups, stands_for)
 
     def scores(self, stack: Floats, squares: Floats, residuals: Floats) -> Floats:
         """`columns` times the residuals, at the cost of a product of the axes alone."""

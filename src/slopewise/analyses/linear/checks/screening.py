@@ -19,6 +19,8 @@ from slopewise.numerics.arrays import Floats, Indexes
 # A close look at a row costs about as much as its probes' columns, or as this many.
 _LEAST_WIDTH = 32
 _MOST_CELLS = 8_000_000
+# Fewer probes cost less to try on every row than one more reading of a file would.
+_FEWEST_ESTIMATED = 24
 # With more columns in the model, a screen would save nothing.
 _HIGHEST_RANK = 500
 _ROWS_FOR_A_COEFFICIENT = 100
@@ -27,10 +29,14 @@ _ORDINARY_SQUARE = 6
 
 @dataclass(frozen=True, eq=False)
 class Screen:
-    """It lets through `share` of the ordinary rows, and more of any that stand out."""
+    """It lets through `share` of the ordinary rows, and more of any that stand out.
+
+    If it `estimates_probes`, any that show something need a scan of their own.
+    """
 
     share: float
     mean_leverage: float
+    estimates_probes: bool
 
     @staticmethod
     def of(fit: LinearFit, probes: Probes) -> "Screen | None":
@@ -38,7 +44,7 @@ class Screen:
         share = max(THINNED_ROWS, _ROWS_FOR_A_COEFFICIENT * fit.rank) / rows
         is_large = rows * max(probes.width, _LEAST_WIDTH) > _MOST_CELLS
         pays = is_large and share < 0.5 and fit.rank <= _HIGHEST_RANK
-        return Screen(share, fit.rank / rows) if pays else None
+        return Screen(share, fit.rank / rows, probes.width >= _FEWEST_ESTIMATED) if pays else None
 
     def picks(
         self, influence: Influence, squares: Floats, numbers: Indexes
@@ -76,11 +82,7 @@ def on_every_row(
     def sums(rows: Rows) -> list[AddedSums]:
         values = probes.values(rows.scope)
         found = [
-            AddedSums.of(
-                influence.in_sigmas,
-                probes.columns(probes.stacked(values, influence.block.part)),
-                probes.groups,
-            )
+            probes.sums(influence.in_sigmas, probes.stacked(values, influence.block.part))
             for influence in gauge.influence(rows)
         ]
         return [reduce(add, found)] if found else []

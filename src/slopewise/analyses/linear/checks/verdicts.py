@@ -161,7 +161,7 @@ def _misfits(
 
     pairs = ranked(zip(probes.probes, survey.additions, strict=True))
     tried = Counter(len(probe.axes) for probe, _ in pairs)
-    if survey.screen:
+    if survey.screen and survey.screen.estimates_probes:
         pairs = [pair for pair in pairs if tested(*pair)[0] < _WORTH_A_SCAN]
         if first := [probe for probe, _ in pairs[:_MOST_MISFITS_FOLLOWED]]:
             exact = on_every_row(fit, survey.gauge, probes, first)
