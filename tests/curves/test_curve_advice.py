@@ -83,3 +83,35 @@ def test_a_curve_is_refitted_without_all_its_stray_rows():
     y = 10 * x / (2 + x) + np.random.default_rng(1).normal(0, 0.2, 60) - 4 * (x > 9.6)
     page = repr(sw.curve("y ~ a * x / (b + x)", {"x": x, "y": y}, start="a=9,b=1").check())
     assert "Without rows 58, 59 and 60." in page
+
+
+DOSES = np.repeat([1.0, 2, 4, 8, 16, 32], 3)
+WOBBLE = np.resize([-0.1, 0, 0.1], len(DOSES))
+RISE = 1 / (1 + (4 / DOSES) ** 2)
+
+
+@pytest.mark.parametrize(
+    ("curve", "means", "said"),
+    [
+        ("dose_response(x, top = 10)", 10 + 90 * RISE, "bottom is the upper and top the lower"),
+        ("dose_response(x, 0, depth)", -90 * RISE, "bottom is the upper and depth the lower"),
+        ("michaelis_menten(x)", 10 * DOSES / (DOSES - 0.3), "Km is negative: the curve has a pole"),
+        ("exponential_plateau(x)", 5 + np.exp(DOSES / 9), "approaches no plateau"),
+    ],
+)
+def test_a_parameter_is_not_given_a_meaning_that_it_lacks(curve, means, said):
+    text = prose(sw.curve(f"y ~ {curve}", {"x": DOSES, "y": means + WOBBLE}))
+    assert said in text
+    assert "plateau of y" not in text
+    assert "the limit that y approaches" not in text
+
+
+def test_a_papers_paragraphs_name_the_curve_and_what_was_read_off_it():
+    data = {"dose (mg)": DOSES, "y": 100 * RISE + WOBBLE}
+    fit = sw.curve("y ~ dose_response(`dose (mg)`)", data, inverse=[50, 500])
+    methods, results = (" ".join(part) for part in (fit.sections().methods, fit.sections().results))
+    assert "as a log-logistic function of dose (mg), bottom +" in methods
+    assert "`" not in methods
+    assert "EC50 was 4.000" in results
+    assert "The fitted y reached 50 where dose (mg) was 4.000" in results
+    assert "500" not in results.partition("residual SD")[2]

@@ -132,3 +132,26 @@ def test_a_logged_outcome_has_an_arithmetic_mean(patients, tmp_path):
     fit.save(tmp_path / "model.json")
     again = sw.load(tmp_path / "model.json").predict(patients)
     assert np.allclose(again["arithmetic_mean"], found["arithmetic_mean"])
+
+
+def test_a_column_of_names_is_refused(patients):
+    named = patients.select("y", "age", "dose", who=pl.format("p{}", pl.row_index()))
+    with pytest.raises(sw.SlopewiseError, match=r"who has a different value in every row.*- who"):
+        sw.lm("y ~ .", named, penalty="lasso")
+
+
+def test_ridge_goes_on_to_the_weak_penalty_that_many_rows_need():
+    rng = np.random.default_rng(0)
+    a, apart, error = rng.normal(size=(3, 2_000))
+    data = {"a": a, "b": a + apart / 5, "y": a - apart + error / 10}
+    fit = sw.lm("y ~ a + b", data, penalty="ridge")
+    assert fit.coefficients["estimate"][1:].to_list() == pytest.approx([6, -5], rel=0.01)
+
+
+@pytest.mark.parametrize("validate", [False, True])
+def test_results_are_in_the_past_and_give_the_error_once(validate, patients):
+    fit = sw.lm("y ~ age + dose", patients, penalty="lasso", validate=validate)
+    results = " ".join(fit.sections().results)
+    assert "the lasso kept both terms. From the largest effect per SD down, they were" in results
+    assert ("in the folds that chose λ" in results) != validate
+    assert " is " not in results

@@ -8,9 +8,13 @@ from slopewise.document.numbers import ABSENT, brief
 from slopewise.effects.inverse import Inverse, date_text
 from slopewise.mentions import Mention
 from slopewise.prose.intervals import lopsided_estimate, lopsided_limits, span_text
-from slopewise.prose.labels import titled
+from slopewise.prose.labels import label, titled, unit
 from slopewise.prose.predictions import MOST_ROWS
 from slopewise.prose.tables import level_name
+from slopewise.prose.wording import with_unit
+
+_MOST_SENTENCES = 4
+_WHOSE = {"pred": "for one reading", "conf": "for the mean"}
 
 
 def inverse_blocks(inverse: Inverse) -> Iterator[Block]:
@@ -33,6 +37,24 @@ def inverse_blocks(inverse: Inverse) -> Iterator[Block]:
         yield Paragraph(
             "Use the wider interval for one new measurement, which has its own error. The narrower "
             "is for where the mean itself reaches that value."
+        )
+
+
+def inverse_results(inverse: Inverse) -> Iterator[str]:
+    """For a paper. Many readings are left to their table."""
+    design, level = inverse.design, level_name(inverse.level)
+    outcome, (name,) = design.terms.outcome, design.predictors
+    is_date = design.mask.selection.kinds[name] == "date"
+    for row in inverse.table.to_dicts() if inverse.table.height <= _MOST_SENTENCES else ():
+        if row["estimate"] is None:
+            continue
+        value, estimate, *spans = _cells(row | {"extrapolated": False}, inverse.bands, is_date)
+        limits = (f"{span} {_WHOSE[band]}" for span, band in zip(spans, inverse.bands, strict=True))
+        yield (
+            f"The fitted {label(outcome, design.naming)} reached "
+            f"{with_unit(value, unit(outcome, design.naming))} where {design.naming.label(name)} "
+            f"was {with_unit(estimate, design.naming.unit(name))} ({level} {'; '.join(limits)})"
+            f"{', outside the data' if row['extrapolated'] else ''}."
         )
 
 

@@ -30,19 +30,32 @@ class Period(NamedTuple):
     rate: Callable[[Floats], Floats] = np.positive
 
 
+class Oddity(NamedTuple):
+    """Values at which a curve is not what its name and its parameters' meanings say.
+
+    `holds` takes the values in order, and `text` has a place for each parameter's name.
+    """
+
+    code: str
+    holds: Callable[..., bool]
+    text: str
+
+
 @dataclass(frozen=True)
 class NamedCurve:
-    """`expression` is in x and the parameters.
+    """`expression` is in x and the parameters. `phrase` is what a paper calls the curve.
 
     Where two sets of values draw the same curve, `usual` is true of the one to report.
     """
 
     name: str
     title: str
+    phrase: str
     expression: str
     parameters: tuple[Parameter, ...]
     usual: Callable[[Mapping[str, Any]], Any] | None = None
     period: Period | None = None
+    oddity: Oddity | None = None
 
     @property
     def has_origin(self) -> bool:
@@ -88,17 +101,37 @@ _LIMIT = "the limit that {y} approaches"
 _HALF_LIMIT = "the {x} at which {y} is half of its limit"
 _INITIAL = "{y} where {x} is 0"
 _WIDTH = "the step in {x} from halfway to 73% of the way"
+_POLE = Oddity(
+    "negative_constant",
+    lambda _, constant: constant < 0,
+    "{1} is negative: the curve has a pole, and does not rise from 0 to level off. Try another "
+    "shape.",
+)
+_SWAPPED = Oddity(
+    "swapped_plateaus",
+    lambda bottom, top, *_: bottom > top,
+    "The plateaus are the other way round: {0} is the upper and {1} the lower, so {3} is "
+    "positive if the curve falls.",
+)
+
+
+def _negative_rate(meaning: str) -> Oddity:
+    return Oddity("negative_rate", lambda *given: given[-1] < 0, f"The rate is negative: {meaning}")
+
 
 _CURVES = (
     NamedCurve(
         "michaelis_menten",
         "Michaelis–Menten",
+        "Michaelis–Menten",
         "Vmax * x / (Km + x)",
         (Parameter("Vmax", "y", _LIMIT), Parameter("Km", "x", _HALF_LIMIT, _amounts)),
+        oddity=_POLE,
     ),
     NamedCurve(
         "dose_response",
         "Dose–response",
+        "log-logistic",
         "bottom + (top - bottom) / (1 + (EC50 / x)^hill)",
         (
             Parameter("bottom", "y", "the lower plateau of {y}"),
@@ -109,30 +142,36 @@ _CURVES = (
             Parameter("hill", "", "the Hill slope, negative if the curve falls", _hill_slopes),
         ),
         usual=lambda values: values["bottom"] <= values["top"],
+        oddity=_SWAPPED,
     ),
     NamedCurve(
         "exponential_growth",
         "Exponential growth",
+        "exponential growth",
         "initial * exp(rate * x)",
         (
             Parameter("initial", "y", _INITIAL),
             Parameter("rate", "", "the relative growth per unit of {x}", _signed_rates),
         ),
         period=Period("doubling time", "rate"),
+        oddity=_negative_rate("the curve decays. exponential_decay() gives its half-life."),
     ),
     NamedCurve(
         "exponential_decay",
         "Exponential decay",
+        "exponential decay",
         "initial * exp(-rate * x)",
         (
             Parameter("initial", "y", _INITIAL),
             Parameter("rate", "", "the relative loss per unit of {x}", _signed_rates),
         ),
         period=Period("half-life", "rate"),
+        oddity=_negative_rate("the curve grows. exponential_growth() gives its doubling time."),
     ),
     NamedCurve(
         "exponential_plateau",
         "Exponential approach to a plateau",
+        "asymptotic exponential",
         "plateau + (initial - plateau) * exp(-rate * x)",
         (
             Parameter("initial", "y", _INITIAL),
@@ -140,16 +179,20 @@ _CURVES = (
             Parameter("rate", "", "how fast the gap closes, per unit of {x}", _signed_rates),
         ),
         period=Period("half-life", "rate"),
+        oddity=_negative_rate("the curve gets ever steeper, and approaches no plateau."),
     ),
     NamedCurve(
         "SSmicmen",
         "Michaelis–Menten",
+        "Michaelis–Menten",
         "Vm * x / (K + x)",
         (Parameter("Vm", "y", _LIMIT), Parameter("K", "x", _HALF_LIMIT, _amounts)),
+        oddity=_POLE,
     ),
     NamedCurve(
         "SSlogis",
         "Logistic curve",
+        "logistic",
         "Asym / (1 + exp((xmid - x) / scal))",
         (
             Parameter("Asym", "y", _LIMIT),
@@ -160,6 +203,7 @@ _CURVES = (
     NamedCurve(
         "SSfpl",
         "Four-parameter logistic curve",
+        "logistic",
         "A + (B - A) / (1 + exp((xmid - x) / scal))",
         (
             Parameter("A", "y", "the plateau of {y} at one end"),
@@ -172,6 +216,7 @@ _CURVES = (
     NamedCurve(
         "SSasymp",
         "Asymptotic regression",
+        "asymptotic exponential",
         "Asym + (R0 - Asym) * exp(-exp(lrc) * x)",
         (
             Parameter("Asym", "y", _LIMIT),

@@ -1,7 +1,7 @@
 """Fit a curve, or refuse it: a search that fails is never a result."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,6 +19,8 @@ from slopewise.design.design import Design
 from slopewise.design.sample import Sample
 from slopewise.design.tally import Tally
 from slopewise.errors import SlopewiseError
+from slopewise.formula.scope import numeric_settings
+from slopewise.formula.syntax import Name, Node, names_in
 from slopewise.formula.values import number_label
 from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
@@ -27,10 +29,6 @@ from slopewise.tables.source import Table
 
 # Of more rows than this, a sample leads the search close to the answer first.
 _SAMPLE_ROWS = 8_000
-_OPPOSITES = {
-    "exponential_decay": "the curve grows. exponential_growth() gives its doubling time.",
-    "exponential_growth": "the curve decays. exponential_decay() gives its half-life.",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +99,16 @@ class FittedCurve:
         found: Flags = (self.point.values == np.array(self.bounds)).any(axis=0)
         return found
 
+    @cached_property
+    def oddity(self) -> Note | None:
+        """If a named curve's estimates do not mean what they usually do."""
+        if (whole := self.model.whole) is None or (oddity := whole.curve.oddity) is None:
+            return None
+        estimates = dict(zip(self.model.parameters, self.point.values.tolist(), strict=True))
+        values = [_slot_value(node, estimates) for node in whole.slots.values()]
+        names = [node.name if isinstance(node, Name) else k for k, node in whole.slots.items()]
+        return Note(oddity.code, oddity.text.format(*names)) if oddity.holds(*values) else None
+
     @property
     def notes(self) -> tuple[Note, ...]:
         return (*self.observations.notes, *self._own_notes())
@@ -109,10 +117,8 @@ class FittedCurve:
         yield from date_notes(self.model, self.observations, self.point.values)
         if not self.rss:
             yield Note("exact_fit", "The fit is exact, so the standard errors are 0.")
-        if (whole := self.model.whole) and whole.curve.name in _OPPOSITES:
-            values = dict(zip(self.model.parameters, self.point.values, strict=True))
-            for name in (k for k, one in whole.own.items() if one.name == "rate" and values[k] < 0):
-                yield Note("negative_rate", f"{name} is negative: {_OPPOSITES[whole.curve.name]}")
+        if self.oddity:
+            yield self.oddity
         for index in np.flatnonzero(self.at_bound):
             yield Note(
                 "at_bound",
@@ -120,6 +126,13 @@ class FittedCurve:
                 f"{number_label(self.point.values[index])}, and the data would take it further. "
                 "Standard errors and bands ignore the bound, so they are only a rough guide.",
             )
+
+
+def _slot_value(node: Node, estimates: Mapping[str, float]) -> float:
+    """A parameter's estimate or fixed value. An expression in its place has no one value."""
+    if isinstance(node, Name):
+        return estimates[node.name]
+    return math.nan if names_in(node) else numeric_settings(node)[0]
 
 
 def fit_curve(request: CurveRequest, table: Table | None = None) -> FittedCurve:

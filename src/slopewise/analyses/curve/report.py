@@ -7,18 +7,18 @@ from slopewise.analyses.curve.answers import CurveAnswers
 from slopewise.analyses.curve.check_wording import check_blocks
 from slopewise.analyses.curve.checks import CurveChecks
 from slopewise.analyses.curve.figures import curve_figure
+from slopewise.analyses.curve.methods import bounds_text, interval_method, modelling_clause
 from slopewise.analyses.curve.r_code import curve_script
 from slopewise.analyses.linear.figures.residuals import check_figure
 from slopewise.document.blocks import Block, Bullets, Heading, Paragraph
-from slopewise.document.numbers import brief
-from slopewise.formula.syntax import spell, unwrapped
 from slopewise.notes import listing
 from slopewise.prose.calibration import calibration_methods, calibration_results
 from slopewise.prose.figures.calibration import calibration_figure
-from slopewise.prose.labels import label
+from slopewise.prose.inverse import inverse_results
 from slopewise.prose.methods import SOFTWARE, data_sentences
 from slopewise.prose.paper_results import sample_sentence
 from slopewise.prose.phrases import level_percent
+from slopewise.prose.tables import sentence
 from slopewise.results.report import Report
 
 
@@ -46,23 +46,17 @@ def curve_report(answers: CurveAnswers, checks: CurveChecks | None) -> Report:
 
 def _methods(answers: CurveAnswers, checks: CurveChecks | None) -> Iterator[str]:
     fit, request, design = answers.fit, answers.fit.request, answers.fit.design
-    outcome = label(fit.model.outcome, design.naming)
-    predictors = [design.naming.label(name) for name in design.predictors]
-    yield f"Mean {outcome} was modelled as a function of {listing(predictors)},"
-    yield f"{spell(unwrapped(fit.model.function.expression))},"
-    yield "by non-linear least squares."
-    bounds = [f"{name} ≥ {brief(value, 7)}" for name, value in request.lower]
-    bounds += [f"{name} ≤ {brief(value, 7)}" for name, value in request.upper]
-    if bounds:
-        yield f"The fit was constrained by {listing(bounds, most=len(bounds))}."
+    yield sentence(f"{modelling_clause(fit.model, design)}.")
+    if bounds := bounds_text(request):
+        yield f"The fit was constrained by {bounds}."
     yield from data_sentences(fit)
-    method = "the profile likelihood" if request.intervals == "profile" else "Wald's method"
     yield (
-        f"{level_percent(request.level)} confidence intervals were by {method} for the "
-        "parameters, and by the delta method for the curve."
+        f"We calculated {level_percent(request.level)} confidence intervals by "
+        f"{interval_method(request)} for the parameters, and by the delta method for the curve."
     )
     if answers.inverse:
-        yield f"Values of {predictors[0]} were read off the curve by inverting its bands."
+        predictor = design.naming.label(design.predictors[0])
+        yield f"Values of {predictor} were read off the curve by inverting its bands."
     if answers.calibration:
         yield from calibration_methods(answers.calibration)
     if checks and checks.tangent:
@@ -73,8 +67,10 @@ def _methods(answers: CurveAnswers, checks: CurveChecks | None) -> Iterator[str]
 def _results(answers: CurveAnswers, checks: CurveChecks | None) -> Iterator[str]:
     fit = answers.fit
     yield sample_sentence(fit)
-    yield screen.estimates_text(answers)
-    yield screen.error_text(fit)
+    yield screen.estimates_text(answers, "was")
+    yield screen.error_text(fit, "The residual SD was")
+    if answers.inverse:
+        yield from inverse_results(answers.inverse)
     if answers.calibration:
         yield from calibration_results(answers.calibration)
     if checks and (problems := [k for k, found in checks.verdicts.items() if found == "problem"]):

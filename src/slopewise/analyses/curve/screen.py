@@ -79,18 +79,19 @@ def finding(answers: CurveAnswers) -> str:
     return of_calibration[0] if of_calibration else estimates_text(answers)
 
 
-def estimates_text(answers: CurveAnswers) -> str:
+def estimates_text(answers: CurveAnswers, verb: str = "is") -> str:
     """The half-life or doubling time if there is one, then the first few parameters."""
     fit, whole = answers.fit, answers.fit.model.whole
     rows = list(zip(fit.model.parameters, answers.coefficients.rows(), strict=True))
     parts = [
-        f"{name} is {_amount(answers, row.estimate, row.conf_low, row.conf_high, _unit(fit, name))}"
+        f"{name} {verb} "
+        + _amount(answers, row.estimate, row.conf_low, row.conf_high, _unit(fit, name))
         for name, row in rows[:_MOST_IN_FINDING]
     ]
     text = listing(parts) + ("; the table has the rest." if rows[_MOST_IN_FINDING:] else ".")
     if whole and (duration := answers.duration):
         amount = _amount(answers, *duration[1:], _x_unit(fit, whole))
-        return f"The {duration.name} is {amount}. In the fitted curve, {text}"
+        return f"The {duration.name} {verb} {amount}. In the fitted curve, {text}"
     return f"In the fitted curve, {text}"
 
 
@@ -136,25 +137,27 @@ def parameter_table(answers: CurveAnswers) -> Table:
     fit, rows = answers.fit, []
     for name, row in zip(fit.model.parameters, answers.coefficients.rows(), strict=True):
         units, limits = _unit(fit, name), lopsided_limits(row.estimate, row.conf_low, row.conf_high)
-        numbers = matched(row.estimate, row.std_error, error=row.std_error)
-        rows.append([f"{name} ({units})" if units else name, *numbers, limits])
+        estimate, error = matched(row.estimate, row.std_error, error=row.std_error)
+        if fit.rss:  # with the figures that it has in the finding
+            estimate = lopsided_estimate(row.estimate, row.conf_low, row.conf_high)
+        rows.append([f"{name} ({units})" if units else name, estimate, error, limits])
     header = ["Parameter", "Estimate", "SE", level_name(fit.request.level)]
     method = "Intervals are from the profile likelihood, so they need not be symmetric."
     method = method if fit.request.intervals == "profile" else "Intervals are Wald's: ± t × SE."
     return Table(header, rows, "lrrr", footnote=method if fit.rss else None)
 
 
-def error_text(fit: FittedCurve) -> str:
+def error_text(fit: FittedCurve, lead: str = "Residual SD s =") -> str:
     if not fit.rss:
         return "There is no random error: the fit is exact."
     size = with_unit(number(fit.sigma), unit(fit.model.outcome, fit.design.naming))
     scope = ", for a row of weight 1" if fit.request.weights else ""
-    return f"Residual SD s = {size}, on {fit.df_residual:,} degrees of freedom{scope}."
+    return f"{lead} {size}, on {fit.df_residual:,} degrees of freedom{scope}."
 
 
 def meanings(fit: FittedCurve) -> list[str]:
     """What a named curve's parameters stand for."""
-    if (whole := fit.model.whole) is None:
+    if (whole := fit.model.whole) is None or fit.oddity:
         return []
     x, y = (label(node, fit.design.naming) for node in (whole.x, fit.model.outcome))
     if whole.first_day is not None:

@@ -20,11 +20,8 @@ from slopewise.design.groups import Groups
 from slopewise.design.sample import Sample, draw_sample
 from slopewise.design.tally import Tally
 from slopewise.document.blocks import Figure
-from slopewise.document.numbers import brief
 from slopewise.errors import SlopewiseError
-from slopewise.formula.syntax import Name, spell, unwrapped
-from slopewise.notes import listing
-from slopewise.prose.labels import label
+from slopewise.formula.syntax import Name
 from slopewise.prose.methods import data_sentences
 from slopewise.prose.phrases import model_title
 from slopewise.tables.source import Table
@@ -101,20 +98,13 @@ def _overlay(apart: Apart) -> Figure:
 
 
 def _methods(model: Model, rows: _AllRows, apart: Apart) -> Iterator[str]:
-    request, naming = rows.request, apart.naming
-    predictors = listing(map(naming.label, rows.design.predictors))
-    yield (
-        f"For each level of {apart.unit} separately, mean {label(model.outcome, naming)} was "
-        f"modelled as a function of {predictors}, {spell(unwrapped(model.function.expression))}, "
-        "by non-linear least squares."
-    )
-    bounds = [f"{name} ≥ {brief(value, 7)}" for name, value in request.lower]
-    bounds += [f"{name} ≤ {brief(value, 7)}" for name, value in request.upper]
-    if bounds:
-        yield f"The fits were constrained by {listing(bounds, most=len(bounds))}."
+    from slopewise.analyses.curve.methods import bounds_text, interval_method, modelling_clause
+
+    yield f"For each level of {apart.unit} separately, {modelling_clause(model, rows.design)}."
+    if bounds := bounds_text(rows.request):
+        yield f"The fits were constrained by {bounds}."
     yield from data_sentences(rows)
-    method = "the profile likelihood" if request.intervals == "profile" else "Wald's method"
-    yield f"The parameters' intervals were by {method}."
+    yield f"The parameters' intervals were by {interval_method(rows.request)}."
 
 
 def _script(sample: Sample, apart: Apart) -> str:

@@ -27,6 +27,9 @@ from slopewise.numerics.threads import one_blas_thread
 from slopewise.tables.source import Table
 
 PATH_LENGTH = 100
+# With less lasso than this, the usual path can end where the penalty is still strong.
+_NEARLY_RIDGE = 0.1
+_FEWEST_IDENTIFIED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,20 +97,26 @@ def fit_penalised(request: PenalisedRequest, table: Table | None = None) -> Pena
     crossed = not one_lambda or request.folds is not None or request.cluster or request.validate
     folds = folds_for(request, binding.source, binding.mask) if crossed else Folds(1)
     sample, data = gather(binding, folds)
+    _refuse_identifiers(sample.tally)
     layout = sample.design.layout
     penalty = Penalty(
         request.lasso_share, _free(layout, request.unpenalised), layout.terms.intercept
     )
+
+    def cross_validated(lambdas: Floats) -> ErrorCurve:
+        tests = (
+            data.squared(k, *fit_without([k], data, penalty, lambdas).errors(layout.width - 1))
+            for k in range(folds.count)
+        )
+        return ErrorCurve.of(tests, sample.tally.n)
+
     with one_blas_thread():
         training = Training.of(data, penalty)
         lambdas = _lambdas(request, training, sample.tally.n)
-        path, curve = training.path(lambdas), None
-        if crossed:
-            tests = (
-                data.squared(k, *fit_without([k], data, penalty, lambdas).errors(layout.width - 1))
-                for k in range(folds.count)
-            )
-            curve = ErrorCurve.of(tests, sample.tally.n)
+        curve = cross_validated(lambdas) if crossed else None
+        if curve and not request.lambda_ and penalty.mix < _NEARLY_RIDGE:
+            lambdas, curve = _lengthened(lambdas, curve, cross_validated)
+        path = training.path(lambdas)
     notes = (*sample.notes, *folds.notes, *_idle_notes(layout, training, path))
     notes += tuple(_end_notes(request, lambdas, curve))
     return PenalisedModel(
@@ -117,6 +126,17 @@ def fit_penalised(request: PenalisedRequest, table: Table | None = None) -> Pena
 
 def fit_without(folds: Collection[int], data: Folded, penalty: Penalty, lambdas: Floats) -> Path:
     return Training.of(data, penalty, folds).path(lambdas)
+
+
+def _refuse_identifiers(tally: Tally) -> None:
+    """A penalty would fit one without complaint, as a dot brings in a column of names."""
+    for variable, found in tally.levels.items():
+        if len(found.counts) == tally.n >= _FEWEST_IDENTIFIED:
+            raise SlopewiseError(
+                f"{variable.name} has a different value in every row, so it can tell nothing of a "
+                f"new one. Leave it out of the formula: after a dot, write - {variable.name}.",
+                "formula",
+            )
 
 
 def _free(layout: Layout, typed: Collection[str]) -> Flags:
@@ -165,6 +185,18 @@ def _lambdas(request: PenalisedRequest, training: Training, n: int) -> Floats:
         )
     least = 0.01 if n < len(training.scales) - 2 else 1e-4
     return training.largest_lambda * np.geomspace(1, least, PATH_LENGTH)
+
+
+def _lengthened(
+    lambdas: Floats, curve: ErrorCurve, cross_validated: Callable[[Floats], ErrorCurve]
+) -> tuple[Floats, ErrorCurve]:
+    """A longer path, if this one ends at its best and a weaker penalty is better by over one SE."""
+    if curve.best < len(lambdas) - 1:
+        return lambdas, curve
+    longer = np.geomspace(lambdas[0], lambdas[-1] / 10_000, PATH_LENGTH)
+    further = cross_validated(longer)
+    is_better = further.mse[further.best] + further.std_error[further.best] < curve.mse[-1]
+    return (longer, further) if is_better else (lambdas, curve)
 
 
 def _require_full_rank(training: Training) -> None:

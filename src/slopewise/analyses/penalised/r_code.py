@@ -25,9 +25,8 @@ def _columns(model: PenalisedModel) -> Iterator[str]:
     """x and y for every row, and then which rows are `used`."""
     layout, mask, terms = model.design.layout, model.design.mask, model.design.terms
     kinds = mask.selection.kinds
-    plain = {
-        v.node.name for v in layout.variables if isinstance(v.node, Name) and v.role == "number"
-    }
+    names = (v.node.name for v in layout.variables if isinstance(v.node, Name))
+    plain = {name for name in names if kinds[name] == "number"}
     if len(plain) == layout.width - 2 > _LONGEST_FORMULA and len(terms.terms[-1]) == 1:
         others = r_strings(name for name in kinds if name not in plain)
         yield f"x <- as.matrix(data[setdiff(names(data), {others})])"
@@ -53,8 +52,10 @@ def _fitting(model: PenalisedModel) -> Iterator[str]:
     if not penalty.intercept:
         given.append("intercept = FALSE")
     if penalty.free.any():
-        names = r_strings(model.design.layout.names[k] for k in np.flatnonzero(penalty.free))
-        yield f"penalised <- !colnames(x) %in% {names}"
+        # A matrix's names have backticks only if it came from a formula.
+        names = (model.design.layout.names[k] for k in np.flatnonzero(penalty.free))
+        bare = r_strings(name.replace("`", "") for name in names)
+        yield f'penalised <- !gsub("`", "", colnames(x)) %in% {bare}'
         given.append("penalty.factor = penalised")
     arguments = ", ".join([*given, "thresh = 1e-16", "maxit = 1e7"])
     if len(lambdas) > 1:

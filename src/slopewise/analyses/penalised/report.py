@@ -75,8 +75,12 @@ def _results(answers: PenalisedAnswers) -> Iterator[str]:
     yield sample_sentence(model)
     if len(model.lambdas) > 1:
         yield f"Cross-validation chose λ = {brief(model.lambdas[model.chosen], 3)}."
-    yield screen.selection_text(model)
+    yield screen.selection_text(model, past=True)
     if model.curve:
-        yield screen.error_text(answers)
+        yield f"The outcome's SD was {screen.spread_text(model)}."
     if answers.validation:
         yield from validation_results(answers.validation)
+    elif model.curve:
+        error = screen.in_units(model, model.curve.mse[model.chosen] ** 0.5)
+        caveat = ", in the folds that chose λ" if len(model.lambdas) > 1 else ""
+        yield f"The cross-validated root mean squared error was {error}{caveat}."

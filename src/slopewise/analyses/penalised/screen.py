@@ -22,6 +22,14 @@ from slopewise.prose.tables import notes_section, sentence
 from slopewise.prose.wording import with_unit
 
 _MOST_ROWS = 40
+_PAST = {
+    "leaves": "left",
+    "drops": "dropped",
+    "shrinks": "shrank",
+    "predicts": "predicted",
+    "keeps": "kept",
+    "are": "were",
+}
 _NAMES = {"lasso": "lasso", "ridge": "ridge regression", "elastic-net": "elastic net"}
 
 
@@ -70,7 +78,10 @@ def unpenalised_terms(model: PenalisedModel) -> list[int]:
     return [k for k, span in enumerate(model.design.layout.spans) if model.penalty.free[span.start]]
 
 
-def selection_text(model: PenalisedModel) -> str:
+def selection_text(model: PenalisedModel, past: bool = False) -> str:
+    def verb(present: str) -> str:
+        return _PAST[present] if past else present
+
     design, layout = model.design, model.design.layout
     owners = [layout.columns[column].term for column in by_size(model, model.chosen)]
     free = unpenalised_terms(model)
@@ -80,29 +91,35 @@ def selection_text(model: PenalisedModel) -> str:
     lead = f"To predict {outcome}, {method_phrase(model)}"
     noun = "other term" if free else "term"
     if free:
-        lead += f" leaves {listing(term_label(design, term) for term in free)} unpenalised and"
+        spared = listing(term_label(design, term) for term in free)
+        lead += f" {verb('leaves')} {spared} unpenalised and"
     every = {1: f"the only {noun}", 2: f"both {noun}s"}.get(total, f"all {total:,} {noun}s")
     if not kept:
-        return f"{lead} drops {every}."
+        return f"{lead} {verb('drops')} {every}."
     if model.chosen == 0 and not model.request.lambda_:
-        return f"{lead} shrinks {every} to nearly 0, since a weaker penalty predicts no better."
+        reason = f"a weaker penalty {verb('predicts')} no better"
+        return f"{lead} {verb('shrinks')} {every} to nearly 0, since {reason}."
     amount = every if len(kept) == total else f"{len(kept):,} of {counted(total, noun)}"
-    order = ". From the largest effect per SD down, they are" if len(kept) > 1 else ":"
-    return f"{lead} keeps {amount}{order} {names}."
+    order = f". From the largest effect per SD down, they {verb('are')}" if len(kept) > 1 else ":"
+    return f"{lead} {verb('keeps')} {amount}{order} {names}."
 
 
 def error_text(answers: PenalisedAnswers) -> str:
-    model, design = answers.model, answers.model.design
+    model = answers.model
     if model.curve is None:
         return ""
     rmse = math.sqrt(model.curve.mse[model.chosen])
-    rmse = answers.validation.scores[0].rmse if answers.validation else rmse
-    error, spread = (
-        with_unit(brief(size, 3), unit(design.terms.outcome, design.naming))
-        for size in (rmse, model.outcome_sd)
-    )
-    beyond = " beyond the offset" if design.terms.offsets else ""
-    return f"Its cross-validated error (RMSE) is {error}, against an SD of {spread}{beyond}."
+    error = in_units(model, answers.validation.scores[0].rmse if answers.validation else rmse)
+    return f"Its cross-validated error (RMSE) is {error}, against an SD of {spread_text(model)}."
+
+
+def in_units(model: PenalisedModel, size: float) -> str:
+    return with_unit(brief(size, 3), unit(model.design.terms.outcome, model.design.naming))
+
+
+def spread_text(model: PenalisedModel) -> str:
+    beyond = " beyond the offset" if model.design.terms.offsets else ""
+    return in_units(model, model.outcome_sd) + beyond
 
 
 def model_blocks(model: PenalisedModel) -> Iterator[Block]:
