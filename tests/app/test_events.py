@@ -377,3 +377,10 @@ def test_a_row_of_units_is_settled_by_leaving_it_out(upload):
 def test_a_form_that_is_half_filled_asks_for_the_rest(births):
     state = after(births, ("add", "", "effect"), ("include", "outcome:0", "bwt"))
     assert "Choose the exposure." in page(state.viewing(screen="analyse"))
+
+
+def test_a_named_curve_can_be_fitted_for_each_level(births):
+    formula = "bwt ~ michaelis_menten(`weight, lb`)"
+    events = ("analysis", "", "curve"), ("formula", "", formula), ("option", "each", "smoke")
+    direct = sw.curve(formula, BIRTHS, each="smoke")
+    assert after(births, *events).work.answer.result.finding == direct.finding

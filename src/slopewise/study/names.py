@@ -52,7 +52,7 @@ def expressions_of(request: Request, setting: Setting, table: Table | None = Non
 
 def _formulas(request: Request, setting: Setting) -> list[Node]:
     """Their two sides. One that is an expression has names and functions of its own."""
-    form = registry.analysis_of(request).form
+    form = registry.serving(request.command)[0].form  # a variant has the command's own
     named = (one.name for one in request.usage if "FORMULA" in one.metavar)
     if setting.name not in named or (form and form.asks_for == "expression"):
         return []
