@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -126,3 +127,39 @@ def test_results_for_a_paper_are_in_the_past_and_have_a_table_to_cite():
     assert "There was evidence" in (results := " ".join(report.results))
     assert "The strongest were" in results
     assert any("95% CI" in getattr(one, "header", ()) and one.caption for one in report.body)
+
+
+def units_of_noise(rng, rows=640):
+    unit = np.arange(rows) % 32
+    noise = {name: rng.normal(size=rows) for name in "xy"}
+    return {"psu": unit % 2, "stratum": unit // 2, "unit": unit, "w": 1.0 + unit % 3, **noise}
+
+
+@pytest.mark.parametrize("weights", [None, "w"])
+def test_a_category_inside_one_unit_has_no_error(weights):
+    data = units_of_noise(np.random.default_rng(0))
+    design = {"strata": "stratum", "cluster": "psu", "sampling_weights": weights}
+    fit = sw.lm("y ~ x + I(unit == 3)", data, **design)
+    assert fit.coefficients["std_error"].is_null().to_list() == [False, False, True]
+    assert "one_cluster" in [note.code for note in fit.notes]
+    assert not sw.lm("y ~ x + I(unit < 5)", data, **design).coefficients["std_error"].has_nulls()
+
+
+@pytest.mark.parametrize("design", [{"strata": "stratum", "cluster": "psu"}, {"cluster": "unit"}])
+def test_a_wide_interaction_does_not_make_a_main_effect_of_noise(design):
+    rng, alarms = np.random.default_rng(1), 0
+    for _ in range(40):
+        data = units_of_noise(rng) | {"g": rng.integers(13, size=640)}
+        alarms += sw.lm("y ~ x * factor(g)", data, **design).anova()["p_value"][0] < 0.05
+    assert alarms <= 5
+
+
+def test_a_joint_test_that_is_wide_for_its_design_is_doubted():
+    data = units_of_noise(np.random.default_rng(2)) | {"g": np.arange(640) % 7}
+    fit = sw.lm("y ~ factor(g)", data, strata="stratum", cluster="psu")
+    assert "wide_joint_test" in [note.code for note in fit.notes]
+
+
+def test_a_correlation_with_weights_alone_is_told_of_the_rest_of_the_design():
+    found = sw.corr(units_of_noise(np.random.default_rng(3)), "x", "y", sampling_weights="w")
+    assert "add strata='stratum' and cluster='psu'" in " ".join(repr(found).split())

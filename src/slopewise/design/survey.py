@@ -22,7 +22,7 @@ from slopewise.formula.syntax import Name
 from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
 from slopewise.numerics.arrays import Floats, Indexes
-from slopewise.request.model import ErrorsRequest
+from slopewise.request.base import Request
 from slopewise.tables.scan import scan
 from slopewise.tables.source import Block, Source, Table
 
@@ -168,7 +168,7 @@ class _Units:
         return _Units(keys, strata, rows.astype(float), {**self.names, **other.names})
 
 
-def unused_design_notes(request: ErrorsRequest, table: Table) -> Iterator[Note]:
+def unused_design_notes(request: Request, table: Table) -> Iterator[Note]:
     """For a weighted analysis of a file that seems to have the rest of its design too."""
     advice = [
         str(Mention(option, name))

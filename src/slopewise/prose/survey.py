@@ -17,7 +17,8 @@ def design_phrase(survey: SurveyDesign, naming: Naming) -> str:
     """'30 primary sampling units (psu) in 15 strata (stratum), on 15 degrees of freedom'"""
     units = "individuals"
     if survey.cluster:
-        units = f"primary sampling units ({naming.label(survey.cluster)})"
+        kind = "primary sampling units" if survey.strata else "clusters"
+        units = f"{kind} ({naming.label(survey.cluster)})"
     within = ""
     if survey.strata:
         within = (
@@ -27,8 +28,9 @@ def design_phrase(survey: SurveyDesign, naming: Naming) -> str:
 
 
 def survey_sentence(survey: SurveyDesign, naming: Naming) -> str:
+    whole = "the whole survey's design of" if survey.strata else "all"
     return (
-        "Standard errors were found by Taylor linearisation for the whole survey's design of "
+        f"Standard errors were found by Taylor linearisation for {whole} "
         f"{design_phrase(survey, naming)}; any subgroup was analysed as a domain."
     )
 

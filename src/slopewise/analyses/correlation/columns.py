@@ -23,7 +23,7 @@ from slopewise.design.selection import (
     select,
     table_for,
 )
-from slopewise.design.survey import SurveyDesign
+from slopewise.design.survey import SurveyDesign, unused_design_notes
 from slopewise.design.tally import Tally
 from slopewise.design.variables import Variable
 from slopewise.errors import SlopewiseError
@@ -228,6 +228,7 @@ def bind_columns(
     mask = replace(mask, learned=learn([*nodes, *needed], source, mask.lessons))
     notes = (*source.notes, *left_out, *_coding_notes(nodes, selection))
     notes += adjustment.notes if adjustment else ()
+    notes += tuple(unused_design_notes(request, table)) if request.sampling_weights else ()
     survey = None
     if request.design_options:
         survey = SurveyDesign.of(source, mask, request.strata, request.cluster)

@@ -9,7 +9,7 @@ import numpy as np
 from slopewise.analyses.linear.axes import axes_of, in_turn, orthonormal_rows
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.fit import LinearFit, fit_sample
-from slopewise.effects.estimates import FTest, exists
+from slopewise.effects.estimates import FTest
 from slopewise.effects.grids import product_rows, variable_means
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
@@ -49,7 +49,7 @@ def anova(estimator: Estimator, kind: int) -> list[AnovaRow]:
 
 def term_tests(estimator: Estimator, kind: int) -> Iterator[tuple[Floats, FTest]]:
     """Each term's axes, and its test."""
-    fit = estimator.fit
+    fit, meat, clusters = estimator.fit, estimator.covariance.meat, estimator.covariance.clusters
     containing = _containing(fit.design.terms.terms)
     means = variable_means(fit) if kind == 3 and any(containing) else {}
     for term in range(len(containing)):
@@ -59,21 +59,12 @@ def term_tests(estimator: Estimator, kind: int) -> Iterator[tuple[Floats, FTest]
             axes = _marginal(fit, term, containing[term], means)
         else:
             axes = axes_of(fit, [term], containing[term])
-        test = estimator.test_along(axes)
-        if kind == 2 and containing[term] and estimator.covariance.meat is not None:
-            test = _robust_after(estimator, term, containing[term])
-        yield axes, test
-
-
-def _robust_after(estimator: Estimator, term: int, containing: list[int]) -> FTest:
-    """It rests on the covariance of the term with those above it, so that must be of full rank."""
-    fit = estimator.fit
-    if (
-        not exists(estimator.test_terms([term, *containing]).statistic)
-        and estimator.covariance.clusters
-    ):
-        return FTest(math.nan, len(axes_of(fit, [term], containing)), math.nan, math.nan)
-    return estimator.test_along(axes_of(fit, [term], containing, estimator.covariance.meat))
+        # car makes a term's test independent of those above it under the robust covariance.
+        # Clusters estimate that so roughly that most tests of a true hypothesis could reject it.
+        tested = axes
+        if kind == 2 and containing[term] and meat is not None and not clusters:
+            tested = axes_of(fit, [term], containing[term], meat)
+        yield axes, estimator.test_along(tested)
 
 
 def _containing(terms: Sequence[tuple[int, ...]]) -> list[list[int]]:

@@ -8,15 +8,16 @@ import numpy as np
 
 from slopewise.analyses.linear.covariance import Covariance
 from slopewise.analyses.linear.fit import LinearFit
-from slopewise.analyses.linear.residuals import Projection
+from slopewise.analyses.linear.residuals import Projection, Residuals
 from slopewise.analyses.linear.satterthwaite import Satterthwaite, bias_reduced
 from slopewise.design.clusters import ClusterTotals, Keys, cluster_codes, merged_by_size
 from slopewise.design.rows import Rows
+from slopewise.design.survey import SurveyDesign
 from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import spell_name
 from slopewise.mentions import Mention
 from slopewise.notes import Note, counted
-from slopewise.numerics.arrays import Floats
+from slopewise.numerics.arrays import Floats, Indexes
 
 FEW_CLUSTERS = 50
 _FEWEST_CLUSTERS = 4
@@ -33,8 +34,7 @@ def clustered(fit: LinearFit, projection: Projection, column: str) -> Covariance
         for block in projection.residuals(rows):
             weights = 1.0 if block.weights is None else block.weights
             totals += block.columns.grouped(codes[block.part], len(keys), block.residual * weights)
-            marks = _marks(keys)[codes[block.part]]
-            probes += [block.products(np.sqrt(weights * m)) for m in (marks, marks**2)]
+            probes += _probes(block, keys, codes)
         return ClusterTotals(keys, totals.T), probes
 
     totals, probes = merged_by_size(
@@ -51,8 +51,7 @@ def clustered(fit: LinearFit, projection: Projection, column: str) -> Covariance
             f"factor({spell_name(column)}) in the formula.",
             "cluster",
         )
-    first, second = map(projection.whitened, probes)
-    blind = _within_one_cluster(first, second, _marks(totals.keys))
+    blind = _within_one_cluster(projection, probes, totals.keys)
     notes = tuple(_notes(column, count, blind is not None))
     found = Covariance("CR1", fit.mean_square, count - 1, blind=blind, clusters=count, notes=notes)
     if fit.request.se == "CR2" or (fit.request.se is None and count < FEW_CLUSTERS):
@@ -81,12 +80,30 @@ def _marks(keys: Keys) -> Floats:
     return keys / 2.0**64
 
 
-def _within_one_cluster(first: Floats, second: Floats, marks: Floats) -> Floats | None:
+def within_one_unit(fit: LinearFit, projection: Projection, survey: SurveyDesign) -> Floats | None:
+    """By one more scan, the directions of the model that are zero outside one of the units."""
+
+    def probes(rows: Rows) -> Floats:
+        keys, codes = cluster_codes(rows, str(survey.cluster), survey.strata)
+        none = np.zeros((2, len(projection.whitener), len(projection.whitener)))
+        return sum((_probes(block, keys, codes) for block in projection.residuals(rows)), none)
+
+    return _within_one_cluster(projection, fit.rows_for("A survey").scan(probes), survey.unit_keys)
+
+
+def _probes(block: Residuals, keys: Keys, codes: Indexes) -> Floats:
+    weights = 1.0 if block.weights is None else block.weights
+    marks = _marks(keys)[codes[block.part]]
+    return np.array([block.products(np.sqrt(weights * m)) for m in (marks, marks**2)])
+
+
+def _within_one_cluster(projection: Projection, probes: Floats, keys: Keys) -> Floats | None:
     """The directions of the model that are zero outside one cluster.
 
     Weight each row by its cluster's mark, and by the mark's square. Along such a direction, and
     no other, the mark's mean is one cluster's mark and its variance is zero.
     """
+    (first, second), marks = map(projection.whitened, probes), _marks(keys)
     means, directions = np.linalg.eigh(first)
     variances = np.einsum("ij,ij->j", second @ directions, directions) - means**2
     above = np.searchsorted(marks, means - 1e-8).clip(max=len(marks) - 1)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from slopewise.analyses.linear.clustered import clustered
+from slopewise.analyses.linear.clustered import clustered, within_one_unit
 from slopewise.analyses.linear.covariance import Covariance
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.analyses.linear.ordered import in_order
@@ -129,18 +129,34 @@ def _linearised(fit: LinearFit, projection: Projection) -> Covariance:
             yield block.part, block.orthonormal() * _score_factors(block)
 
     meat = survey.variance(sample.source, fit.design.mask, scores, fit.rank)
+    blind = None
+    if survey.cluster and np.linalg.eigvalsh(meat).min(initial=np.inf) < 1e-9 * fit.mean_square:
+        blind = within_one_unit(fit, projection, survey)
     return Covariance(
         "survey",
         fit.mean_square,
         survey.df,
         meat,
+        blind,
         clusters=survey.df + 1,  # so many would give the variance its rank
-        notes=tuple(_domain_notes(fit, survey)),
+        notes=tuple(_survey_notes(fit, survey, blind is not None)),
         survey=survey,
     )
 
 
-def _domain_notes(fit: LinearFit, survey: SurveyDesign) -> Iterator[Note]:
+def _survey_notes(fit: LinearFit, survey: SurveyDesign, is_partly_blind: bool) -> Iterator[Note]:
+    if is_partly_blind:
+        yield Note(
+            "one_cluster",
+            f"Some terms rest on one unit of {survey.cluster}, so they have no standard error.",
+        )
+    widest = max(map(len, fit.design.layout.spans), default=0)
+    if widest > 1 and 4 * widest > survey.df:
+        yield Note(
+            "wide_joint_test",
+            f"A joint test of {widest} coefficients asks much of {survey.df:,} degrees of freedom, "
+            "and its p-value, like svyglm's, is too small. Merge categories if you can.",
+        )
     if fit.tally.unchosen or fit.tally.dropped_rows or fit.tally.weightless:
         yield Note(
             "survey_domain",
