@@ -84,3 +84,28 @@ def test_word_counts_a_supplements_tables_apart():
     xml = zipfile.ZipFile(io.BytesIO(file)).read("word/document.xml").decode()
     assert re.findall(r"SEQ (\w+)", xml) == ["Table", "TableS"]
     assert "Table S1. Counts" in re.sub("<.*?>", "", xml)
+
+
+def test_a_trial_has_one_table_of_everyone_and_no_two_captions_alike():
+    arms = {"command": "effect", "exposure": "arm", "randomised": True}
+    albumin = arms | {"outcome": "albumin1", "baseline": "albumin0"}
+    analyses = (
+        {"command": "describe", "title": "Patients", "columns": ["age", "sex"], "by": "arm"},
+        albumin | {"title": "Albumin", "adjust": "age"},
+        arms | {"title": "Bilirubin", "outcome": "bilirubin1", "baseline": "bilirubin0"},
+        albumin | {"title": "Under 60", "where": "age < 60"},
+    )
+    study = sw.Study({"file": "trial.csv"}, analyses=analyses)
+    document = sw.run(study, folder=FOLDER, checks=False).report_document()
+    paper = markdown.source(document, {}).partition("## Supplement")[0]
+    assert re.findall(r"\*\*Table \d\.\*\* (.*)", paper) == [
+        "Characteristics, by arm",
+        "Albumin. Outcomes by arm",
+        "Bilirubin. Outcomes by arm",
+        "Baseline characteristics of those randomised and not excluded, by arm",
+        "Under 60. Outcomes by arm",
+    ]
+    first = next(block for block in document.blocks if isinstance(block, Table))
+    names = [row[0].partition(",")[0] for row in first.rows if row[0][0] != " "]
+    assert names == ["age", "sex", "albumin0", "bilirubin0"]
+    assert "All analyses but “Patients”." in paper

@@ -36,7 +36,7 @@ def test_a_file_of_version_1_keeps_its_numbers(year, monkeypatch):
     from_r = [113.193880092271, -7.865854727606, -0.315301588818, 0.396205332143]  # version-1.R
     assert fit.coefficients["estimate"].to_list() == pytest.approx(from_r, rel=1e-10)
     assert simulation.fit.coefficients["estimate"][1] == pytest.approx(2.1075478452078085)
-    assert (result.notes, result.was_recorded) == ((), False)
+    assert (result.notes, result.recorded_in) == ((), None)
 
 
 def test_each_analysis_has_the_json_of_its_own_command(write, command):
@@ -94,18 +94,21 @@ def test_an_open_table_needs_no_folder_and_a_wrong_analysis_spoils_no_other(pape
 def test_the_first_run_records_the_checksum_and_a_change_is_told(write, paper, command):
     name = write(f"{FIT}# my last word")
     before, data = Path(name).read_text(), paper / "births.csv"
-    assert "Recorded" in command("run", name, "--no-checks").stderr
-    recorded = Path(name).read_text()
-    assert recorded.startswith(before)
-    assert hashlib.sha256(data.read_bytes()).hexdigest() in recorded
+    assert "Recorded in paper/study.toml.lock" in command("run", name, "--no-checks").stderr
+    assert hashlib.sha256(data.read_bytes()).hexdigest() in Path(f"{name}.lock").read_text()
+    assert sw.run(name, checks=False).recorded_in is None
     data.write_text(data.read_text().replace("2523", "2524"))
     for _ in range(2):
         changed = command("run", name, "--json", "--no-checks")
         assert [note["code"] for note in json.loads(changed.stdout)["notes"]] == ["data_changed"]
         assert "births.csv has changed" in changed.stderr
     assert "has changed" in sw.run(name, checks=False).report_document().blocks[0].text[1]
-    assert Path(name).read_text() == recorded
+    assert Path(name).read_text() == before
+    sw.add_to_study(name, sw.describe(data))
+    assert [note.code for note in sw.run(name, checks=False).notes] == ["data_changed"]
     sw.run(name, checks=False, record=True)
+    assert "# my last word" in Path(name).read_text()
+    assert hashlib.sha256(data.read_bytes()).hexdigest() in Path(name).read_text()
     assert sw.run(name, checks=False).notes == ()
 
 
@@ -127,13 +130,30 @@ def test_seeds_and_two_digit_years_are_recorded(write, paper, monkeypatch):
     first = sw.run(name, checks=False).to_dict()
     in_year(monkeypatch, 2035)
     assert sw.run(name, checks=False).to_dict() == first
+    another = '[[analysis]]\ncommand = "describe"\n[[analysis]]'
+    Path(name).write_text(Path(name).read_text().replace("[[analysis]]", another, 1))
+    assert sw.run(name, checks=False).to_dict()["analyses"][1:] == first["analyses"]
 
 
-def test_a_file_that_cannot_be_added_to_still_runs_and_says_so(paper):
-    text = 'version = 1\ndata.file = "births.csv"\nchecksums = {}\n' + FIT
-    (paper / "study.toml").write_text(text)
-    assert [note.code for note in sw.run("paper/study.toml").notes] == ["not_recorded"]
-    assert (paper / "study.toml").read_text() == text
+def test_a_study_whose_lock_cannot_be_written_still_runs_and_says_so(write, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(13, "Permission denied")
+
+    name = write(FIT)
+    monkeypatch.setattr(Path, "replace", refuse)
+    assert [note.code for note in sw.run(name, checks=False).notes] == ["not_recorded"]
+
+
+def test_another_file_by_the_locks_name_is_never_replaced(write, paper):
+    name, lock = write(FIT), paper / "study.toml.lock"
+    lock.write_text("my notes")
+    with pytest.raises(sw.SlopewiseError, match=r"study\.toml\.lock is damaged"):
+        sw.run(name)
+    assert lock.read_text() == "my notes"
+    lock.unlink()
+    lock.symlink_to(paper / "elsewhere")
+    with pytest.raises(sw.SlopewiseError, match="is a link"):
+        sw.run(name)
 
 
 def test_a_study_that_ships_runs_by_name_and_is_never_written(write, paper, monkeypatch, command):

@@ -20,7 +20,7 @@ _HELP = {name: spec.help for name, spec in (options_of(Output) | options_of(Requ
 @click.option("--report", "reports", metavar="FILE", multiple=True, help=_HELP["report"])
 @click.option("--json", "as_json", is_flag=True, help=_HELP["json"])
 @click.option("--no-checks", is_flag=True, help=_HELP["no_checks"])
-@click.option("--record", is_flag=True, help="Accept data that has changed: record its checksum.")
+@click.option("--record", is_flag=True, help="Write the data's checksum into the study file.")
 @click.option("--scheduler", metavar="ADDRESS|local", help=_HELP["scheduler"])
 def command(
     study: str,
@@ -33,7 +33,7 @@ def command(
     """Run a study file's analyses, and make one report of them.
 
     Any command writes itself into a study file with --study. The first run of a file that you
-    wrote adds the data's checksum to it.
+    wrote keeps the data's checksum beside it, in STUDY.toml.lock.
 
     \b
     slopewise describe example:birthwt --by smoke --study study.toml
@@ -56,6 +56,6 @@ def command(
             tell(note.text for note in result.notes)
         else:
             show(reworded(result.document(), as_key))
-    if result.was_recorded:
-        tell([f"Recorded in {study} what it needs to give the same numbers again."])
+    if result.recorded_in:
+        tell([f"Recorded in {result.recorded_in} what it takes to give the same numbers again."])
     wrote(reports)

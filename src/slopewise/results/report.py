@@ -16,7 +16,8 @@ from slopewise.version import VERSION
 class Report:
     """One analysis's part of a report. `methods` and `results` are sentences for a paper.
 
-    A `handout` is whole as it stands, and gets no notes or code after it.
+    A `handout` is whole as it stands, and gets no notes or code after it. `of_everyone` is the
+    caption of a Table 1 that has every chosen row, unweighted, and so may join an earlier one.
     """
 
     title: str
@@ -26,6 +27,7 @@ class Report:
     r_code: str | None = None
     appendices: Sequence[Document] = ()
     handout: bool = False
+    of_everyone: str | None = None
 
     @staticmethod
     def of_handout(document: Document) -> "Report":

@@ -17,7 +17,7 @@ from slopewise.results.result import Result
 from slopewise.study.files import StudyFile
 from slopewise.study.inputs import changes, checksums_of, require_files
 from slopewise.study.mistakes import StudyError, refusal
-from slopewise.study.recording import recorded
+from slopewise.study.recording import Lock, recorded
 from slopewise.study.settings import OF_COLUMN, SHARED, Options, takes_data, takes_pairs
 from slopewise.study.study import Study, file_arguments
 from slopewise.tables.paths import STANDARD_INPUT
@@ -74,7 +74,9 @@ class Addition:
     def save(self, result: Result) -> list[Note]:
         """What the user should be told comes back."""
         checksums = checksums_of([self.study.request(self.index, self.file.path.parent)])
-        study = recorded(self.study, {self.index: result}, checksums)
+        locked = Lock.of(self.file).study.checksums  # adding an analysis accepts no change
+        kept = {name: locked.get(name, checksum) for name, checksum in checksums.items()}
+        study = recorded(self.study, {self.index: result}, kept)
         *earlier, entry = Study.from_toml(study.to_toml()).analyses
         untitled = [{k: value for k, value in one.items() if k != "title"} for one in earlier]
         if entry in untitled:

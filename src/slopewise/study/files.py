@@ -33,7 +33,7 @@ class StudyFile:
             path = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111  Path's may raise
         else:
             raise SlopewiseError(f"A study file's name ends in .toml, and {name:.200} does not.")
-        content = _read(path, name, may_be_new)
+        content = read_text(path, name, may_be_new)
         if may_be_new and not content:
             return StudyFile(name, path, content, Study())
         study = Study.from_toml(content.removeprefix(_BYTE_ORDER_MARK), name)
@@ -79,7 +79,7 @@ class StudyFile:
         content = (mark + self.text_for(study)).encode()
         with replacing(self.name, inputs) as temporary:
             temporary.write_bytes(content)
-            if _read(self.path, self.name, may_be_new=True) != self.content:
+            if read_text(self.path, self.name, may_be_new=True) != self.content:
                 raise SlopewiseError(f"{self.name} was edited meanwhile, so it is left as it is.")
 
 
@@ -108,7 +108,7 @@ def _tables(study: Study) -> Iterator[tuple[Key, Options]]:
         yield ("checksums",), study.checksums
 
 
-def _read(path: Path, name: str, may_be_new: bool) -> str:
+def read_text(path: Path, name: str, may_be_new: bool) -> str:
     try:
         if not path.is_file():
             if may_be_new and not path.exists():

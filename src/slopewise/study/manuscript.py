@@ -1,11 +1,11 @@
 """What a journal is sent: Results, and the tables and figures that it cites."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from slopewise.document.blocks import Block, Heading, Paragraph, Table, plain_text
+from slopewise.document.blocks import Block, Heading, Paragraph
 from slopewise.render.pages import numbered
+from slopewise.request.base import Request
 from slopewise.results.passages import (
     NEW_PARAGRAPH,
     Cite,
@@ -13,12 +13,10 @@ from slopewise.results.passages import (
     Passage,
     caption_of,
     exhibits_named,
-    numbers_of,
     paragraphs,
 )
 from slopewise.results.report import Report
-
-_ABBREVIATIONS = {"CI": "confidence interval", "SD": "standard deviation", "SE": "standard error"}
+from slopewise.study.exhibits import Exhibit, finished, place
 
 
 @dataclass(frozen=True)
@@ -30,23 +28,31 @@ class Manuscript:
     left: dict[int, list[Block]]
 
 
-def manuscript_of(parts: Mapping[int, Report], with_titles: bool) -> Manuscript:
-    made = Manuscript([], [], {})
+def manuscript_of(
+    parts: Mapping[int, Report], requests: Mapping[int, Request], with_titles: bool
+) -> Manuscript:
+    results: list[Block] = []
+    exhibits: list[Exhibit] = []
+    left: dict[int, list[Block]] = {}
     opening: Passage = ()
     for number, part in parts.items():
-        chosen, made.left[number] = _divided(part)
-        earlier = set(numbers_of(numbered(made.exhibits)).values())
-        numbers = {caption_of(block): _place(_explained(block), made.exhibits) for block in chosen}
+        chosen, left[number] = _divided(part)
+        earlier = len(exhibits)
+        places = {caption_of(one): place(one, part, requests[number], exhibits) for one in chosen}
+        counted = numbered([one.block for one in exhibits])
+        numbers = {
+            caption: (type(exhibits[at].block).__name__, int(counted[at][1] or 0))
+            for caption, at in places.items()
+        }
         first, rest = _opening(part.results)
         # An account of the sample is not repeated by the analysis that follows it.
-        new = {caption for caption, place in numbers.items() if place not in earlier}
+        new = {caption for caption, at in places.items() if at >= earlier}
         told = (
             x for x in first if (new & set(x.captions) if isinstance(x, Cite) else x not in opening)
         )
-        passage = [*told, *rest]
-        made.results.extend(_results(part.title if with_titles else "", passage, numbers))
+        results += _results(part.title if with_titles else "", [*told, *rest], numbers)
         opening = first
-    return made
+    return Manuscript(results, finished(exhibits), left)
 
 
 def _divided(part: Report) -> tuple[list[Block], list[Block]]:
@@ -73,30 +79,6 @@ def _without_empty_sections(blocks: Sequence[Block]) -> list[Block]:
         if not is_empty:
             kept.append(block)
     return kept[::-1]
-
-
-def _place(block: Block, exhibits: list[Block]) -> tuple[str, int]:
-    """Add it, unless the same table is there, and give its number."""
-    tables = [one for one in exhibits if isinstance(one, Table)]
-    if isinstance(block, Table) and block in tables:
-        return "Table", tables.index(block) + 1
-    exhibits.append(block)
-    return type(block).__name__, int(numbered(exhibits)[-1][1] or 0)
-
-
-def _explained(block: Block) -> Block:
-    """A table must be understood without the text, so its footnote spells out its abbreviations."""
-    if not isinstance(block, Table):
-        return block
-    names = [*block.header, *(row[0] for row in block.rows), *(s.text for s in block.spanners)]
-    words = set(re.findall(r"\w+", " ".join(map(plain_text, names))))
-    if not (
-        meant := [f"{short}, {long}" for short, long in _ABBREVIATIONS.items() if short in words]
-    ):
-        return block
-    note = block.footnote or ()
-    spans = note if isinstance(note, tuple) else (note,)
-    return replace(block, footnote=(*spans, f"{' ' * bool(spans)}{'; '.join(meant)}."))
 
 
 def _opening(passage: Passage) -> tuple[Passage, Passage]:

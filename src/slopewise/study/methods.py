@@ -18,10 +18,12 @@ def methods_paragraphs(
     groups: dict[tuple[int, ...], list[str]] = {}
     for sentence, numbers in said_by(sentences).items():
         groups.setdefault(numbers, []).append(sentence)
-    # A sentence such as "It included..." must follow the one that brings in its model.
+    # A sentence such as "It included..." must follow the one that brings in its model. So each
+    # analysis's own come in its turn, the more widely shared first, and what is left comes last.
     opening = {said[0] for said in sentences.values() if said}
-    first = {numbers: numbers[0] for numbers, said in groups.items() if opening & set(said)}
-    order = sorted(groups, key=lambda numbers: first.get(numbers, numbers[-1] + 0.5))
+    in_turn = [key for key, said in groups.items() if len(key) == 1 or opening & set(said)]
+    order = sorted(in_turn, key=lambda numbers: (numbers[0], -len(numbers)))
+    order += sorted((key for key in groups if key not in in_turn), key=len)
     ends_with_all = bool(order) and len(order[-1]) == count
     for numbers in order:
         text = " ".join(groups[numbers] + [SOFTWARE] * (ends_with_all and numbers == order[-1]))
@@ -43,6 +45,9 @@ def said_by(texts: Mapping[int, Iterable[str]]) -> dict[str, tuple[int, ...]]:
 def analyses_named(numbers: Sequence[int], count: int, titles: Sequence[str] = ()) -> str:
     if len(numbers) == count:
         return "Both analyses" if count == 2 else "All analyses"
+    if count > 3 and len(numbers) == count - 1:
+        (other,) = set(range(1, count + 1)).difference(numbers)
+        return f"All analyses but {f'“{titles[other - 1]}”' if titles else other}"
     if titles:
         return "; ".join(titles[number - 1] for number in numbers)
     return f"{'Analyses' if numbers[1:] else 'Analysis'} {numbers_named(numbers)}"

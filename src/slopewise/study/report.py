@@ -33,7 +33,8 @@ def report_document(
     count = len(study.analyses)
     parts = {at + 1: result.sections() for at, result in results.items()}
     parts = {n: replace(part, title=_title(study, n, part.title)) for n, part in parts.items()}
-    paper = manuscript_of(parts, with_titles=count > 1)
+    requests = {at + 1: result.request for at, result in results.items()}
+    paper = manuscript_of(parts, requests, with_titles=count > 1)
     methods = {number: part.methods for number, part in parts.items() if part.methods}
     described = methods_paragraphs(methods, count, _own_titles(study)) if methods else ()
     sections = (

@@ -22,7 +22,7 @@ from slopewise.study.checking import Checker, Ready
 from slopewise.study.files import StudyFile
 from slopewise.study.inputs import changes, checksums_of
 from slopewise.study.mistakes import StudyError, refusal
-from slopewise.study.recording import recorded
+from slopewise.study.recording import Lock, recorded
 from slopewise.study.report import report_document, screen_document, title_of
 from slopewise.study.study import VERSION, Study
 
@@ -37,8 +37,9 @@ def run(
 ) -> "StudyResult":
     """Run a study file, such as `run("study.toml")`, or a `Study` whose files are in `folder`.
 
-    A file's first run adds to it the data's checksum, and whatever else it needs to give the same
-    numbers again. `record` accepts data that has changed since.
+    A file's first run writes study.toml.lock beside it, with the data's checksum and whatever else
+    it needs to give the same numbers again. `record` accepts data that has changed since, and
+    writes all that into the study file itself.
     """
     if isinstance(study, Study):
         return Plan.of(Checker(study, Path(folder or ""), scheduler=scheduler)).run(checks, record)
@@ -55,10 +56,10 @@ class Plan:
 
     checker: Checker
     ready: tuple[Ready, ...]
-    file: StudyFile | None = None
+    lock: Lock | None = None
 
     @staticmethod
-    def of(checker: Checker, file: StudyFile | None = None) -> "Plan":
+    def of(checker: Checker, lock: Lock | None = None) -> "Plan":
         study, ready = checker.study, []
         mistakes = [one for one in study.shared_settings() if isinstance(one, StudyError)]
         if not study.analyses:
@@ -69,13 +70,18 @@ class Plan:
             else:
                 mistakes += found
         if mistakes:
-            raise _refusal(list({(one.key, one.text): one for one in mistakes}.values()), file)
-        return Plan(checker, tuple(ready), file)
+            distinct = {(one.key, one.text): one for one in mistakes}
+            raise _refusal(list(distinct.values()), lock.file if lock else None)
+        return Plan(checker, tuple(ready), lock)
 
     @staticmethod
     def of_file(name: PathLike, scheduler: object = None) -> "Plan":
-        file = StudyFile.open(name)
-        return Plan.of(Checker(file.study, file.path.parent, scheduler=scheduler), file)
+        lock = Lock.of(StudyFile.open(name))
+        return Plan.of(Checker(lock.study, lock.file.path.parent, scheduler=scheduler), lock)
+
+    @property
+    def file(self) -> StudyFile | None:
+        return self.lock.file if self.lock else None
 
     @property
     def data_files(self) -> list[object]:
@@ -87,23 +93,25 @@ class Plan:
         return [*self.data_files, *([self.file.path] if self.file else [])]
 
     def run(self, checks: bool = True, record: bool = False) -> "StudyResult":
-        study, file = self.checker.study, self.file
+        study, lock = self.checker.study, self.lock
         checksums = checksums_of(request for request, _ in self.ready)
         results = tuple(self._result(at, checks) for at in range(len(self.ready)))
         if record:
             study = replace(study, checksums={**study.checksums, **checksums})
         study = recorded(study, dict(enumerate(results)), checksums)
-        notes, is_saved = list(changes(study.checksums, checksums)), False
-        if file and study != file.study and not file.is_example:
-            try:
-                file.save(study, self.data_files)
-                is_saved = True
-            except SlopewiseError as error:
-                if record:
-                    raise
-                message = "So its checksums and seeds are not recorded, and a later run may differ."
-                notes.append(Note("not_recorded", f"{error.text} {message}"))
-        return StudyResult(self, study, results, checksums, tuple(notes), is_saved)
+        notes, recorded_in = list(changes(study.checksums, checksums)), None
+        if lock and not lock.file.is_example:
+            if record and study != lock.file.study:
+                lock.file.save(study, self.data_files)
+                recorded_in = lock.file.name
+            elif study != lock.study:
+                try:
+                    lock.save(study, self.inputs)
+                    recorded_in = lock.name
+                except SlopewiseError as error:
+                    risk = "So checksums and seeds are not recorded, and a later run may differ."
+                    notes.append(Note("not_recorded", f"{error.text} {risk}"))
+        return StudyResult(self, study, results, checksums, tuple(notes), recorded_in)
 
     def _result(self, at: int, checks: bool) -> Result:
         try:
@@ -117,7 +125,7 @@ class Plan:
 class StudyResult:
     """`analyses` are the usual results. `study` has all that is needed to give them again.
 
-    `notes` are of the study as a whole, and `was_recorded` says that its file was added to.
+    `notes` are of the study as a whole, and `recorded_in` names any file that this run wrote.
     """
 
     plan: Plan
@@ -125,7 +133,7 @@ class StudyResult:
     analyses: tuple[Result, ...]
     checksums: Mapping[str, str]
     notes: tuple[Note, ...]
-    was_recorded: bool
+    recorded_in: str | None
 
     __repr__ = output.as_text
     _repr_html_ = output.as_html

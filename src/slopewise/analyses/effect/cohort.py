@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from slopewise.analyses.effect.estimating import Estimated
-from slopewise.analyses.effect.plan import Plan
+from slopewise.analyses.effect.plan import Plan, underlying
 from slopewise.analyses.effect.shapes import people, unweighted_census
 from slopewise.design.census import MOST_GROUPS, Census, Numbers, take_census
 from slopewise.design.rows import Mask
@@ -40,7 +40,16 @@ def categories_of(found: Estimated) -> Node | None:
     exposure = found.pair.exposure
     if found.sizes:
         return exposure if len(found.sizes) <= MOST_GROUPS else None
-    return Call("factor", (exposure,)) if has_two_values(found.model.fit, exposure) else None
+    # The values of log(dose) or scale(dose) are not those of the column that names them.
+    is_pair = underlying(exposure) == exposure and has_two_values(found.model.fit, exposure)
+    return Call("factor", (exposure,)) if is_pair else None
+
+
+def leaves_some_out(found: Estimated) -> bool:
+    """Whether the user excluded rows, which then count in no arm."""
+    fit = found.model.fit
+    excluded = fit.design.mask.selection.counting.excluded(fit.request.exclude)
+    return bool(excluded or fit.tally.unchosen)
 
 
 def randomised_census(plan: Plan, found: Estimated, nodes: Sequence[Node]) -> Census:

@@ -62,7 +62,7 @@ class Estimated:
 
     def notes(self) -> Iterator[Note]:
         """Those that the last model does not give."""
-        exposure = name_of(self.pair.exposure)
+        exposure = self.pair.names["exposure"]
         if not all(exists(one.estimate) for one in self.columns[-1].estimates):
             message = (
                 f"The terms adjusted for determine {exposure}, or some of its levels, so the data "

@@ -124,8 +124,8 @@ def _subgroups(voice: Voice) -> Figure:
         for split in found.subgroups:
             test = split.interaction.p_value
             note = f"p for interaction{p_equals(test)[1:]}" if exists(test) else ""
-            rows.append(_Row(voice.capitalised(voice.name(split.column)), None, note))
-            titles = voice.titles(split.sizes, split.column)
+            name, titles, _ = voice.split(split)
+            rows.append(_Row(voice.capitalised(name), None, note))
             for level, n in split.sizes.items():
                 one = split.estimates[level][k]
                 rows.append(_Row(f"{titles[level]} (n = {n:,})", voice.shown(one), voice.cell(one)))

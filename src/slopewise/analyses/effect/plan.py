@@ -1,11 +1,13 @@
 """A request read against its table: which outcome meets which exposure, in which models."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fnmatch import translate
 from functools import cached_property
 from typing import TypeAlias
+
+import numpy as np
 
 from slopewise.analyses.effect.request import EffectRequest
 from slopewise.analyses.linear.request import FitRequest
@@ -24,7 +26,9 @@ from slopewise.formula.parser import parse_expression
 from slopewise.formula.syntax import Call, Name, Node, names_in, spell, unwrapped
 from slopewise.formula.terms import DOT, expand, mentioned
 from slopewise.mentions import Mention
-from slopewise.tables.source import Source, Table
+from slopewise.numerics.arrays import Floats
+from slopewise.tables.scan import each_block
+from slopewise.tables.source import Block, Source, Table
 
 # The variables that one term of a model multiplies.
 Term: TypeAlias = tuple[Node, ...]
@@ -32,16 +36,23 @@ Term: TypeAlias = tuple[Node, ...]
 # Past this many pairs of outcome and exposure, nobody reads a table of each.
 MOST_TABULATED = 20
 MOST_PAIRS = 1_000_000
+MOST_ARMS = 10
+_NO_BASELINE = Call("NA", ())
+_RESHAPING = ("ns", "bs", "poly", "scale", "log", "log2", "log10")
 
 
 @dataclass(frozen=True)
 class Pair:
-    """One outcome and one exposure. Each of `steps` has the terms that a model adds."""
+    """One outcome and one exposure. Each of `steps` has the terms that a model adds.
+
+    `names` are the two as they were typed, for the tables of numbers.
+    """
 
     outcome: Node
     exposure: Node
     baseline: Node | None
     steps: tuple[tuple[Term, ...], ...]
+    names: dict[str, str] = field(compare=False)
 
     @property
     def last(self) -> int:
@@ -68,6 +79,7 @@ class Pair:
 class Plan:
     """`source` has every column that any of the models reads.
 
+    `numbered_arms` has each exposure that was made a factor, with the column that was typed.
     A `fitter` makes models of another kind than least squares on the complete rows.
     """
 
@@ -78,9 +90,10 @@ class Plan:
     naming: Naming
     outcomes: Sequence[Node]
     exposures: Sequence[Node]
-    baselines: Sequence[Node]
+    baselines: Sequence[Node | None]
     steps: tuple[tuple[Term, ...], ...]
     subgroups: Sequence[Node]
+    numbered_arms: Mapping[Node, Node] = field(default_factory=dict)
     fitter: Callable[[Pair, FitRequest], MeanModel] | None = None
 
     @property
@@ -101,13 +114,16 @@ class Plan:
 
     def pair(self, number: int) -> Pair:
         """They run through the first outcome's exposures, then the next's."""
-        outcome, exposure = divmod(number, len(self.exposures))
-        baseline = self.baselines[outcome] if self.baselines else None
-        return Pair(self.outcomes[outcome], self.exposures[exposure], baseline, self.steps)
+        row, column = divmod(number, len(self.exposures))
+        outcome, exposure = self.outcomes[row], self.exposures[column]
+        baseline = self.baselines[row] if self.baselines else None
+        typed = self.numbered_arms.get(exposure, exposure)
+        names = {"outcome": name_of(outcome), "exposure": name_of(typed)}
+        return Pair(outcome, exposure, baseline, self.steps, names)
 
     def name_of(self, pair: Pair) -> str:
         """What tells it from the other pairs."""
-        outcome, exposure = name_of(pair.outcome), name_of(pair.exposure)
+        outcome, exposure = pair.names.values()
         if len(self.exposures) == 1:
             return outcome
         return exposure if len(self.outcomes) == 1 else f"{outcome} by {exposure}"
@@ -141,6 +157,16 @@ def name_of(node: Node) -> str:
     return node.name if isinstance(node, Name) else spell(node)
 
 
+def underlying(node: Node) -> Node:
+    """The column that a variable only rescales or bends, or else the variable itself."""
+    match unwrapped(node):
+        case Call(function, (inner, *_)) if function in _RESHAPING:
+            return underlying(inner)
+        case Call("^", (base, _)) as power if len(names_in(power)) == 1:
+            return underlying(base)
+    return node
+
+
 def plan_of(request: EffectRequest, table: Table | None = None) -> Plan:
     table = table or table_for(request, _names_typed(request))
 
@@ -149,14 +175,15 @@ def plan_of(request: EffectRequest, table: Table | None = None) -> Plan:
         return [Name(t) if t in derived else column_or_expression(t, table) for t in texts]
 
     outcomes = nodes(request.outcome)
-    exposures, baselines, subgroups = (
+    exposures, subgroups = (
         [_as_variable(node) for node in nodes(texts)]
-        for texts in (request.exposure, request.baseline, request.subgroup)
+        for texts in (request.exposure, request.subgroup)
     )
+    baselines = [None if n == _NO_BASELINE else _as_variable(n) for n in nodes(request.baseline)]
     steps = tuple(_terms(text, table) for text in request.adjust)
     adjusters = [node for step in steps for term in step for node in term]
     weights = nodes([getattr(request, request.weight_kind)] if request.weight_kind else [])
-    named = [*outcomes, *exposures, *baselines, *subgroups, *adjusters, *weights]
+    named = [*outcomes, *exposures, *filter(None, baselines), *subgroups, *adjusters, *weights]
     named += map(Name, request.order_columns)
     taken = {table.find(name) or name for name in (*names_in(*named), *request.label_columns)}
     matched = _matching(request, "outcomes", table, taken)
@@ -165,13 +192,46 @@ def plan_of(request: EffectRequest, table: Table | None = None) -> Plan:
     _require_distinct(outcomes, exposures, baselines, adjusters)
     every = [*named, *matched, *more]
     source, selection, naming = select(request, table, every, grouping=request.label_columns)
-    subgroups = list(dict.fromkeys(subgroups))
+    subgroups, baselines = list(dict.fromkeys(subgroups)), baselines if any(baselines) else []
     plan = Plan(
         request, table, source, selection, naming, outcomes, exposures, baselines, steps, subgroups
     )
     for exposure in exposures:
         _require_plain(plan, exposure)
-    return plan
+    is_by_arm = request.randomised and not (request.groups or request.curve)
+    return _with_arms(plan) if is_by_arm and len(exposures) <= MOST_TABULATED else plan
+
+
+def _with_arms(plan: Plan) -> Plan:
+    """A trial's arms are often numbered, and a slope across their numbers would mean nothing."""
+    factors = {node: plan.as_factor(node) for node in plan.exposures if _numbers_arms(plan, node)}
+
+    def recoded(nodes: Iterable[Node]) -> Term:
+        return tuple(factors.get(node, node) for node in nodes)
+
+    return replace(
+        plan,
+        exposures=recoded(plan.exposures),
+        steps=tuple(tuple(map(recoded, step)) for step in plan.steps),
+        numbered_arms={factor: node for node, factor in factors.items()},
+    )
+
+
+def _numbers_arms(plan: Plan, node: Node) -> bool:
+    """Whether it has a few values that recur. Two are compared as they are, the lower first."""
+    selection = plan.selection
+    if not isinstance(node, Name) or selection.kinds[node.name] != "number" or node in plan.per:
+        return False
+
+    def values(block: Block) -> tuple[Floats, int]:
+        found = selection.scope(selection.chosen(block), {}).numbers(node)
+        found = found[~np.isnan(found)]
+        return np.unique(found)[: MOST_ARMS + 1], len(found)
+
+    some, sizes = zip(*each_block(plan.source, values), strict=True)
+    count, has_reference = len(np.unique(np.concatenate(some))), node.name in selection.references
+    recur = sum(sizes) > count or bool(plan.request.counts)
+    return recur and (2 if has_reference else 3) <= count <= MOST_ARMS
 
 
 def _names_typed(request: EffectRequest) -> list[str]:
@@ -225,7 +285,7 @@ def _matching(
 def _require_distinct(
     outcomes: Sequence[Node],
     exposures: Sequence[Node],
-    baselines: Sequence[Node],
+    baselines: Sequence[Node | None],
     adjusters: Sequence[Node],
 ) -> None:
     for option, nodes in (("outcome", outcomes), ("exposure", exposures)):
@@ -235,14 +295,15 @@ def _require_distinct(
     if baselines and len(baselines) != len(outcomes):
         raise SlopewiseError(
             f"Give one {Mention('baseline')} for each outcome, in the same order: there are "
-            f"{len(baselines):,} for {len(outcomes):,}. One that they all share goes in "
+            f"{len(baselines):,} for {len(outcomes):,}. For an outcome that has no baseline, give "
+            f"{Mention('baseline', 'NA')}. One that they all share goes in "
             f"{Mention('adjust')}.",
             "baseline",
         )
     if both := set(outcomes).intersection([*exposures, *adjusters]):
         message = f"{name_of(both.pop())} is an outcome, so it cannot also be a predictor."
         raise SlopewiseError(message, "outcome")
-    if both := set(baselines).intersection(exposures):
+    if both := set(exposures).intersection(baselines):
         message = f"{name_of(both.pop())} cannot be both a baseline and an exposure."
         raise SlopewiseError(message, "baseline")
     if (count := len(outcomes) * len(exposures)) > MOST_PAIRS:
@@ -264,8 +325,8 @@ def _require_plain(plan: Plan, exposure: Node) -> None:
             message = f"{Mention(option)} needs an exposure that is a number, and {name} is not."
             raise SlopewiseError(message, option)
     for term in (term for step in plan.steps for term in step if term != (exposure,)):
-        reshapes = not is_factor and any(set(names_in(node)) == columns for node in term)
-        if reshapes or exposure in term:
+        has_it = any(set(names_in(node)) == columns for node in term)
+        if has_it and (len(term) > 1 or not is_factor):
             raise SlopewiseError(
                 f"With {':'.join(map(spell, term))} in {Mention('adjust')}, {name} has no single "
                 f"effect. Use {Mention('subgroup')} for an interaction, or {Mention('curve')} for "

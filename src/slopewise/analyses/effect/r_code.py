@@ -62,7 +62,7 @@ _SUBGROUPS = """  crossed <- c(".exposure", ".subgroup", ".exposure:.subgroup")
     }
   }"""
 _SLOPES = """  slopes <- ".exposure:.baseline"
-  found$baseline_slopes <- f_test(last(c(".exposure", slopes)), slopes)"""
+  if (!is.null(baseline)) found$baseline_slopes <- f_test(last(c(".exposure", slopes)), slopes)"""
 _DUNNETT = """  if (nlevels(rows$.exposure) > 2) {
     fit <- last(".exposure"); k <- of_term(fit, ".exposure")
     arms <- multcomp::parm(coef(fit)[k], covariance(fit)[k, k], df = degrees(fit))
@@ -78,7 +78,8 @@ def effect_script(study: Study) -> str | None:
     plan, first = study.plan, study.pairs[0]
     if plan.fitter or not isinstance(first.model, Estimator):
         return None
-    named = [*plan.outcomes, *plan.exposures, *plan.baselines, *plan.adjusters, *plan.subgroups]
+    named = [*plan.outcomes, *plan.exposures, *plan.adjusters, *plan.subgroups]
+    named += filter(None, plan.baselines)
     mask, sample = mask_needing(plan, first.model, named), first.model.fit.rows_for("R code")
     if survey := first.model.covariance.survey:
         lines = list(r_survey(plan.request, plan.table, plan.source, mask, survey))
@@ -130,6 +131,8 @@ def _function(study: Study, weights: str | None) -> Iterator[str]:
         yield f"subgroups <- list({', '.join(each)})"
     roles = ["outcome", "exposure", *["baseline"] * bool(plan.baselines)]
     yield f"analyse <- function({', '.join(roles)}, reference = NULL, per = 1) {{"
+    if None in plan.baselines:
+        yield "  if (is.null(baseline)) steps[1] <- list(NULL)"
     own = ("outcome" if plan.has_more_outcomes else "exposure") if plan.is_wide else None
     labels = map(Name, (*request.label_columns, *request.order_columns))
     needed = [f"eval({role}, data)" for role in roles if role != own]
@@ -174,8 +177,8 @@ def _in_data(needed: Sequence[str]) -> list[str]:
     return own + [f"with(data, data.frame({others}))"] * bool(others)
 
 
-def _quoted(plan: Plan, node: Node) -> str:
-    return f"quote({r_expression(node, plan.selection.kinds)})"
+def _quoted(plan: Plan, node: Node | None) -> str:
+    return f"quote({r_expression(node, plan.selection.kinds)})" if node else "NULL"
 
 
 def _setting(plan: Plan, exposure: Node) -> str | None:
@@ -190,7 +193,8 @@ def _setting(plan: Plan, exposure: Node) -> str | None:
 
 def _calls(plan: Plan, pairs: Sequence[Estimated]) -> Iterator[str]:
     def arguments(pair: Pair) -> list[str]:
-        return [_quoted(plan, n) for n in (pair.outcome, pair.exposure, pair.baseline) if n]
+        baseline = [pair.baseline] if plan.baselines else []
+        return [_quoted(plan, node) for node in (pair.outcome, pair.exposure, *baseline)]
 
     yield "results <- list()"
     for found in pairs:
@@ -218,7 +222,7 @@ def _wide_calls(plan: Plan) -> Iterator[str]:
     yield "  try(results[[name]] <- do.call(analyse, given, quote = TRUE))\n}"
 
 
-def _listed(plan: Plan, nodes: Sequence[Node]) -> str:
+def _listed(plan: Plan, nodes: Sequence[Node | None]) -> str:
     """Thousands of columns are named by those that they are not."""
     columns = list(plan.selection.kinds)
     names = [node.name for node in nodes if isinstance(node, Name)]

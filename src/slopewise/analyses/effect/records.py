@@ -32,7 +32,7 @@ def frame_of(records: Iterable[Record], schema: pl.Schema) -> pl.DataFrame:
 
 
 def names_of(found: Estimated) -> Record:
-    return {"outcome": name_of(found.pair.outcome), "exposure": name_of(found.pair.exposure)}
+    return dict(found.pair.names)
 
 
 def estimate_records(found: Estimated) -> Iterator[Record]:

@@ -63,9 +63,11 @@ class EffectRequest(ErrorsRequest):
         hint="Each step is a model, with the steps before it too.",
     )
     baseline: tuple[str, ...] = _several(
-        "Baseline", "EXPR", "The outcome at the start, for every model. One for each outcome.",
+        "Baseline",
+        "EXPR",
+        "The outcome at the start, for every model. One for each outcome, or NA.",
         column="number",
-    )  # fmt: skip
+    )
     randomised: bool = option("Randomised", STUDY, None, "The exposure was randomised.")
     per: tuple[tuple[str, float], ...] = option(
         "Effect per step", STUDY, "COLUMN=STEP", "Give an exposure's effect per step: age=10.",

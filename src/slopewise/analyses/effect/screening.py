@@ -129,8 +129,8 @@ def _screened(plan: Plan, pair: Pair, names: list[str], numbers: Indexes) -> Ite
     levels = layout.levels[0][1:] if panel.outcomes else ()
     named = pl.DataFrame({"pair": numbers, "name": names, "n": summaries.n.round().astype(int)})
     named = named.filter(sound).rename({"name": "outcome" if panel.outcomes else "exposure"})
-    fixed = {"exposure": pair.exposure} if panel.outcomes else {"outcome": pair.outcome}
-    named = named.with_columns(pl.lit(name_of(node)).alias(key) for key, node in fixed.items())
+    shared = "exposure" if panel.outcomes else "outcome"
+    named = named.with_columns(pl.lit(pair.names[shared]).alias(shared))
     steps_asked = {name_of(node): step for node, step in plan.per.items()}
     per = named["exposure"].replace_strict(steps_asked, default=1.0).to_numpy()
     estimates, tests = [], [pl.DataFrame()]

@@ -7,9 +7,10 @@ import numpy as np
 import polars as pl
 
 from slopewise.analyses.effect import records
+from slopewise.analyses.effect.cohort import leaves_some_out
 from slopewise.analyses.effect.estimating import Estimated, estimate_pair
 from slopewise.analyses.effect.fitting import Models
-from slopewise.analyses.effect.plan import Plan, name_of
+from slopewise.analyses.effect.plan import Plan
 from slopewise.analyses.effect.screening import screen
 from slopewise.analyses.effect.subgroups import require_few_levels
 from slopewise.effects.grids import has_two_values
@@ -71,12 +72,25 @@ def named_notes(plan: Plan, each: Mapping[Estimated, Sequence[Note]]) -> Iterato
 
 
 def _trial_notes(plan: Plan, found: Estimated) -> Iterator[Note]:
-    """Arms that may not be compared as their codes meant."""
-    exposure, levels = found.pair.exposure, list(found.sizes)
-    if not plan.request.randomised or not isinstance(exposure, Name):
+    """Arms that may not be compared as their codes meant, or as they were randomised."""
+    request, levels = plan.request, list(found.sizes)
+    exposure = plan.numbered_arms.get(found.pair.exposure, found.pair.exposure)
+    if not request.randomised or not isinstance(exposure, Name):
         return
     name = exposure.name
-    if not levels and not has_two_values(found.model.fit, exposure):
+    if leaves_some_out(found):
+        message = (
+            "If rows were left out for anything that happened after randomisation, the arms that "
+            "remain may differ in more than their treatment."
+        )
+        yield Note("trial_exclusions", message)
+    if found.pair.exposure in plan.numbered_arms:
+        message = (
+            f"The values of {name} are compared as arms, each with {levels[0]}. For the slope of "
+            f"a dose, add {use_of('per', f'{name}=1')}."
+        )
+        yield Note("numbered_arms", message)
+    elif not (levels or exposure in plan.per or has_two_values(found.model.fit, exposure)):
         message = (
             f"{name} is a number, so its effect is a slope, as for a dose. To compare arms, use "
             f"{use_of('exposure', f'factor({spell(exposure)})')}."
@@ -109,8 +123,7 @@ def _wide(plan: Plan) -> Study:
             _require_reference(found)
         except SlopewiseError as refusal:
             refusals[number], pair = refusal, plan.pair(number)
-            names = {"outcome": name_of(pair.outcome), "exposure": name_of(pair.exposure)}
-            lines.append(names | {"pair": number, "model": pair.last})
+            lines.append({**pair.names, "pair": number, "model": pair.last})
         else:
             lines += (line | {"pair": number} for line in records.estimate_records(found))
             test_lines += (line | {"pair": number} for line in records.test_records(found))

@@ -153,9 +153,10 @@ def _claim(voice: Voice) -> str:
 
 
 def _contrasts(voice: Voice) -> str:
+    named = voice.arm if voice.plan.request.randomised else str
     each = zip(voice.levels[1:], voice.found.columns[-1].estimates, strict=True)
-    sizes = (f"{voice.phrase(one, test='')} for {level}" for level, one in each)
-    return f"Against {voice.levels[0]}, the {voice.kind} is {listing(sizes)}."
+    sizes = (f"{voice.phrase(one, test='')} for {named(level)}" for level, one in each)
+    return f"Against {named(voice.levels[0])}, the {voice.kind} is {listing(sizes)}."
 
 
 def _riders(voices: Sequence[Voice], with_bends: bool = True) -> Iterator[str]:
@@ -163,7 +164,7 @@ def _riders(voices: Sequence[Voice], with_bends: bool = True) -> Iterator[str]:
     first, curves = voices[0], [voice.found.curve for voice in voices if with_bends]
     is_bent = any(curve and first.is_clear(curve.nonlinearity.p_value) for curve in curves)
     moderators = [
-        (voice.name(split.column), split.interaction.p_value)
+        (voice.split(split).name, split.interaction.p_value)
         for voice in voices
         for split in voice.found.subgroups
     ]

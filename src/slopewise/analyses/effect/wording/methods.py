@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from slopewise.analyses.effect.checking import Checked
+from slopewise.analyses.effect.plan import underlying
 from slopewise.analyses.effect.study import Study
 from slopewise.analyses.effect.wording.tables import adjustments, baseline_name, model_titles
-from slopewise.analyses.effect.wording.voice import Voice, in_full, underlying
+from slopewise.analyses.effect.wording.voice import Voice, in_full
 from slopewise.analyses.linear.report.paper import POST_HOC, refits
 from slopewise.formula.logarithms import before_log, logarithm
-from slopewise.formula.syntax import Call, Name, spell, unwrapped
+from slopewise.formula.syntax import Call, Name, Node, names_in, spell, unwrapped
+from slopewise.prose.conditions import two_sides
 from slopewise.prose.labels import basis_phrases, label, titled
 from slopewise.prose.methods import closing_sentence, data_sentences
 from slopewise.prose.phrases import in_words
@@ -96,6 +98,8 @@ def _models(voices: Sequence[Voice]) -> Iterator[str]:
             for number, step in enumerate(plan.steps, 1)
         )
         yield "; ".join([start, *steps]) + "."
+        if plan.request.randomised:
+            yield "Effects are those of the last, fully adjusted model."
 
 
 def _coding(voices: Sequence[Voice]) -> Iterator[str]:
@@ -119,6 +123,8 @@ def _coding(voices: Sequence[Voice]) -> Iterator[str]:
                 forms[f"{name} as its logarithm"] = None
             elif isinstance(node, Call) and node.function == "scale":
                 forms[f"{name} standardised"] = None
+            elif plan.request.randomised and node == voice.found.pair.exposure and voice.levels:
+                continue  # the aim has named the arms
             elif isinstance(node, Call) and node.function in ("factor", "as.factor", "cut"):
                 forms[f"{name} as categories"] = None
             elif not isinstance(node, Name) and underlying(node) != node:
@@ -161,7 +167,7 @@ def _moderators(voices: Sequence[Voice]) -> Iterator[str]:
             "Whether the effect depended on the baseline value was tested by adding its "
             f"interaction with {exposure}."
         )
-    if names := [first.name(column) for column in first.plan.subgroups]:
+    if names := [_subgroup(first, column) for column in first.plan.subgroups]:
         added = "each of these and its" if names[1:] else "that variable and its"
         tested = "in turn; interactions were" if names[1:] else "to it; the interaction was"
         yield (
@@ -169,6 +175,12 @@ def _moderators(voices: Sequence[Voice]) -> Iterator[str]:
             f"{_last_model(first, 'the')}, with {added} interaction with {exposure} added {tested} "
             f"assessed by {'F tests' if names[1:] else 'an F test'}."
         )
+
+
+def _subgroup(voice: Voice, column: Node) -> str:
+    if sides := two_sides(column, voice.plan.naming):
+        return f"{voice.plan.naming.label(*names_in(column))} ({' or '.join(sides)})"
+    return voice.name(column)
 
 
 def _multiplicity(study: Study) -> Iterator[str]:

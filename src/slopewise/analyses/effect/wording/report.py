@@ -4,7 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from slopewise.analyses.effect.checking import for_a_paper
-from slopewise.analyses.effect.cohort import categories_of, mask_needing, randomised_census
+from slopewise.analyses.effect.cohort import (
+    categories_of,
+    leaves_some_out,
+    mask_needing,
+    randomised_census,
+)
 from slopewise.analyses.effect.figures import gallery_of, numbered
 from slopewise.analyses.effect.r_code import effect_script
 from slopewise.analyses.effect.wording.methods import GROUP_NAMES, method_sentences
@@ -50,13 +55,17 @@ def effect_report(pages: Pages) -> Report:
         for kind in ("curve", "subgroups")
     )
     sample = table.caption if table else None
-    exhibits = Exhibits(sample, list(map(caption_of, tables)), curves, subgroups)
+    # A trial's answer is its table of outcomes. That of each model is there for whoever asks.
+    cited = tables[: len(study.plan.exposures)] if pages.has_arms else tables
+    exhibits = Exhibits(sample, list(map(caption_of, cited)), curves, subgroups)
+    request = study.plan.request
     return Report(
         pages.title,
         [*body, *pages.check_blocks()],
         list(method_sentences(study, voices, checked)),
         list(result_passage(study, voices, checked, exhibits)),
         effect_script(study),
+        of_everyone=sample if request.randomised and not request.residual_weights else None,
     )
 
 
@@ -82,8 +91,9 @@ def _table_one(pages: Pages) -> Table | None:
     """A trial's has everyone randomised, and nothing that was measured afterwards."""
     plan, found = pages.study.plan, pages.voices[0].found
     is_trial = plan.request.randomised
-    nodes = [] if plan.is_wide and plan.baselines[1:] else list(plan.baselines)
-    nodes = [*plan.adjusters, *map(plan.as_factor, plan.subgroups), *nodes]
+    nodes = [] if plan.is_wide and plan.baselines[1:] else list(filter(None, plan.baselines))
+    splits = [plan.as_factor(node) for node in plan.subgroups if isinstance(node, Name)]
+    nodes = [*plan.adjusters, *splits, *map(Name, names_in(*plan.subgroups)), *nodes]
     if not is_trial:
         for side in (plan.outcomes, plan.exposures):
             nodes += [] if plan.is_wide and side[1:] else side
@@ -96,9 +106,9 @@ def _table_one(pages: Pages) -> Table | None:
         remarks.append("The figures are not weighted.")
     if is_trial:
         census = randomised_census(plan, found, nodes)
-        excluded = plan.selection.counting.excluded(plan.request.exclude)
-        is_whole = not excluded and not found.model.fit.tally.unchosen
+        is_whole = not leaves_some_out(found)
         who = "everyone randomised" if is_whole else "those randomised and not excluded"
+        who = "the observations" if plan.request.cluster else who
         caption = f"Baseline characteristics of {who}"
     else:
         is_alone = plan.size == 1

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from slopewise.analyses.effect.checking import Checked
+from slopewise.analyses.effect.cohort import leaves_some_out
 from slopewise.analyses.effect.study import Study
 from slopewise.analyses.effect.wording.leading import discoveries, pairs_estimated
 from slopewise.analyses.effect.wording.methods import GROUP_NAMES
@@ -64,12 +65,14 @@ def result_passage(
             yield from curve_sentences(voice)
             yield Cite([exhibits.curves.get(voice)])
             yield from baseline_sentences(voice)
+            if voice.found.subgroups and not voices[1:]:
+                yield NEW_PARAGRAPH
             yield from _subgroups(voice)
             yield Cite([exhibits.subgroups.get(voice)])
     if count := study.tests.filter(kind="interaction").height:
         many = f"; the {in_words(count)} tests were not adjusted for multiplicity" * (count > 1)
         yield f"Subgroup estimates should be read only with their tests of interaction{many}."
-    if voices[1:]:
+    if not study.plan.is_wide:
         yield NEW_PARAGRAPH
     yield from _for_each(
         voices, checked, lambda voice, checks: check_sentences(checks, partial(_refitted, voice))
@@ -80,12 +83,15 @@ def _sample(voices: Sequence[Voice]) -> Iterator[str]:
     first = voices[0]
     fit = first.found.model.fit
     if first.arms and len(first.plan.exposures) == 1:
-        total = counted(sum(arm.randomised for arm in first.arms), "participant")
+        count = sum(arm.randomised for arm in first.arms)
         shares = in_full(f"{arm.randomised:,} to {first.arm(arm.arm)}" for arm in first.arms)
-        if first.plan.selection.counting.excluded(fit.request.exclude) or fit.tally.unchosen:
-            yield f"After the exclusions in Methods, {total} remained, randomised {shares}."
+        lead = "After the exclusions in Methods" if leaves_some_out(first.found) else "In all"
+        if first.plan.request.cluster:  # a row may be one visit, or one of a randomised ward
+            yield f"{lead}, there were {counted(count, 'observation')}, assigned {shares}."
+        elif leaves_some_out(first.found):
+            yield f"{lead}, {counted(count, 'participant')} remained, assigned {shares}."
         else:
-            yield f"In all, {total} were randomised: {shares}."
+            yield f"{lead}, {counted(count, 'participant')} were randomised: {shares}."
     elif len({voice.found.n for voice in voices}) == 1:
         yield sample_sentence(fit)
     else:
@@ -99,8 +105,9 @@ def _analysed(voice: Voice, analysis: str) -> Iterator[str]:
         shares = in_full(f"{arm.missing:,} assigned to {voice.arm(arm.arm)}" for arm in arms)
         yield f"Values of {voice.outcome} were imputed for {shares}."
     elif arms and any(arm.missing for arm in voice.arms):
+        where = "remaining with" if leaves_some_out(voice.found) else "assigned to"
         shares = in_full(
-            f"{arm.analysed:,} of the {arm.randomised:,} assigned to {voice.arm(arm.arm)}"
+            f"{arm.analysed:,} of the {arm.randomised:,} {where} {voice.arm(arm.arm)}"
             for arm in voice.arms
         )
         yield f"{analysis} included {shares}; the others had missing values."
@@ -168,12 +175,13 @@ def _sizes(
     sizes = [voice.phrase(one, test=test) for one, test in zip(estimates, tests, strict=False)]
     if not sizes[1:]:
         return f"{sizes[0]} {voice.compared()}" if in_words else sizes[0]
-    each = in_full(f"{size} for {x}" for size, x in zip(sizes, voice.levels[1:], strict=True))
+    is_trial = voice.plan.request.randomised
+    reference, *others = map(voice.arm, voice.levels) if is_trial else voice.levels
+    each = in_full(f"{size} for {x}" for size, x in zip(sizes, others, strict=True))
     if not in_words:
         return each
-    is_plain = voice.plan.request.randomised and voice.levels_speak
-    which = "" if is_plain else f", the reference category of {voice.exposure}"
-    return f"{each}, each compared with {voice.levels[0]}{which}"
+    which = "" if is_trial else f", the reference category of {voice.exposure}"
+    return f"{each}, each compared with {reference}{which}"
 
 
 def _groups(voice: Voice) -> Iterator[str]:
@@ -233,7 +241,7 @@ def _subgroups(voice: Voice) -> Iterator[str]:
     """A subgroup's own estimates are quoted only after an interaction that is clear."""
     unclear, relation = [], voice.relation
     for split in voice.found.subgroups:
-        name, p = voice.name(split.column), split.interaction.p_value
+        (name, _, phrases), p = voice.split(split), split.interaction.p_value
         test = f"p for interaction{p_equals(p)[1:]}"
         if not exists(p):
             yield f"The interaction with {name} could not be tested."
@@ -243,7 +251,7 @@ def _subgroups(voice: Voice) -> Iterator[str]:
             sizes = ""
             if len(voice.comparisons) == 1 and len(split.sizes) <= _MOST_QUOTED:
                 each = split.estimates.items()
-                sizes = in_full(f"{voice.phrase(e[0], test='')} for {name} = {k}" for k, e in each)
+                sizes = in_full(f"{voice.phrase(e[0], test='')} for {phrases[k]}" for k, e in each)
                 sizes = f": the {voice.kind} was {sizes}"
             yield f"There was evidence that the {relation} differed by {name} ({test}){sizes}."
     if unclear:

@@ -5,9 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from slopewise.analyses.effect.cohort import Arm
+from slopewise.analyses.effect.cohort import Arm, leaves_some_out
 from slopewise.analyses.effect.contrasts import Column
-from slopewise.analyses.effect.plan import name_of
 from slopewise.analyses.effect.study import Study
 from slopewise.analyses.effect.wording.voice import Voice, in_full
 from slopewise.design.census import Numbers
@@ -33,8 +32,7 @@ _P_NOTES = {
 
 def main_lines(study: Study, voice: Voice) -> list[dict[str, Any]]:
     """The pair's own estimates in the last model, with their adjusted p-values."""
-    pair = voice.found.pair
-    own = study.main.filter(outcome=name_of(pair.outcome), exposure=name_of(pair.exposure))
+    own = study.main.filter(**voice.found.pair.names)
     return own.with_columns(pl.col(pl.Float64).fill_null(float("nan"))).to_dicts()
 
 
@@ -123,8 +121,11 @@ def _outcome_rows(study: Study, voice: Voice) -> Iterator[Row]:
         return [f"  {name}", *(by_arm.get(arm.arm, ABSENT) for arm in arms)]
 
     yield [voice.capitalised(voice.titled_outcome)]
-    for count in ("randomised", "analysed", "missing"):
-        yield [f"  {count.capitalize()}, n", *(f"{getattr(arm, count):,}" for arm in arms)]
+    counted = "Not excluded" if leaves_some_out(found) else "Randomised"
+    counted = "Observations" if study.plan.request.cluster else counted
+    yield [f"  {counted}, n", *(f"{arm.randomised:,}" for arm in arms)]
+    yield ["  Analysed, n", *(f"{arm.analysed:,}" for arm in arms)]
+    yield ["  Missing, n", *(f"{arm.missing:,}" for arm in arms)]
     mean = "Geometric mean (geometric SD)" if voice.is_ratio else "Mean (SD)"
     kind = "ratio" if voice.is_ratio else "difference"
     if voice.words.is_probability:
@@ -156,9 +157,9 @@ def subgroup_table(voice: Voice) -> Table:
     found, count = voice.found, len(voice.comparisons)
     rows = [["All", f"{found.n:,}", *map(voice.cell, found.columns[-1].estimates)]]
     for split in found.subgroups:
-        name = voice.capitalised(voice.name(split.column))
-        rows.append([name, *[""] * (count + 1), p_value(split.interaction.p_value)])
-        titles = voice.titles(split.sizes, split.column)
+        name, titles, _ = voice.split(split)
+        test = p_value(split.interaction.p_value)
+        rows.append([voice.capitalised(name), *[""] * (count + 1), test])
         for level, n in split.sizes.items():
             rows.append([f"  {titles[level]}", f"{n:,}", *map(voice.cell, split.estimates[level])])
     notes = [_adjusted_note([voice])] if voice.adjusted_for(found.pair.last) else []
@@ -178,7 +179,7 @@ def subgroup_table(voice: Voice) -> Table:
 
 def model_titles(voice: Voice) -> list[str]:
     pair = voice.found.pair
-    if pair.baseline:
+    if voice.plan.baselines:
         return [f"Model {k}" for k in range(pair.last + 1)] if pair.last else ["Adjusted"]
     if pair.last == 1:
         return ["Crude", "Adjusted"]
@@ -191,17 +192,22 @@ def adjustment_notes(voices: Sequence[Voice]) -> Iterator[str]:
     if "Adjusted" in model_titles(first):
         yield _adjusted_note(voices)
         return
-    if pair.baseline:
+    if first.plan.baselines:
         yield f"Model 0 is adjusted for {baseline_name(voices)}."
     for number, step in enumerate(pair.steps, 1):
-        also = "adds" if number > 1 or pair.baseline else "is adjusted for"
+        also = "adds" if number > 1 or first.plan.baselines else "is adjusted for"
         yield f"Model {number} {also} {in_full(first.names(step))}."
 
 
 def baseline_name(voices: Sequence[Voice]) -> str:
-    is_one = len({voice.found.pair.baseline for voice in voices}) == 1
-    is_one = is_one and not (voices[0].plan.is_wide and voices[0].plan.baselines[1:])
-    return voices[0].baseline if is_one else "the outcome at baseline"
+    plan = voices[0].plan
+    baselines = set(plan.baselines if plan.is_wide else (v.found.pair.baseline for v in voices))
+    if None not in baselines:
+        return voices[0].baseline if len(baselines) == 1 else "the outcome at baseline"
+    if plan.is_wide:
+        return "any baseline value"
+    own = {v.outcome: None for v in voices if v.found.pair.baseline}
+    return f"the outcome at baseline ({in_full(own)} only)"
 
 
 def adjustments(voices: Sequence[Voice]) -> list[str]:

@@ -1,7 +1,7 @@
 """The words and figures for one outcome and one exposure, so that tables and text agree."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -10,15 +10,16 @@ from typing import NamedTuple
 
 from slopewise.analyses.effect.cohort import Arm, arms_of, categories_of
 from slopewise.analyses.effect.estimating import Estimated
-from slopewise.analyses.effect.plan import Plan, Term, name_of
+from slopewise.analyses.effect.plan import Plan, Term, name_of, underlying
 from slopewise.analyses.effect.shapes import unweighted_census
+from slopewise.analyses.effect.subgroups import Subgroups
 from slopewise.document.numbers import brief, p_equals
 from slopewise.effects.estimates import Estimate, exists
-from slopewise.effects.grids import has_two_values
 from slopewise.formula.logarithms import before_log, logarithm
 from slopewise.formula.syntax import Call, Name, Node, names_in, unwrapped
 from slopewise.formula.values import number_label
 from slopewise.notes import listing
+from slopewise.prose.conditions import two_sides
 from slopewise.prose.effect_rows import unlogged
 from slopewise.prose.intervals import estimate_text, rounded_ends
 from slopewise.prose.labels import label, titled, unit
@@ -26,7 +27,6 @@ from slopewise.prose.phrases import MOST_LISTED, capitalised, level_titles
 from slopewise.prose.tables import level_name, sentence
 from slopewise.prose.wording import Wording, with_unit
 
-_RESHAPING = ("ns", "bs", "poly", "scale", "log", "log2", "log10")
 _ANSWERS = {"yes", "no", "true", "false"}
 
 
@@ -35,6 +35,14 @@ class Rise(NamedTuple):
 
     text: str
     times: float
+
+
+class Split(NamedTuple):
+    """A subgroup's name, and each of its levels for a table's cell and for a sentence."""
+
+    name: str
+    titles: Mapping[str, str]
+    phrases: Mapping[str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +123,7 @@ class Voice:
     def levels(self) -> list[str]:
         """A factor's, or the two values of a number that has no others. The reference is first."""
         fit, exposure = self.found.model.fit, self.found.pair.exposure
-        if self.found.sizes or exposure in self.plan.per or not has_two_values(fit, exposure):
+        if self.found.sizes or exposure in self.plan.per or categories_of(self.found) is None:
             return list(self.found.sizes)
         return [number_label(value) for value in fit.tally.extents[exposure]]
 
@@ -183,7 +191,21 @@ class Voice:
         )
 
     def arm(self, level: str) -> str:
-        return level if self.levels_speak else f"{self.exposure} = {level}"
+        """'placebo', 'arm 2', 'treated = yes'"""
+        if self.levels_speak:
+            return level
+        return f"{self.exposure} {level}" if level.isdecimal() else f"{self.exposure} = {level}"
+
+    def split(self, subgroups: Subgroups) -> Split:
+        """A condition such as age >= 65 goes by its column, and its levels are its two sides."""
+        column, naming = subgroups.column, self.plan.naming
+        if sides := two_sides(column, naming):
+            name = naming.label(*names_in(column))
+            titles = dict(zip(("FALSE", "TRUE"), sides, strict=True))
+            return Split(name, titles, {level: f"{name} {side}" for level, side in titles.items()})
+        name = self.name(column)
+        phrases = {level: f"{name} = {level}" for level in subgroups.sizes}
+        return Split(name, self.titles(subgroups.sizes, column), phrases)
 
     def value(self, node: Node, value: float, units: bool = True, digits: int = 3) -> str:
         """A variable's value, in its column's own units even if the model has its logarithm."""
@@ -261,15 +283,6 @@ class Voice:
         """As typed, if the same column is there in another form."""
         is_shared = not self.plan.is_wide and [*map(self.name, others)].count(self.name(node)) > 1
         return name_of(node) if is_shared else self.name(node)
-
-
-def underlying(node: Node) -> Node:
-    """The column that a variable only rescales or bends, or else the variable itself."""
-    inner = unwrapped(node)
-    if isinstance(inner, Call) and inner.function in _RESHAPING and inner.arguments:
-        return underlying(inner.arguments[0])
-    is_power = isinstance(inner, Call) and inner.function == "^" and len(names_in(inner)) == 1
-    return underlying(inner.arguments[0]) if is_power and isinstance(inner, Call) else node
 
 
 def in_full(names: Iterable[str]) -> str:
