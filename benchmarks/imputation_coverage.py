@@ -57,6 +57,8 @@ CASES = {
     ),
     "Factor": Case("y ~ x + z", lambda x, z: (x == "b") + 2 * (x == "c") + z, 2, 2, "factor"),
     "Slope of a skewed x": Case("y ~ x + z", lambda x, z: x + z, 1, 1, "skewed"),
+    "Slope of a long-tailed x": Case("y ~ x + z", lambda x, z: x + z, 1, 1, "long-tailed"),
+    "Slope of a long-tailed count": Case("y ~ x + z", lambda x, z: x + z, 1, 1, "count"),
 }
 
 
@@ -67,6 +69,10 @@ def draw(case, rng, rows=ROWS):
         x = np.array(["a", "b", "c"])[np.digitize(x, [-0.4, 0.5])]
     elif case.x == "skewed":
         x = np.exp(0.6 * x)
+    elif case.x == "long-tailed":
+        x = np.exp(x)
+    elif case.x == "count":
+        x = np.floor(np.exp(x))
     y = case.mean(x, z) + rng.normal(size=rows)
     score = (y - y.mean()) / y.std()
     shift = brentq(lambda shift: expit(shift + score).mean() - SHARE_MISSING, -5, 5)

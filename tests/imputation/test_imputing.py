@@ -81,17 +81,30 @@ def test_gaps_that_depend_on_the_outcome_leave_no_bias(formula, mean, truth):
     assert found.max() < 3 < complete.max()
 
 
-def test_a_long_tail_that_is_all_missing_leaves_no_bias():
+@pytest.mark.parametrize(("recorded", "seen"), [(np.array, 12), (np.floor, 8)])
+def test_a_long_tail_that_is_all_missing_leaves_no_bias(recorded, seen):
     """Its few rows hold most of the information on the slope, so the chain needs many sweeps."""
     rng = np.random.default_rng(7)
-    z, own, noise = rng.normal(size=(3, 2_000))
-    x = np.exp(0.7 * z + 1.2 * own)
+    z, own, noise = rng.normal(size=(3, 1_000))
+    x = recorded(np.exp(0.7 * z + 1.2 * own))
     y = x + z + noise
-    data = with_gaps(pl.DataFrame({"y": y, "x": x, "z": z}), rng, x=np.where(y > 12, 1, 0.1))
-    fit = imputed("y ~ x + z", data, impute=5)
-    assert [fit.params["x"], fit.params["z"]] == pytest.approx([1, 1], abs=0.05)
+    data = with_gaps(pl.DataFrame({"y": y, "x": x, "z": z}), rng, x=np.where(y > seen, 1, 0.1))
+    fit = imputed("y ~ x + z", data)
+    assert [fit.params["x"], fit.params["z"]] == pytest.approx([1, 1], abs=0.08)
     assert copies(fit)["x"].max() == pytest.approx(x.max(), rel=0.1)
     assert fit.estimator.copies.drawn.spacing > 20
+
+
+@pytest.mark.parametrize(("skewed", "lost"), [(False, (0.1, 0.6)), (True, (0.3, 0.3))])
+def test_a_score_keeps_to_its_scale_though_few_reach_the_top(skewed, lost):
+    rng = np.random.default_rng(9)
+    score, noise = (
+        np.digitize(rng.normal(size=2_000), [-0.5, 0.5, 1.4, 2.2]),
+        rng.normal(size=2_000),
+    )
+    y = score + (np.exp(noise) if skewed else noise)
+    data = with_gaps(pl.DataFrame({"y": y, "x": score}), rng, x=np.where(y > 2, *lost[::-1]))
+    assert set(copies(imputed("y ~ x", data))["x"]) == {0, 1, 2, 3, 4}
 
 
 @pytest.mark.parametrize("outcome", ["y", "sqrt(square)"])

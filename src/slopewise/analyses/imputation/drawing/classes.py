@@ -16,6 +16,8 @@ _FEWEST_AT_AN_END = 6
 _NOMINAL_PRIOR_SD, _ORDERED_PRIOR_SD = 2.5, 25.0
 # A tail is open if any bound lies this many of its mean lengths beyond its start.
 _ROOM = 5
+# So slight that a tail of whole numbers stays at its first value, unless some row needs more.
+_PRIOR_STEPS = 0.02
 
 
 @dataclass
@@ -23,13 +25,15 @@ class Tail:
     """The class at one end, whose values lie an exponential distance beyond its `edge`.
 
     The greatest values are often the very ones that are missing. If imputations stopped at the
-    greatest one seen, those rows would become outliers and steepen the slope.
+    greatest one seen, those rows would become outliers and steepen the slope. Whole numbers round
+    to a geometric tail, whose edge lies half way between two of them.
     """
 
     code: int
     side: int
     edge: float
     length: float
+    is_whole: bool
 
     def distances(self, scaled: Floats) -> Floats:
         return self.side * (scaled - self.edge)
@@ -40,7 +44,12 @@ class Tail:
         return np.where(distances >= 0, -distances / self.length, -np.inf)
 
     def draw_length(self, scaled: Floats, rng: Generator) -> None:
-        self.length = float(self.distances(scaled).sum() / rng.gamma(len(scaled)))
+        total, count = self.distances(scaled).sum(), len(scaled)
+        if not self.is_whole:
+            self.length = float(total / rng.gamma(count))
+            return
+        going_on = rng.beta(total - count / 2 + _PRIOR_STEPS, count)
+        self.length = -1 / float(np.log(np.clip(going_on, 1e-9, 1 - 1e-9)))
 
 
 class Classes:
@@ -78,17 +87,19 @@ class Classes:
         return values
 
     def open_tails(self) -> list[Tail]:
-        """Of a number that is grouped by its own values, at each end that no bound closes."""
-        if not self.is_grouped or len(self.sizes) < 3:
+        """At each end that no bound closes. A number of few values has none, unless it goes on."""
+        if len(self.sizes) < 3:
             return []
         column, tails = self.column, []
         scaled, bounds = column.on_scale(self.donors), column.on_scale(np.array(column.bounds))
+        is_whole = column.whole and not column.logged
         for code, side, bound in zip((0, len(self.sizes) - 1), (-1, 1), bounds, strict=True):
             inside = self.of_donors == code
-            edge = side * float((side * scaled[~inside]).max())
+            edge = side * (float((side * scaled[~inside]).max()) + (0.5 if is_whole else 0))
             length = side * (float(scaled[inside].mean()) - edge)
-            if side * (bound - edge) > _ROOM * length:
-                tails.append(Tail(code, side, edge, length))
+            is_open = self.is_grouped or side in column.goes_on
+            if is_open and side * (bound - edge) > _ROOM * length:
+                tails.append(Tail(code, side, edge, length, is_whole))
         return tails
 
 

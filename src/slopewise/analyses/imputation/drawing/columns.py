@@ -26,7 +26,8 @@ _LEAST_SKEW, _LEAST_KURTOSIS = 0.4, 0.7
 class Column:
     """`values` are numbers or the codes of `coding`, with NaN in the gaps.
 
-    Models take a number on its *scale*, which is its logarithm if it is `logged`.
+    Models take a number on its *scale*, which is its logarithm if it is `logged`. It `goes_on`
+    beyond its observed values on these sides, −1 or 1, although they seem to end.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Column:
     form: Form = "nominal"
     bounds: tuple[float, float] = (-np.inf, np.inf)
     whole: bool = False
+    goes_on: tuple[int, ...] = ()
 
     @staticmethod
     def of(series: pl.Series, is_factor: bool, logged: bool) -> "Column":

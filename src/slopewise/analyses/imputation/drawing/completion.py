@@ -63,6 +63,17 @@ class Completion:
         self.line = best_line(summary.products, len(rows))
         self.line.residual[0] -= summary.origin @ self.line.residual
 
+    def fit_observed(self, column: Column) -> bool:
+        """Take the line of the rows that have this column, if they are enough to trust it."""
+        rows = self.observed_rows(column)
+        if is_enough := len(rows) >= 2 * self.layout.width:
+            self.fit_line(rows)
+        return is_enough
+
+    def observed_rows(self, column: Column) -> Indexes:
+        """Those that have both this column and the outcome."""
+        return np.flatnonzero(self.has_outcome & ~np.isnan(column.values))
+
     def means(self, rows: Indexes) -> Floats:
         scope = self.scope(rows)
         return scope.numbers(self.target.terms.outcome) - self.residuals(scope)

@@ -11,6 +11,7 @@ import numpy as np
 from slopewise.analyses.imputation.drawing.classes import Classes, Tail
 from slopewise.analyses.imputation.drawing.columns import Column
 from slopewise.analyses.imputation.drawing.completion import Completion
+from slopewise.analyses.imputation.drawing.ends import with_true_ends
 from slopewise.analyses.imputation.drawing.regressions import draw_line, draw_rows
 from slopewise.analyses.imputation.drawing.target import has_value
 from slopewise.formula.syntax import Name
@@ -29,7 +30,7 @@ def predictor_steps(state: Completion) -> list["NormalStep | ClassStep"]:
     covariates = Covariates(columns, state)
     return [
         (NormalStep if column.form == "normal" else ClassStep)(Gaps(state, column), covariates)
-        for column in gappy
+        for column in [with_true_ends(column, state) for column in gappy]
     ]
 
 
@@ -160,7 +161,7 @@ class ClassStep:
                 tried[tail.code] = gaps.column.from_scale(tail.edge + distances)
             tried[self.of_rows[rows], np.arange(len(rows))] = gaps.values[rows]
             self.of_rows[rows] = gaps.choose(rows, tried, classes.logit.log_odds(z[:, rows]))
-            if classes.is_grouped:
+            if classes.is_grouped or self.tails:
                 self._within_classes(rows)
         self.covariates.update(gaps.column)
 
@@ -182,12 +183,10 @@ class ClassStep:
         From an observed value, they would pass for outliers and take hundreds of sweeps to arrive.
         """
         gaps, column, state = self.gaps, self.gaps.column, self.gaps.state
-        known = np.flatnonzero(state.has_outcome & ~np.isnan(column.values))
-        if len(known) < 2 * state.layout.width:
+        if not state.fit_observed(column):
             return
-        state.fit_line(known)
         far = tail.edge + tail.side * tail.length * _FAR_STARTS[:, None]
-        log_prior = np.vstack([0, tail.log_density(far) - np.log(len(known))])
+        log_prior = np.vstack([0, tail.log_density(far) - np.log(len(column.values))])
         for rows in gaps.batches:
             tried = np.vstack([gaps.values[rows], column.from_scale(far).repeat(len(rows), axis=1)])
             self.of_rows[rows[gaps.choose(rows, tried, log_prior) > 0]] = tail.code

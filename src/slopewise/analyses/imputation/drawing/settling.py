@@ -1,8 +1,8 @@
 """How long a chain must run before its first copy, and between one copy and the next.
 
 In a sweep, coefficients follow the imputed values and the values follow them. So a chain keeps
-about as much of its past as those values hold of the information on the coefficients (Schafer
-1997, ch. 4). That can be far more than their share of the rows: a few in a long tail fix a slope.
+about as much of its past as those values hold of the information on the coefficients. That can
+be far more than their share of the rows: a few in a long tail fix a slope.
 """
 
 import math
@@ -59,7 +59,7 @@ def _imputed_shares(state: Completion, gappy: list[Column]) -> dict[Column, floa
     kept = np.flatnonzero(independent(whole))
     with_all = unscaled_covariance(whole[np.ix_(kept, kept)])
     for column in (one for one in gappy if one.form != "nominal"):
-        rows = np.flatnonzero(state.has_outcome & ~np.isnan(column.values))
+        rows = state.observed_rows(column)
         without = unscaled_covariance(state.summary(rows).products[np.ix_(kept, kept)])
         own = np.flatnonzero(np.isin(kept, _columns_reading(state, column.name)))
         ratios = np.linalg.solve(with_all[np.ix_(own, own)], without[np.ix_(own, own)])
