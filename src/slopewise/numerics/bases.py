@@ -1,6 +1,7 @@
 """Polynomial and spline bases, as R's poly, bs and ns define them. Each basis function is a row."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -63,17 +64,22 @@ def natural_splines(x: Floats, knots: Sequence[float], intercept: bool) -> Float
     They are the combinations of B-splines with no curvature at either boundary. Householder
     reflections pick out the same combinations as R's.
     """
-    ends = np.array([knots[0], knots[-1]])
-    inside = x.clip(*ends)
+    slopes, combinations = _natural_constraints(tuple(knots), intercept)
+    inside = x.clip(knots[0], knots[-1])
     basis = b_splines(inside, knots, 3)
-    if (beyond := np.flatnonzero((x < ends[0]) | (x > ends[1]))).size:
-        slopes = _derivatives(ends, knots, 1)[:, (x[beyond] > ends[1]).astype(int)]
-        basis[:, beyond] += slopes * (x - inside)[beyond]
-    first = 0 if intercept else 1
+    if (beyond := np.flatnonzero((x < knots[0]) | (x > knots[-1]))).size:
+        basis[:, beyond] += slopes[:, (x[beyond] > knots[-1]).astype(int)] * (x - inside)[beyond]
+    natural: Floats = combinations @ basis[0 if intercept else 1 :]
+    return natural
+
+
+@lru_cache(maxsize=64)  # an imputation evaluates one spline thousands of times
+def _natural_constraints(knots: tuple[float, ...], intercept: bool) -> tuple[Floats, Floats]:
+    """The B-splines' slopes at the two ends, and their combinations with no curvature there."""
+    ends, first = np.array([knots[0], knots[-1]]), 0 if intercept else 1
     curvatures = _derivatives(ends, knots, 2)[first:] + 0.0  # a -0.0 would flip a reflection
     reflections, _ = np.linalg.qr(curvatures, mode="complete")
-    natural: Floats = reflections[:, 2:].T @ basis[first:]
-    return natural
+    return _derivatives(ends, knots, 1), reflections[:, 2:].T
 
 
 def _derivatives(x: Floats, knots: Sequence[float], order: int) -> Floats:
