@@ -19,6 +19,7 @@ from slopewise.app.forms import ANALYSES, options_for
 from slopewise.app.pasting import Pasted
 from slopewise.app.screens.frame import page
 from slopewise.app.screens.take_away import python_for
+from slopewise.app.server import _opened
 from slopewise.app.state import Event, State
 from slopewise.app.work import stamp_of
 from slopewise.examples import EXAMPLES
@@ -384,3 +385,17 @@ def test_a_named_curve_can_be_fitted_for_each_level(births):
     events = ("analysis", "", "curve"), ("formula", "", formula), ("option", "each", "smoke")
     direct = sw.curve(formula, BIRTHS, each="smoke")
     assert after(births, *events).work.answer.result.finding == direct.finding
+
+
+def test_a_file_that_is_saved_over_gives_nothing_until_it_is_opened_again(upload, tmp_path):
+    BIRTHS.write_csv(path := tmp_path / "my data.csv")
+    state = after(_opened(State(), str(path), tmp_path), *MODEL, ("leave_out", "", "3"))
+    BIRTHS[1:].write_csv(path)
+    shown = page(state.viewing(screen="analyse"))
+    assert "has changed on disk" in shown
+    assert 'id="finding"' not in shown
+    with pytest.raises(sw.SlopewiseError, match="has changed on disk"):
+        downloads.make(state, ".md", tmp_path)
+    again = upload(state, path.read_bytes())
+    assert "row 3" in again.notice.text
+    assert (again.out_of_date, again.work.answer.result.n) == (None, 188)

@@ -29,6 +29,8 @@ class Download(NamedTuple):
 
 def make(state: State, kind: str, parent: Path) -> Download:
     """`kind` is a report's suffix, or names another file. Several files come as a zip."""
+    if refusal := state.out_of_date:
+        raise refusal
     stem = state.work.dataset.stem
     with TemporaryDirectory(dir=parent) as folder:
         _write(state, kind, Path(folder), stem)

@@ -19,8 +19,11 @@ _ALIKE = 0.8
 _MOST_SLIPS = 2
 
 
-def on_data_of(old: Work, new: Work) -> Work | None:
-    """The old settings on the new data, if that has the columns for them."""
+def on_data_of(old: Work, new: Work, can_compare: bool) -> Work | None:
+    """The old settings on the new data, if that has the columns for them.
+
+    What is said of a row is kept only if the app `can_compare` it with the old one.
+    """
     data = {k: v for k, v in old.study.data.items() if k not in ("file", "x", "y", "sums")}
     if _source(old) != _source(new) or old.dataset.refusal:
         return None
@@ -31,7 +34,9 @@ def on_data_of(old: Work, new: Work) -> Work | None:
     before, after = old.dataset.unedited, moved.dataset.unedited
     if after.refusal or not before.columns.keys() <= after.columns.keys():
         return None
-    moved = _with_unchanged_rows(moved, before, after)
+    names, rows = list(before.columns), numbered_rows(moved) if can_compare else ()
+    same = {n for n in rows if before.grid.row(n, names) == after.grid.row(n, names)}
+    moved = _with_only_rows(moved, same)
     return None if moved.dataset.refusal else moved
 
 
@@ -77,12 +82,9 @@ def _first_cells(dataset: Dataset, names: Sequence[str]) -> list[tuple[str, ...]
     return list(zip(*(row.cells for row in rows), strict=True))
 
 
-def _with_unchanged_rows(work: Work, before: Dataset, after: Dataset) -> Work:
+def _with_only_rows(work: Work, same: set[int]) -> Work:
     """A row's number may now be another person's, and a corrected cell may have been mended."""
-    names = list(before.columns)
-    rows = numbered_rows(work)
-    same = {n for n in rows if before.grid.row(n, names) == after.grid.row(n, names)}
-    if same == rows:
+    if same == numbered_rows(work):
         return work
 
     def still_excluded(settings: Options) -> str | None:

@@ -6,6 +6,7 @@ import secrets
 import signal
 import socket
 from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +16,7 @@ from starlette.routing import Mount, Router
 
 from slopewise.app.actions.sources import opening, opening_file
 from slopewise.app.guard import LOOPBACK, Guard
-from slopewise.app.state import State
+from slopewise.app.state import InPlace, State
 from slopewise.app.tabs import Tabs
 from slopewise.app.work import Work
 from slopewise.errors import SlopewiseError
@@ -60,7 +61,8 @@ def _opened(state: State, data: str, folder: Path) -> State:
         raise SlopewiseError(f"There is no file {data}.", "data")
     if files[1:]:
         return opening(state, Work(folder=Path.cwd()).with_data(file=data))
-    return opening_file(state, files[0].absolute(), folder)
+    path = files[0].absolute()
+    return opening_file(replace(state, in_place=InPlace.of(path)), path, folder)
 
 
 def _listening(port: int) -> socket.socket:

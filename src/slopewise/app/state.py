@@ -54,6 +54,21 @@ class Run(NamedTuple):
     before: Work
 
 
+class InPlace(NamedTuple):
+    """A file that is read where it is, and so may be saved over while the app runs."""
+
+    path: Path
+    version: tuple[int, int] | None
+
+    @staticmethod
+    def of(path: Path) -> "InPlace":
+        try:
+            about = path.stat()
+        except OSError:
+            return InPlace(path, None)
+        return InPlace(path, (about.st_mtime_ns, about.st_size))
+
+
 @dataclass(frozen=True)
 class State:
     """`view` has the choices that change only what is shown, such as the screen.
@@ -71,6 +86,7 @@ class State:
     run: Run | None = None
     saved: Study | None = None
     paused: bool = False
+    in_place: InPlace | None = None
     upload_megabytes: int = 200
     serial: int = 0
 
@@ -81,6 +97,17 @@ class State:
     @property
     def is_unsaved(self) -> bool:
         return bool(self.past) and self.work.study != self.saved and not self.work.dataset.example
+
+    @property
+    def out_of_date(self) -> SlopewiseError | None:
+        """Results would mix what was read before the file changed with what is read after."""
+        given, work = self.in_place, self.work
+        if not given or work.folder != given.path.parent or InPlace.of(given.path) == given:
+            return None
+        return SlopewiseError(
+            f"{given.path.name} has changed on disk since the app opened it. Choose it again, to "
+            "carry on with your settings and analyses."
+        )
 
     def viewing(self, **choices: str) -> "State":
         return replace(self, view={**self.view, **choices})

@@ -119,14 +119,14 @@ def _listing(work: Work, key: str, text: str, wanted: bool) -> Work:
     if spec.column == "terms":
         place = slice(int(at), int(at) + 1)
         parts = entries.parts_of("".join(uses[place]))
-        uses[place] = [" + ".join(ticked(parts, text, wanted))]
+        uses[place] = [" + ".join(_ticked(parts, text, wanted))]
     else:
-        uses = ticked(uses, text, wanted)
+        uses = _ticked(uses, text, wanted)
     uses = list(filter(None, uses))
     return work.with_options(**{name: (uses if spec.repeats else "".join(uses)) or None})
 
 
-def ticked(texts: list[str], text: str, wanted: bool) -> list[str]:
+def _ticked(texts: list[str], text: str, wanted: bool) -> list[str]:
     return [*(other for other in texts if other != text), *([text] if wanted else [])]
 
 

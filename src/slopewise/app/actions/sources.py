@@ -40,11 +40,11 @@ def opening(state: State, new: Work) -> State:
     old, fresh = state.work, _begun(new)
     kept = None
     if _has_settings(old) and not new.dataset.example:
-        kept = likeness.on_data_of(old, new)
+        kept = likeness.on_data_of(old, new, can_compare=not state.out_of_date)
     if kept is not None and likeness.is_copy(old.dataset, kept.dataset):
         text = "This looks like a corrected copy, so your settings and analyses are kept."
         if lost := sorted(likeness.numbered_rows(old) - likeness.numbered_rows(kept)):
-            text += f" It differs in {rows_named(lost)}, which is now used as the copy has it."
+            text += f" It may differ in {rows_named(lost)}, now used as the copy has it."
         return replace(state, work=kept, notice=Notice(text, "Start afresh", fresh))
     # A file that asks how to read it is opened, so that the page can put its question.
     if (refusal := new.dataset.refusal) and refusal.option not in READING:

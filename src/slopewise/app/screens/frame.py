@@ -7,7 +7,7 @@ from htmltools import HTML, Tag, TagAttrs, TagChild, TagList, tags
 
 from slopewise.app import predicting
 from slopewise.app.refusals import attempt, sound
-from slopewise.app.screens import analyse, data, learn, table, take_away
+from slopewise.app.screens import analyse, data, learn, sources, table, take_away
 from slopewise.app.screens.controls import Controls, button, download, tabs
 from slopewise.app.screens.documents import Voice, blocks
 from slopewise.app.state import State
@@ -67,8 +67,13 @@ def page(state: State) -> str:
     dataset = state.work.dataset
     controls = Controls(state.refused, Voice(columns=dataset.columns if dataset.has_rows else ()))
     title, draw = _SCREENS.get(state.screen, _SCREENS["data"])
-    screen: TagChild | SlopewiseError = attempt(lambda: draw(state, controls))
-    unplaced = screen if isinstance(screen, SlopewiseError) else None
+    unplaced = state.out_of_date
+    screen: TagChild | SlopewiseError
+    if unplaced:
+        screen = sources.source_card(state, controls)
+    else:
+        screen = attempt(lambda: draw(state, controls))
+    unplaced = screen if isinstance(screen, SlopewiseError) else unplaced
     if state.refused and not controls.show(state.refused.refusal, [state.refused.event.place]):
         unplaced = state.refused.refusal
     main = tags.main(
