@@ -155,3 +155,14 @@ def test_examples_have_labels_and_units(read, refusal):
     source = read("example:birthwt", "BWT race").source
     assert (source.labels["BWT"], source.units) == ("birth weight", {"BWT": "g"})
     assert "only sums" in refusal("example:calories")
+
+
+@pytest.mark.parametrize(
+    "said",
+    [{"sheet": 2}, {"separator": ";"}, {"header": 3}, {"encoding": "cp1250"}, {"keep_rows": 1}],
+)
+def test_an_option_for_another_kind_of_data_is_refused(refusal, tmp_path, said):
+    frame = pl.DataFrame({"x": [1, 2]})
+    frame.write_parquet(tmp_path / "a.parquet")
+    assert f"{next(iter(said))}= is for" in refusal(tmp_path / "a.parquet", **said)
+    assert "a table in memory" in refusal(frame, **said)

@@ -180,3 +180,26 @@ def test_damaged_headers_are_read_or_refused(read, file, weighted, two_sets):
             except SlopewiseError:
                 refused += 1
         assert 0 < refused < 40
+
+
+def test_a_unit_at_the_end_of_a_label_is_the_columns_unit(read, tmp_path):
+    labels = [
+        "Age in years",
+        "Sodium (mmol/L)",
+        "Weight (kg)",
+        "Weight (lb)",
+        "Grip (L)",
+        "Onset (MS)",
+    ]
+    frame = pl.DataFrame({name: [1.0, 2.0] for name in "abcdef"})
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", column_labels=labels)
+    source = read(tmp_path / "a.sav").source
+    assert list(source.labels.values()) == ["Age", "Sodium", *labels[2:]]
+    assert source.units == {"a": "years", "b": "mmol/L"}
+
+
+def test_codes_reach_a_labelled_column_that_was_renamed_by_number(read, tmp_path):
+    labels = {"g": {1: "low", 2: "high", 3: "other"}}
+    frame = pl.DataFrame({"g": [1.0, 2.0, 3.0]})
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_value_labels=labels)
+    assert read(tmp_path / "a.sav", rename="1=h", missing="h=3")["h"] == ["low", "high", None]

@@ -12,7 +12,7 @@ from slopewise.examples import example_named
 from slopewise.request.base import Request
 from slopewise.tables.formats.content import file_content, stream_content
 from slopewise.tables.formats.frames import frame_store
-from slopewise.tables.formats.kinds import file_store
+from slopewise.tables.formats.kinds import file_store, refuse_idle_options
 from slopewise.tables.paths import STANDARD_INPUT, files_named
 from slopewise.tables.source import Table
 from slopewise.tables.store import Columns, Extract, Heading, Store
@@ -25,6 +25,8 @@ def open_table(request: Request, needs: Collection[str] = ()) -> Table:
     `needs` are column names as the user typed them. They help to find the sheet and the header.
     """
     data = request.data
+    if data is not None and request.data_name is None and not _is_open_file(data):
+        refuse_idle_options(request, "the data is a table in memory")
     if isinstance(data, pl.DataFrame):
         held = frame_store(data)
         return StoredTable(held, held.heading, request, data.clone())
@@ -93,7 +95,7 @@ def _store(request: Request, needs: Collection[str]) -> Store:
 
         return LazyStore(data)
     if name is None:
-        if hasattr(data, "read") and hasattr(data, "closed"):
+        if _is_open_file(data):
             return file_store(stream_content(data, "the file"), request, needs)
         return frame_store(data)
     if name == STANDARD_INPUT and isinstance(data, str):
@@ -114,6 +116,11 @@ def _store(request: Request, needs: Collection[str]) -> Store:
     from slopewise.tables.formats.stack import StackedStore
 
     return StackedStore(name, stores)
+
+
+def _is_open_file(data: object) -> bool:
+    """A pandas frame may have columns called read and closed."""
+    return hasattr(data, "read") and hasattr(data, "closed") and not hasattr(type(data), "iloc")
 
 
 def _counted_after(request: Request, rows: int) -> Request:

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention
-from slopewise.request.base import Request
+from slopewise.request.base import Request, is_given
 from slopewise.tables.formats.content import Content, gunzipped
 from slopewise.tables.store import Store
 
@@ -40,6 +40,14 @@ _NAMES = {
 }
 # Options that mean something to only some kinds.
 _OPTIONS = {
+    "separator": (("text",), "delimited text"),
+    "header": (("text", "workbook"), "delimited text and workbooks"),
+    "keep_rows": (("text", "workbook"), "delimited text and workbooks"),
+    "sheet": (("workbook", "xport"), "workbooks and SAS transport files"),
+    "encoding": (
+        ("text", "sav", "dta", "sas7bdat", "xport"),
+        "delimited text, .sav, Stata and SAS",
+    ),
     "hidden": (("workbook",), "a workbook's hidden rows"),
     "file_weight": (("sav", "por"), "an SPSS file's weight"),
 }
@@ -49,10 +57,7 @@ def file_store(content: Content, request: Request, needs: Collection[str]) -> St
     if content.read(0, 2) == b"\x1f\x8b":
         content = gunzipped(content)
     kind = _kind(content)
-    for option, (kinds, what) in _OPTIONS.items():
-        if getattr(request, option) is not None and kind not in kinds:
-            message = f"{Mention(option)} is for {what}, and {content.title} is {_NAMES[kind][0]}."
-            raise SlopewiseError(message, option)
+    refuse_idle_options(request, f"{content.title} is {_NAMES[kind][0]}", kind)
     if kind == "text":
         from slopewise.tables.formats.delimited import DelimitedStore
 
@@ -81,6 +86,13 @@ def file_store(content: Content, request: Request, needs: Collection[str]) -> St
     if kind == "arrow stream":
         return arrow_files.stream_store(content)
     return arrow_files.AnnotatedStore(content, format)
+
+
+def refuse_idle_options(request: Request, but: str, kind: str | None = None) -> None:
+    """`but` says what the data is. A table in memory is of no `kind`."""
+    for option, (kinds, what) in _OPTIONS.items():
+        if kind not in kinds and is_given(getattr(request, option)):
+            raise SlopewiseError(f"{Mention(option)} is for {what}, and {but}.", option)
 
 
 def _kind(content: Content) -> str:

@@ -1,7 +1,7 @@
 """SPSS, Stata and SAS files, with their value labels and codes for missing values."""
 
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -26,6 +26,7 @@ from slopewise.tables.cells.text import (
 )
 from slopewise.tables.formats import spss_weight, stored_times, transport
 from slopewise.tables.formats.content import Content, damaged
+from slopewise.tables.formats.units import without_units
 from slopewise.tables.source import Block, Counting
 from slopewise.tables.store import Columns, Extract, Heading, HeldPart, RowError, numbered
 
@@ -37,11 +38,19 @@ class StatisticalStore:
         self._content, self._kind, self._request = content, kind, request
         declared = {"user_missing": True} if kind == "sav" else {}
         self._about = self._read(metadataonly=True, **declared)[1]
-        labels = {name: tidy(v) for name, v in self._about.column_names_to_labels.items() if v}
+        said = {name: tidy(v) for name, v in self._about.column_names_to_labels.items() if v}
+        labels, units = without_units(said)
         self._repeats, counting, notes = self._weighting()
         names = self._about.column_names
+        self._request = _renaming_by_name(request, names)
         self.heading = Heading(
-            content.title, names, typed=True, notes=notes, labels=labels, counting=counting
+            content.title,
+            names,
+            typed=True,
+            notes=notes,
+            labels=labels,
+            units=units,
+            counting=counting,
         )
 
     def extract(self, columns: Columns) -> Extract:
@@ -108,7 +117,7 @@ class StatisticalStore:
         return times, (notes if found else []) + more
 
     def _read(self, **options: Any) -> tuple[pl.DataFrame, Any]:
-        if self._request.encoding and self._kind != "por":
+        if self._request.encoding:
             options["encoding"] = self._request.encoding
         read = getattr(pyreadstat, f"read_{self._kind}")
         with self._content.opened() as file, warnings.catch_warnings(action="ignore"):
@@ -151,6 +160,15 @@ def transport_store(content: Content, request: Request, needs: Collection[str]) 
         chosen = Note("sheet_chosen", f"Read {store.heading.title}.")
         store.heading = replace(store.heading, notes=[chosen])
     return store
+
+
+def _renaming_by_name(request: Request, names: Sequence[str]) -> Request:
+    """Codes are found by a column's name, so it must be known which one has each new name."""
+    numbered = {str(number): name for number, name in enumerate(names, 1)}
+    usable = {k: name for k, name in numbered.items() if k not in request.optional_columns}
+    return replace(
+        request, rename=tuple((usable.get(old, old), new) for old, new in request.rename)
+    )
 
 
 def _code(code: object) -> str:
