@@ -115,3 +115,21 @@ def test_a_papers_paragraphs_name_the_curve_and_what_was_read_off_it():
     assert "EC50 was 4.000" in results
     assert "The fitted y reached 50 where dose (mg) was 4.000" in results
     assert "500" not in results.partition("residual SD")[2]
+
+
+@pytest.mark.parametrize(
+    ("curve", "means", "written"),
+    [
+        ("dose_response(x, bottom = 0)", 9 * RISE, "x, top/(1 + (EC50/x)^hill), by"),
+        (
+            "exponential_plateau(x, plateau = 0)",
+            np.exp(2 - DOSES / 9),
+            "x, initial * exp(-rate * x),",
+        ),
+        ("exponential_plateau(x, 0)", 9 - 9 * np.exp(-DOSES / 9), "plateau + (0 - plateau) * exp("),
+    ],
+)
+def test_a_parameter_fixed_at_0_is_not_added_or_taken_away(curve, means, written):
+    fit = sw.curve(f"y ~ {curve}", {"x": DOSES, "y": means + WOBBLE})
+    assert list(fit.fitted) == pytest.approx(means)
+    assert written in " ".join(fit.sections().methods)

@@ -141,7 +141,25 @@ def _expanded(node: Node, uses: list[Use], days: FirstDays, inside: bool = False
         use = use._replace(first_day=dict(days).get(use.x))
     uses.append(use)
     given = {name: _bracketed(value) for name, value in {"x": use.counted, **use.slots}.items()}
-    return Call("(", (substituted(parse_expression(use.curve.expression), given),), (), node.span)
+    zeros = {Name(name) for name, slot in use.slots.items() if slot == Number(0)}
+    expression = _without(zeros, parse_expression(use.curve.expression))
+    return Call("(", (substituted(expression, given),), (), node.span)
+
+
+def _without(zeros: set[Name], node: Node) -> Node:
+    """With bottom = 0, bottom + (top - bottom) / … reads as top / …."""
+    if isinstance(node, Call):
+        inner = tuple(_without(zeros, one) for one in node.arguments)
+        is_bare = node.function == "(" and isinstance(inner[0], Name)
+        return inner[0] if is_bare else replace(node, arguments=inner)
+    if not isinstance(node, Sum):
+        return node
+    parts = tuple(_without(zeros, part) for part in node.parts)
+    if len(parts) == 2 and parts[1] in zeros:
+        return parts[0]
+    if len(parts) == 2 and parts[0] in zeros and node.signs == "++":
+        return parts[1]
+    return replace(node, parts=parts)
 
 
 _FUNCTIONS = (*NAMED_CURVES, *SIGNATURES, *CONSTANTS, "c")
