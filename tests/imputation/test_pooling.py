@@ -153,3 +153,13 @@ def test_clusters_are_honoured_in_a_file_that_is_imputed_already():
 def test_what_cannot_be_pooled_is_refused(options, words):
     with pytest.raises(sw.SlopewiseError, match=words):
         pooled(**options)
+
+
+def test_table_one_says_who_is_in_none_of_its_groups():
+    rng = np.random.default_rng(0)
+    data = pl.DataFrame({"y": rng.normal(size=60), "x": rng.normal(size=60)})
+    data = data.with_columns(arm=pl.Series([None] * 4 + ["a", "b"] * 28))
+    found = sw.effect(data, outcome="y", exposure="arm", adjust="x", impute=3)
+    table = next(block for block in found.sections().body if hasattr(block, "footnote"))
+    assert "All (n = 56)" in table.header
+    assert "leaves out the 4 whose group was imputed" in table.footnote

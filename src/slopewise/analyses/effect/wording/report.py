@@ -123,6 +123,9 @@ def _table_one(pages: Pages) -> Table | None:
             nodes = [node for node in nodes if names_in(node) != names_in(found.pair.exposure)]
         if model.fit.tally.imputations:  # everyone was analysed, and this tells what was observed
             needed = [by] if by else []
+            groups = take_census(plan.source, mask_needing(plan, model, []), needed, by).groups
+            if by and (unknown := groups.get(None)):
+                remarks.append(f"The table leaves out the {unknown:,} whose group was imputed.")
         census = take_census(plan.source, mask_needing(plan, model, needed), nodes, by)
         caption = f"Characteristics of the {'sample analysed' if is_alone else 'sample'}"
     remarks += [note.text for note in census.notes]
