@@ -2,6 +2,7 @@
 
 import re
 
+import polars as pl
 import pytest
 
 import slopewise as sw
@@ -33,6 +34,38 @@ def test_balanced_means_hold_a_number_at_its_mean_unless_it_has_two_values(colum
 )
 def test_only_a_value_that_would_read_as_zero_gets_more_decimals(values, shown):
     assert rounded_sizes(*values) == shown
+
+
+def test_a_difference_between_percentages_is_in_points(trial):
+    options = {"unit": "after=%", "exposure": "sex"}
+    for found in (
+        sw.effect(trial, outcome="after", **options),
+        sw.lm("after ~ sex", trial, **options),
+    ):
+        assert "percentage points" in found.finding
+
+
+@pytest.mark.parametrize(
+    ("where", "words"),
+    [
+        ("age >= 18", "mother's age ≥ 18 years"),
+        ("race == 'white' | ht != 1 & ui < 1", "race = “white” or (hypertension ≠ 1 and uterine"),
+        ("(ht > 0 | ui > 0) & !is.na(age)", "irritability > 0) and !is.na(age)."),
+    ],
+)
+def test_methods_give_a_restriction_in_words(where, words):
+    methods = sw.lm("bwt ~ lwt", "example:birthwt", where=where).sections().methods
+    assert words in " ".join(methods)
+
+
+@pytest.mark.parametrize("codes", [(1, 2), (10, 20)])
+def test_two_numbered_arms_are_compared_and_not_read_per_unit(trial, codes):
+    data = trial.with_columns(
+        g=pl.col("sex").replace_strict(["female", "male"], codes, default=None)
+    )
+    numbered = sw.lm("after ~ g", data, exposure="g", randomised=True)
+    assert "per extra" not in str(numbered)
+    assert f"g = {codes[1]}" in numbered.finding
 
 
 def test_a_name_that_ends_in_a_dot_ends_its_sentence(trial, tmp_path):

@@ -107,6 +107,10 @@ def association(model: MeanModel, predictor: Covariate, every: Sequence[Covariat
         is_clear = bends.p_value < 1 - request.level or model.is_exact
         shape = shape_of(model, predictor, seek_turns=is_clear and not partners)
     pairs = pairs_of(fit, predictor, form, shape, step)
+    is_randomised = request.randomised and predictor == _exposure_of(model, every)
+    per_sd = step is None and own_sd(fit, predictor) is not None
+    if is_randomised and form == "line" and not (step or per_sd) and has_two_values(fit, node):
+        pairs = [fit.tally.extents[node]]  # two arms, however they are numbered
     cases = cases_of(fit, node, form, pairs, moderator, givens)
     compared = {(start, end) for start, end, _ in cases}
     is_sided = len(cases) == 1 and predictor == sided_predictor(fit, request)
@@ -117,7 +121,7 @@ def association(model: MeanModel, predictor: Covariate, every: Sequence[Covariat
         form,
         effects,
         _sided(tests.association, effects, side),
-        per_sd=step is None and own_sd(fit, predictor) is not None,
+        per_sd=per_sd,
         moderator=moderator,
         averaged_over=tuple(partner for partner in partners if partner != moderator),
         interaction=tests.interaction,
@@ -126,7 +130,7 @@ def association(model: MeanModel, predictor: Covariate, every: Sequence[Covariat
         shape=shape,
         apart=() if shape else tuple(pair for pair in pairs if pair not in compared),
         fixed=tuple(predictor.tied(fit.design)),
-        randomised=request.randomised and predictor == _exposure_of(model, every),
+        randomised=is_randomised,
         side=side,
         is_switch=form == "line" and step is None and _is_switch(fit, node, pairs[0]),
     )

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from slopewise.design.naming import Naming
 from slopewise.notes import listing
 from slopewise.request.base import Request
 from slopewise.tables.cells.edits import corrections_in_words
 
 
-def edit_sentences(request: Request) -> Iterator[str]:
+def edit_sentences(request: Request, naming: Naming) -> Iterator[str]:
     if request.hidden == "skip":
         yield "Any rows hidden in the spreadsheet were left out."
     if request.correct:
@@ -22,4 +23,5 @@ def edit_sentences(request: Request) -> Iterator[str]:
             values[level] += [] if value == level else [value]
         if any(values.values()):
             levels = (f"“{k}” ({', '.join(v)})" if v else f"“{k}”" for k, v in values.items())
-            yield f"The categories of {name} were {listing(levels, most=len(values))}."
+            categories = listing(levels, most=len(values))
+            yield f"The categories of {naming.label(name)} were {categories}."

@@ -11,6 +11,7 @@ from slopewise.effects.model import Fitted, MeanModel, Sampled
 from slopewise.formula.logarithms import before_log, logarithm
 from slopewise.formula.syntax import Name, spell, unwrapped
 from slopewise.notes import listing, rows_named
+from slopewise.prose.conditions import condition_text
 from slopewise.prose.edits import edit_sentences
 from slopewise.prose.labels import basis_phrases, label, term_label, titled
 from slopewise.prose.phrases import MOST_LISTED, level_percent
@@ -41,13 +42,14 @@ def closing_sentence(level: float, alternative: str = "") -> str:
 
 def selection_sentences(request: Request, selection: Selection, naming: Naming) -> Iterator[str]:
     """Every analysis says these alike, so that a study need say them only once."""
-    yield from edit_sentences(request)
+    yield from edit_sentences(request, naming)
     if weight := selection.counting.file_weight:
         yield _WEIGHTS["counts"].format(f"{weight}, the SPSS file's weight")
     for name, (node, _) in selection.derived.items():
         yield f"The variable {naming.label(name)} was computed as {spell(node)}."
     if selection.where:
-        yield f"The analysis was restricted to observations with {spell(selection.where[0])}."
+        condition = condition_text(selection.where[0], naming)
+        yield f"The analysis was restricted to observations with {condition}."
     if rows := selection.counting.excluded(request.exclude):
         yield f"{sentence(rows_named(rows))} of the data {'were' if rows[1:] else 'was'} excluded."
 

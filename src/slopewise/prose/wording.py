@@ -69,20 +69,20 @@ class Wording:
             return "not estimable"
         if not estimate.estimate:
             return "the same"
-        size = with_unit(self._rounded(estimate)[0], self._units)
+        size = with_unit(self._rounded(estimate)[0], self.units)
         return f"{size} {'higher' if estimate.estimate > 0 else 'lower'}"
 
     def signed(self, estimate: Estimate) -> str:
         """'−0.02 kg', as a paper prints a difference."""
         if math.isnan(estimate.estimate):
             return "not estimable"
-        return with_unit(self._signed(estimate)[0], self._units)
+        return with_unit(self._signed(estimate)[0], self.units)
 
     def signed_uncertainty(self, estimate: Estimate) -> str:
         """' (95% CI −0.14 to 0.11; p = 0.80)', to follow `signed`. Empty if there is none."""
         if not estimate.std_error > 0:
             return ""
-        sign = "%" if self._units == "%" else ""
+        sign = "%" if self.units == "%" else ""
         _, low, high = (end + sign for end in self._signed(estimate))
         if estimate.side:
             return self._one_sided(
@@ -94,7 +94,7 @@ class Wording:
         """' (95% CI 0.09 to 1.31; p = 0.035)', to follow `amount`. Empty if there is none."""
         if not estimate.std_error > 0:
             return ""
-        sign = "%" if self._units == "%" else ""
+        sign = "%" if self.units == "%" else ""
         _, low, high = (size + sign for size in self._rounded(estimate))
         if estimate.side:
             bound, size = (
@@ -116,13 +116,15 @@ class Wording:
         return kind_of(self.design.terms.outcome, self.design.mask.selection.kinds) == "logical"
 
     @property
-    def _units(self) -> str:
+    def units(self) -> str:
+        """Of a difference in the outcome."""
         outcome = self.design.terms.outcome
         if self.is_probability:
             return "percentage points"
         if logarithm(outcome):
             return "%"
-        return unit(outcome, self.design.naming) or ("days" if self._is_date(outcome) else "")
+        units = unit(outcome, self.design.naming) or ("days" if self._is_date(outcome) else "")
+        return "percentage points" if units == "%" else units  # "5% lower" would be a ratio
 
     def _is_date(self, node: Node) -> bool:
         return isinstance(node, Name) and self.design.mask.selection.kinds[node.name] == "date"

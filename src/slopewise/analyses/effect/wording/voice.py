@@ -76,9 +76,7 @@ class Voice:
 
     @property
     def units(self) -> str:
-        if self.words.is_probability:
-            return "percentage points"
-        return "" if self.is_ratio else unit(self.found.pair.outcome, self.plan.naming)
+        return "" if self.is_ratio else self.words.units
 
     @property
     def kind(self) -> str:
