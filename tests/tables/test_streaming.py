@@ -174,3 +174,12 @@ def test_a_streamed_column_keeps_few_values_for_its_quartiles(file, monkeypatch)
     [column] = sw.describe(path, missing="x=").described.census.columns
     assert len(column.overall.values()[0]) <= 2_000
     assert column.overall.quartiles == [25, 50, 75]
+
+
+def test_describe_finds_a_late_bad_cell_in_few_readings(file):
+    rows = [",".join("abcdefgh"), *(",".join([f"{k}.5"] * 8) for k in range(30))]
+    path, starts = file("\n".join([*rows, "1,2,3,4,5,6,oops,8\n"])), []
+    with reporting_progress(lambda done, total: starts.extend([total] * (done == 0))):
+        found = sw.describe(path).columns
+    assert found.filter(pl.col("type").is_null())["column"].to_list() == ["g"]
+    assert starts.count(max(starts)) == 4

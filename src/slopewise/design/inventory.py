@@ -29,6 +29,9 @@ from slopewise.numerics.arrays import Indexes
 from slopewise.request.base import Request
 from slopewise.tables.scan import each_block, in_order, scan
 from slopewise.tables.source import Block, Source, Table
+from slopewise.tables.store import PlacedError
+
+_NARROW = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,13 +148,16 @@ def _described(
 
 
 def _refusals(table: Table, names: Sequence[str]) -> dict[str, SlopewiseError]:
-    """By halving, so that a wide table with one bad column is read only a few times."""
+    """A narrow table is read again without each bad column, and a wide one by halves."""
     try:
         for _ in each_block(table.select(names), lambda _: None):
             pass
     except SlopewiseError as refusal:
         if len(names) == 1:
             return {names[0]: refusal}
+        if isinstance(refusal, PlacedError) and len(names) <= _NARROW and refusal.column in names:
+            others = [name for name in names if name != refusal.column]
+            return {str(refusal.column): refusal} | _refusals(table, others)
         half = len(names) // 2
         return _refusals(table, names[:half]) | _refusals(table, names[half:]) if half else {}
     return {}

@@ -20,6 +20,14 @@ Columns = Mapping[str, int]
 TEXT_BYTES = 24
 
 
+class PlacedError(SlopewiseError):
+    """A refusal that says where in the file it is. `column` is the one at fault, if only one is."""
+
+    def __init__(self, text: str, option: str | None = None, column: str | None = None) -> None:
+        super().__init__(text, option)
+        self.column = column
+
+
 class RowError(SlopewiseError):
     """A refusal of a row, or of its cell in `column`. The table adds where in the file that is."""
 
@@ -29,9 +37,9 @@ class RowError(SlopewiseError):
         super().__init__(f"{problem} in row {row}. {advice}", option)
         self.problem, self.row, self.column, self.advice = problem, row, column, advice
 
-    def placed(self, place: str | None) -> SlopewiseError:
+    def placed(self, place: str | None) -> PlacedError:
         where = f"row {self.row} ({place})" if place else f"row {self.row}"
-        return SlopewiseError(f"{self.problem} in {where}. {self.advice}", self.option)
+        return PlacedError(f"{self.problem} in {where}. {self.advice}", self.option, self.column)
 
 
 class Part(Protocol):
