@@ -129,6 +129,12 @@ def test_methods_name_the_weight(weighted):
     assert said not in sw.describe(weighted(), "X", file_weight="ignore").sections().methods
 
 
+def test_an_excluded_row_of_a_weighted_file_is_not_one_observation(weighted):
+    fit = sw.lm("Y ~ X", weighted(), exclude=1)
+    said = f"Without the 1 excluded row, the analysis included {sum(COUNTS[1:]):.0f} observations"
+    assert fit.sections().results[0].startswith(said)
+
+
 def test_the_weight_is_used_once(weighted):
     path = weighted()
     assert sw.lm("Y ~ X", path, counts="N").n == 15

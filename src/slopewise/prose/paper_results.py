@@ -33,9 +33,16 @@ from slopewise.prose.wording import Wording, with_unit
 
 def sample_sentence(fit: Sampled) -> str:
     """Every row is accounted for, in the order in which it left."""
-    tally, counting = fit.tally, fit.design.mask.selection.counting
+    counting = fit.design.mask.selection.counting
     excluded = len(counting.excluded(fit.request.exclude))
-    lost = []
+    if excluded and counting.file_weight:  # such a row was any number of observations
+        rest = _accounted_for(fit, 0)
+        return f"Without the {counted(excluded, 'excluded row')}, {rest[0].lower()}{rest[1:]}"
+    return _accounted_for(fit, excluded)
+
+
+def _accounted_for(fit: Sampled, excluded: int) -> str:
+    tally, lost = fit.tally, []
     if excluded:
         lost.append(f"{excluded:,} {'was' if excluded == 1 else 'were'} excluded")
     if tally.unchosen:
