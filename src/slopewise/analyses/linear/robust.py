@@ -151,7 +151,7 @@ def _survey_notes(fit: LinearFit, survey: SurveyDesign, is_partly_blind: bool) -
             f"Some terms rest on one unit of {survey.cluster}, so they have no standard error.",
         )
     widest = max(map(len, fit.design.layout.spans), default=0)
-    if widest > 1 and 4 * widest > survey.df:
+    if widest > 1 and 4 * widest >= survey.df:
         yield Note(
             "wide_joint_test",
             f"A joint test of {widest} coefficients asks much of {survey.df:,} degrees of freedom, "
