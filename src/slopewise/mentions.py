@@ -73,5 +73,10 @@ def has_mention(text: str) -> bool:
     return _OPEN in text
 
 
+def for_python(text: str) -> str:
+    """With keywords for its mentions."""
+    return worded(text, as_keyword)
+
+
 def worded(text: str, word: Callable[[Mention], str]) -> str:
     return _FENCED.sub(lambda found: word(Mention(*found.groups())), text)

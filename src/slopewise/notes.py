@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from slopewise.mentions import as_keyword, worded
+from slopewise.mentions import for_python
 
 
 @dataclass(frozen=True, repr=False)
@@ -16,7 +16,7 @@ class Note:
     @property
     def message(self) -> str:
         """For people, with any option as Python takes it."""
-        return worded(self.text, as_keyword)
+        return for_python(self.text)
 
     def __repr__(self) -> str:
         return f"Note(code={self.code!r}, message={self.message!r})"

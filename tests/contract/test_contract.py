@@ -111,6 +111,7 @@ def test_each_note_appears_once_and_each_shell_has_its_own_words(line):
     assert all(screen.count(" ".join(note["message"].split())) == 1 for note in record["notes"])
     assert result.finding is None or " ".join(record["finding"].split()) in screen
     assert not has_mention(screen + repr(result) + json.dumps(record, ensure_ascii=False))
+    assert not has_mention(result.finding or "")
     assert not re.search(r"(?<![\w-])--[a-z]", repr(result))
 
 

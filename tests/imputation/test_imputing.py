@@ -1,6 +1,7 @@
 """The imputations themselves: compatible, possible, repeatable, and well reported."""
 
 import datetime
+import pickle
 import re
 import tracemalloc
 
@@ -175,6 +176,11 @@ def test_the_same_command_gives_the_same_numbers_wherever_the_copies_are_kept(mo
     assert imputed("y ~ x * g").to_dict() == first != imputed("y ~ x * g", seed=2).to_dict()
 
 
+def test_a_pooled_fit_pickles_with_its_copies():
+    fit = imputed("y ~ x + g")
+    assert pickle.loads(pickle.dumps(fit)).rows().equals(fit.rows())
+
+
 def test_memory_does_not_grow_with_the_number_of_copies(monkeypatch):
     monkeypatch.setattr(chain, "_BYTES_IN_MEMORY", 1)
     rng, peaks = np.random.default_rng(4), []
@@ -294,14 +300,15 @@ def test_the_finding_offers_imputation_under_nine_tenths_complete():
     )
     clustered = sw.lm("y ~ fewer", data, cluster="age").to_dict()["finding"]
     assert "complete" in clustered
-    assert "impute" not in clustered
+    assert "impute" not in clustered + repr(sw.lm("y ~ x", data, each="arm", at={"x": 0}))
     for result in (
         sw.compare(["y ~ z", "y ~ z + x"], data),
         sw.lm("cost ~ x * g + packs + visits", data, exposure="g").check(),
         sw.effect(data, outcome="cost", exposure="x", adjust="g + z", curve=True).check(),
     ):
         assert "--impute" in result.to_dict()["finding"]
-        assert fits(result.finding, "")
+        assert "impute=" in result.finding
+        assert fits(result.to_dict()["finding"], "")
 
 
 def test_effect_and_compare_agree_with_fit():

@@ -45,6 +45,12 @@ def finding_text(answers: Answers[MeanModel], warning: str = "") -> str:
     return next((text for text in every if fits(text, warning)), wordings[-1])
 
 
+def bare_finding(answers: Answers[MeanModel]) -> str:
+    """With no word of the gaps, for a fit that is one of several."""
+    wordings = list(_wordings(answers))
+    return next((text for text in wordings if fits(text, "")), wordings[-1])
+
+
 def basis_of(request: Request, tally: Tally) -> list[str]:
     """What a Finding says of the gaps, from the fullest wording to the briefest."""
     if tally.imputations:

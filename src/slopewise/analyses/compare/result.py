@@ -14,7 +14,7 @@ from slopewise.analyses.linear.result import Fit
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.errors import SlopewiseError
-from slopewise.mentions import Mention
+from slopewise.mentions import Mention, for_python
 from slopewise.notes import Note
 from slopewise.results.output import Page, Presented
 from slopewise.results.plain import plain
@@ -66,7 +66,7 @@ class Comparison(Presented):
 
     @property
     def finding(self) -> str:
-        return comparison_finding(self.compared)
+        return for_python(comparison_finding(self.compared))
 
     @property
     def models(self) -> pl.DataFrame:
@@ -88,7 +88,7 @@ class Comparison(Presented):
         ]
         tally = self.compared.models[0].fit.tally
         record = {"n": tally.n, "n_dropped": tally.dropped, "models": models, "notes": self.notes}
-        return dict(plain(record | {"finding": self.finding}))
+        return dict(plain(record | {"finding": comparison_finding(self.compared)}))
 
     @property
     def has_steps(self) -> bool:

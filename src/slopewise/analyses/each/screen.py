@@ -25,7 +25,7 @@ from slopewise.document.numbers import ABSENT, fixed, number, p_equals, p_value
 from slopewise.mentions import Mention
 from slopewise.notes import counted, listing
 from slopewise.numerics.distributions import chi_squared_upper
-from slopewise.prose.finding import fits
+from slopewise.prose.finding import bare_finding, fits
 from slopewise.prose.intervals import lopsided_estimate, lopsided_limits
 from slopewise.prose.phrases import finding_paragraph
 from slopewise.prose.tables import level_name, notes_section, sentence
@@ -144,7 +144,6 @@ def later_blocks(apart: Apart, checked: Checked | None) -> Iterator[Block]:
         shown = apart.levels.fitted(apart.places[:MOST_IN_FULL])
         for place, result in shown.items():
             yield Heading(f"For {apart.unit} {apart.levels.labels[place]}")
-            yield Paragraph(result.finding)
             yield from _answers(result)
         if len(apart.places) > len(shown):
             yield Paragraph(f"These are the first {len(shown)}. {_THE_REST}")
@@ -155,8 +154,11 @@ def _answers(result: Any) -> Iterator[Block]:
     from slopewise.analyses.curve.result import CurveFit
     from slopewise.analyses.linear.wording import questions as line
 
-    asked = curve.asked_blocks if isinstance(result, CurveFit) else line.asked_blocks
-    return asked(result.answers)
+    if isinstance(result, CurveFit):
+        yield from (Paragraph(result.finding), *curve.asked_blocks(result.answers))
+    else:
+        yield Paragraph(bare_finding(result.answers.general))
+        yield from line.asked_blocks(result.answers)
 
 
 def _value(row: Mapping[str, Any]) -> str:

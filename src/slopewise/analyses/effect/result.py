@@ -18,6 +18,7 @@ from slopewise.analyses.effect.wording.voice import Voice
 from slopewise.analyses.linear import records as linear_records
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
+from slopewise.mentions import for_python
 from slopewise.notes import Note, distinct
 from slopewise.results.output import Presented
 from slopewise.results.plain import plain
@@ -62,7 +63,7 @@ class Effects(Presented):
 
     @property
     def finding(self) -> str:
-        return self._pages.finding.whole
+        return for_python(self._pages.finding.whole)
 
     @property
     def estimates(self) -> pl.DataFrame:
@@ -98,7 +99,7 @@ class Effects(Presented):
 
     def to_dict(self) -> dict[str, Any]:
         """What `slopewise effect --json` prints."""
-        record: dict[str, Any] = {"finding": self.finding, "level": self.request.level}
+        record: dict[str, Any] = {"finding": self._pages.finding.whole, "level": self.request.level}
         if is_alone := self.study.plan.size == 1:
             fit = self.study.pairs[0].model.fit
             record |= {"n": fit.n, "n_dropped": fit.tally.dropped}

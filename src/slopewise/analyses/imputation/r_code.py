@@ -79,8 +79,9 @@ def effects_script(plan: Plan, fitted: Sequence[tuple[Pair, PooledModel]]) -> st
     if not fitted or not _can_pool(first := fitted[0][1]) or is_shaped_trial:
         return None
     lines = [*_functions(first), _D1]
-    for pair, model in fitted:
-        lines += ["", *_copies(model), *_effects(pair, model, plan.per.get(pair.exposure))]
+    for number, (pair, model) in enumerate(fitted, 1):
+        lines += ["", *_copies(model, f"imputed{number}.csv")]
+        lines += _effects(pair, model, plan.per.get(pair.exposure))
     return r_script(lines)
 
 
@@ -104,7 +105,7 @@ def _functions(model: PooledModel) -> Iterator[str]:
         yield _POOL_ROBUST
 
 
-def _copies(model: PooledModel) -> Iterator[str]:
+def _copies(model: PooledModel, file: str = "imputed.csv") -> Iterator[str]:
     """Statements that leave the completed copies in `copies`."""
     request, source, mask = model.request, model.binding.source, model.binding.mask
     assert isinstance(request, PooledRequest)
@@ -117,7 +118,7 @@ def _copies(model: PooledModel) -> Iterator[str]:
         )
     else:
         yield "# R cannot repeat these draws, so slopewise writes out its imputations."
-        yield from r_export(request, _imputing(model, request), "rows().write_csv")
+        yield from r_export(request, _imputing(model, request), "rows().write_csv", file)
         yield from r_read_export(source)
         yield from r_prepared(source, replace(selection, where=None), (), mask.needed)
     yield from weighted_rows(mask, model.fit.tally.weightless > 0)

@@ -58,4 +58,4 @@ def stacked_copies(model: PooledModel) -> Iterator[pl.DataFrame]:
     for number, block in enumerate(piece() for piece in pieces):
         if block is not None:
             keys = pl.DataFrame({".imp": number, ".id": block.row_numbers()})
-            yield keys.hstack(block.frame.select(names).cast(first))
+            yield keys.hstack(block.frame.select(names).cast(first).fill_nan(None))

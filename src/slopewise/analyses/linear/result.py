@@ -26,7 +26,7 @@ from slopewise.effects.answers import Answers, answer
 from slopewise.effects.calibration import Calibration
 from slopewise.effects.prediction import Predicted
 from slopewise.errors import SlopewiseError
-from slopewise.mentions import Mention
+from slopewise.mentions import Mention, for_python
 from slopewise.notes import Note, distinct
 from slopewise.prose.finding import finding_text
 from slopewise.request.model import TWO_SIDED_BOUND
@@ -111,7 +111,7 @@ class Fit(Presented):
 
     @property
     def finding(self) -> str:
-        return finding_text(self.answers.general)
+        return for_python(finding_text(self.answers.general))
 
     @cached_property
     def coefficients(self) -> pl.DataFrame:
@@ -189,7 +189,7 @@ class Fit(Presented):
 
     def to_dict(self) -> dict[str, Any]:
         """What `slopewise fit --json --no-checks` prints."""
-        return records.fit(self.answers) | {"finding": plain(self.finding)}
+        return records.fit(self.answers) | {"finding": plain(finding_text(self.answers.general))}
 
     def document(self) -> Document:
         return fit_document(self.answers)
@@ -249,6 +249,10 @@ class CheckedFit(Presented):
 
     @property
     def finding(self) -> str:
+        return for_python(self._finding)
+
+    @property
+    def _finding(self) -> str:
         return " ".join(checked_finding(self.unchecked.answers.general, self.checks)).strip()
 
     @property
@@ -272,7 +276,7 @@ class CheckedFit(Presented):
 
     def to_dict(self) -> dict[str, Any]:
         """What `slopewise fit --json` prints."""
-        told = plain({"finding": self.finding, "notes": self.notes})
+        told = plain({"finding": self._finding, "notes": self.notes})
         return self.unchecked.to_dict() | records.checks(self.checks) | dict(told)
 
     def document(self) -> Document:

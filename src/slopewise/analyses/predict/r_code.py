@@ -30,7 +30,7 @@ def scores_script(scored: Scored, request: SavedModelRequest, table: Table) -> s
     )
     is_counted = weighting is not None and weighting.kind == "counts"
     lines = [
-        *r_export(request, request, "write_csv"),
+        *r_export(request, request, "write_csv", "predictions.csv"),
         'rows <- read.csv(copy)[c("fit", "pred_low", "pred_high")]',
         *r_data(reading_as(request, design.mask.selection), table, scored.source, selection),
         f"rows$observed <- with(data, as.numeric({observed}))",

@@ -172,14 +172,15 @@ def _exported(request: Request, source: Source, as_labels: Collection[str]) -> I
         reading["file_weight"] = "ignore"
     export = DescribeRequest(data=request.data, columns=tuple(source.schema), **reading)
     yield "# R might not read this data as slopewise did, so slopewise makes a plain copy."
-    yield from r_export(request, export, "write_rows")
+    yield from r_export(request, export, "write_rows", "data.csv")
     yield from r_read_export(source, as_labels)
 
 
-def r_export(request: Request, export: Request, method: str) -> Iterator[str]:
+def r_export(request: Request, export: Request, method: str, file: str) -> Iterator[str]:
     """Statements that leave in `copy` the name of a file, with the rows that `export` writes.
 
     `export` is of the same data as `request`, and `method` is what writes its rows in Python.
+    Data that is in no file must be written to `file` beforehand.
     """
     if files_named(request.located):
         _, command, *words = export.as_words()
@@ -189,11 +190,11 @@ def r_export(request: Request, export: Request, method: str) -> Iterator[str]:
         yield f'words <- c({r_string(command)}, "--rows", copy, {listed})'
         yield 'system2("slopewise", shQuote(words), stdout = FALSE)'
     else:
-        piped = f"{export.as_command()} --rows data.csv"
-        how = piped if request.data_name else f"{export.as_python()}.{method}('data.csv')"
+        piped = f"{export.as_command()} --rows {file}"
+        how = piped if request.data_name else f"{export.as_python()}.{method}({file!r})"
         yield "# First run:"
         yield "# " + "".join(letter if letter.isprintable() else " " for letter in how)
-        yield 'copy <- "data.csv"'
+        yield f"copy <- {r_string(file)}"
 
 
 def r_read_export(source: Source, as_labels: Collection[str] = ()) -> Iterator[str]:

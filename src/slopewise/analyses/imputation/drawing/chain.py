@@ -113,10 +113,16 @@ class _Chain:
 class _Store:
     """The imputed cells of every copy. Past a few megabytes they go to a file with no name."""
 
-    def __init__(self, block: Block, columns: Sequence[Column]) -> None:
+    def __init__(self, block: Block, columns: Sequence[Column], cells: bytes = b"") -> None:
         self._block, self._columns, self._lock = block, columns, threading.Lock()
         self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
+        self._file.write(cells)
+
+    def __reduce__(self) -> tuple[type["_Store"], tuple[Block, Sequence[Column], bytes]]:
+        with self._lock:
+            self._file.seek(0)
+            return _Store, (self._block, self._columns, self._file.read())
 
     def add(self, filled: Mapping[str, Floats]) -> None:
         for column in self._columns:
