@@ -51,8 +51,11 @@ class Rows:
     def with_columns(self, changed: Sequence[pl.Series]) -> "Rows":
         if not changed:
             return self
-        columns = {cells.name: cells for cells in [*self.block.frame.get_columns(), *changed]}
-        return replace(self, block=Block(pl.DataFrame(list(columns.values())), self.block.rows))
+        frame = self.block.frame.clone()  # polars' own with_columns is slow in a wide frame
+        places = {name: at for at, name in enumerate(frame.columns)}
+        for cells in changed:
+            frame.replace_column(places[cells.name], cells)
+        return replace(self, block=Block(frame, self.block.rows))
 
 
 @dataclass(frozen=True)
@@ -78,8 +81,12 @@ class Reader:
         except RowError as error:
             raise error.placed(part.place(error.row, error.column)) from None
         changed, notes = [], []
-        for cells in block.frame.get_columns():
-            values, more = usable(cells, self.roles[cells.name])
+        frame = block.frame
+        for at, (name, dtype) in enumerate(zip(frame.columns, frame.dtypes, strict=True)):
+            if isinstance(dtype, pl.Float64) and self.roles[name] != "text":
+                continue  # it is usable, and a wide table has thousands
+            cells = frame.to_series(at)
+            values, more = usable(cells, self.roles[name])
             changed += [] if values is cells else [values]
             notes += more
         origins = [(part, int(block.rows[-1]) if len(block.rows) else 0)]

@@ -58,8 +58,6 @@ class Choice:
 def usable(cells: pl.Series, role: Role) -> tuple[pl.Series, list[Note]]:
     """The column in one of a Source's types, or as text that has yet to be read."""
     dtype, name = cells.dtype, cells.name
-    if dtype == pl.Float64 and role != "text":
-        return cells, []
     if role == "text" and not (dtype.is_nested() or dtype in (pl.String, pl.Enum, pl.Binary)):
         text = cells.cast(pl.Int64 if dtype == pl.Duration else dtype).cast(pl.String)
         return text.str.strip_suffix(".0") if dtype.is_float() else text, []

@@ -41,7 +41,7 @@ class ColumnarStore:
         with _scanning(content, kind) as frame:
             schema = frame.collect_schema()
             self.heading = Heading(content.title, schema.names(), typed=True)
-            self._bytes = [TEXT_BYTES if dtype == pl.String else 8 for dtype in schema.dtypes()]
+            self._bytes = [TEXT_BYTES if isinstance(x, pl.String) else 8 for x in schema.dtypes()]
             self._height: int = frame.select(pl.len()).collect().item()
 
     def extract(self, columns: Columns) -> Extract:
@@ -70,7 +70,8 @@ class _Slice:
 
     def read(self, skip: Collection[int], numbers: Mapping[str, Numbers]) -> Block:
         with _scanning(self.content, self.kind) as frame:
-            rows = frame.slice(self.start, self.length).select(_named(self.columns)).collect()
+            rows = frame.slice(self.start, self.length).select(_chosen(self.columns)).collect()
+        rows.columns = list(self.columns)
         return without(numbered(rows, self.before), skip)
 
     def place(self, row: int, column: str | None) -> str:
@@ -161,7 +162,7 @@ def is_annotated(content: Content, kind: Kind) -> bool:
     if re.search(_ANNOTATIONS, schema):
         return True
     with _scanning(content, kind) as frame:
-        return pl.Categorical in frame.collect_schema().dtypes()
+        return any(isinstance(x, pl.Categorical) for x in frame.collect_schema().dtypes())
 
 
 def rows_per_part(columns: Columns) -> int:
@@ -170,6 +171,12 @@ def rows_per_part(columns: Columns) -> int:
 
 def _named(columns: Columns) -> list[pl.Expr]:
     return [pl.nth(position).alias(name) for name, position in columns.items()]
+
+
+def _chosen(columns: Columns) -> list[pl.Expr]:
+    """In order. One expression is much faster than thousands, but takes no column twice."""
+    positions = list(columns.values())
+    return [pl.nth(positions)] if len(set(positions)) == len(positions) else _named(columns)
 
 
 @contextmanager
