@@ -117,6 +117,11 @@ def test_a_papers_paragraphs_name_the_curve_and_what_was_read_off_it():
     assert "500" not in results.partition("residual SD")[2]
 
 
+def test_a_lines_results_give_what_was_read_off_it_too():
+    fit = sw.lm("y ~ x", {"x": [1, 2, 3, 4, 5], "y": [2.1, 3.9, 6.0, 7.9, 10.1]}, inverse=7)
+    assert "The fitted y reached 7 where x was 3.500" in " ".join(fit.sections().results)
+
+
 @pytest.mark.parametrize(
     ("curve", "means", "written"),
     [

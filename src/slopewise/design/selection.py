@@ -11,6 +11,7 @@ from slopewise.design.naming import Naming
 from slopewise.design.stacking import require_one_copy
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.formula.kinds import Kind, Kinds, kind_of, kind_of_column, listed
+from slopewise.formula.lookalikes import refuse_lookalikes
 from slopewise.formula.parser import MOST_NESTING, parse_equation, parse_expression
 from slopewise.formula.scope import Learned, Scope
 from slopewise.formula.syntax import (
@@ -153,6 +154,9 @@ def select(
     every = [*nodes, *derived.values(), *([where] if where else [])]
     names = [name for name in names_in(*every) if name not in derived]
     require_columns(every, table, derived)
+    computed = [node for node in every if not isinstance(node, Name)]
+    for node in computed:
+        refuse_lookalikes(node)
     require_one_copy(request, table, _inputs(names_in(where), derived) if where else ())
     for option in ("label", "unit", "reference"):
         for name, _ in getattr(request, option):
@@ -180,9 +184,8 @@ def select(
         if kind_of(where, kinds) != "logical":
             raise where.span.refusal(f"{Mention('where')} needs a condition, such as 'age >= 18'.")
         selection = replace(selection, where=(where, _learn_from_all(where, source, selection)))
-    for node in every:
-        if not isinstance(node, Name):
-            _require_levels(node, source.schema)
+    for node in computed:
+        _require_levels(node, source.schema)
     return Selected(source, selection, Naming.of(request, source, kinds))
 
 

@@ -69,9 +69,6 @@ def arguments(call: Call) -> dict[str, Node]:
         raise call.span.refusal(f"There is no function '{name}'. {advice}")
     required, optional = SIGNATURES[name]
     given = dict(call.keywords)
-    if name in STATISTICS and name != "quantile" and len(call.arguments) > 1:
-        by_row = f" For each row's, write p{name}()." if name in ("min", "max") else ""
-        raise call.span.refusal(f"{name}() takes one column, and sums up all its rows.{by_row}")
     free = [parameter for parameter in required + optional if parameter not in given]
     for keyword in given:
         if keyword not in required + optional:

@@ -15,7 +15,6 @@ from slopewise.formula.syntax import (
     Number,
     Quoted,
     Sum,
-    children,
     digits_of,
     names_in,
     spell,
@@ -169,20 +168,12 @@ def _check_condition(call: Call, kinds: Kinds) -> None:
         _comparable(call, kinds)
     elif call.function == "%in%":
         for item in listed(call.arguments[1]):
-            if _differs_by_row(item):  # R would look for the value in every row
-                raise item.span.refusal("%in% takes fixed values. To compare columns, write ==.")
             if item != Call("NA", ()):
                 _comparable(Call("==", (call.arguments[0], item), (), call.span), kinds)
     else:
         _arithmetic(call.arguments, kinds)
         if any(isinstance(operand, Number) for operand in call.arguments):
             raise call.span.refusal("Each side needs a whole condition: x == 1 | x == 2.")
-
-
-def _differs_by_row(node: Node) -> bool:
-    if isinstance(node, Call) and node.function in STATISTICS:
-        return False
-    return isinstance(node, Name) or any(map(_differs_by_row, children(node)))
 
 
 def _comparable(call: Call, kinds: Kinds) -> None:

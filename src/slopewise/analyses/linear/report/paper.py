@@ -31,6 +31,7 @@ from slopewise.analyses.linear.wording.validation import validation_methods, val
 from slopewise.document.numbers import brief, fixed, p_equals, percent
 from slopewise.notes import counted
 from slopewise.prose.calibration import calibration_methods, calibration_results
+from slopewise.prose.inverse import inverse_results
 from slopewise.prose.labels import column_labels, label, unit
 from slopewise.prose.meaning import effects_text, is_short
 from slopewise.prose.methods import closing_sentence, fitting_sentences
@@ -69,6 +70,8 @@ def result_sentences(found: FitAnswers, checks: Checks | None) -> Iterator[str]:
         yield _variance_explained(fit)
     if found.lack_of_fit:
         yield lack_of_fit.lack_of_fit_sentence(fit, found.lack_of_fit, "was")
+    if answers.inverse:
+        yield from inverse_results(answers.inverse)
     if answers.calibration:
         yield from calibration_results(answers.calibration)
     if found.validation:
