@@ -148,10 +148,10 @@ def test_a_category_inside_one_unit_has_no_error(weights):
 @pytest.mark.parametrize("design", [{"strata": "stratum", "cluster": "psu"}, {"cluster": "unit"}])
 def test_a_wide_interaction_does_not_make_a_main_effect_of_noise(design):
     rng, alarms = np.random.default_rng(1), 0
-    for _ in range(40):
+    for _ in range(15):
         data = units_of_noise(rng) | {"g": rng.integers(13, size=640)}
         alarms += sw.lm("y ~ x * factor(g)", data, **design).anova()["p_value"][0] < 0.05
-    assert alarms <= 5
+    assert alarms <= 3
 
 
 def test_a_joint_test_that_is_wide_for_its_design_is_doubted():

@@ -38,6 +38,7 @@ from slopewise.notes import Note, counted, listing
 from slopewise.numerics.arrays import Flags, Floats, Indexes
 from slopewise.numerics.pairwise import Pairwise, every_pair
 from slopewise.numerics.rounding import DOUBLE
+from slopewise.numerics.threads import blas_threads_for
 from slopewise.tables.source import Table
 
 _XY = (Name("x"), Name("y"))
@@ -232,8 +233,10 @@ def _measure(request: CorrRequest, columns: Columns) -> tuple[Tally, Pairwise, M
         found = pearson(n, np.where(np.isnan(r), np.nan, weighted.r[pairs]), constant)
         return tally, sums, by_design(found, errors[pairs], columns.survey).sided(request.side)
     tally, values = columns.held()
-    sums, of_ranks = Pairwise.of(values), spearman if request.method == "spearman" else kendall
-    return tally, sums, of_ranks(values, sums, request.side)
+    of_ranks = spearman if request.method == "spearman" else kendall
+    with blas_threads_for(*values.T.shape):
+        sums = Pairwise.of(values)
+        return tally, sums, of_ranks(values, sums, request.side)
 
 
 def _tested(
