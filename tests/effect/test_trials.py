@@ -95,3 +95,15 @@ def test_unequal_slopes_are_not_given_again_as_a_sensitivity_analysis(trial):
     assert "interaction" in [remedy["kind"] for remedy in found.to_dict()["remedies"]]
     assert "At its lower quartile" in results(found)
     assert "sensitivity analysis" not in results(found)
+
+
+def test_a_missing_value_code_is_not_taken_for_an_arm(coded):
+    data = coded.with_columns(pl.col("code").replace(10, 99))
+    with pytest.raises(sw.SlopewiseError, match="'code' has 99"):
+        sw.effect(data, exposure="code", **TRIAL)
+
+
+@pytest.mark.parametrize("option", [{"adjust": "after"}, {"subgroup": "after > 130"}])
+def test_an_outcome_is_not_held_fixed_in_another_form(trial, option):
+    with pytest.raises(sw.SlopewiseError, match="is made from an outcome"):
+        sw.effect(trial, outcome="log(after)", exposure="arm", **option)

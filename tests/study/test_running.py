@@ -172,3 +172,9 @@ def test_no_report_replaces_the_data(write, paper, command):
         command("run", name, "--report", "paper/births.md")
     with pytest.raises(sw.SlopewiseError, match="is an input"):
         sw.run(name).report("paper/births.md")
+
+
+def test_a_drawn_seed_stays_with_its_own_analysis(write):
+    simulation = '[[analysis]]\ncommand = "simulate"\nmodel = "y = x"\nsd = 1\n'
+    name = write(f"{simulation}seed = 1\n{simulation}")
+    assert sw.run(name).study == sw.run(name).study

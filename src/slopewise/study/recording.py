@@ -69,7 +69,7 @@ class Lock:
         own, noted = self.file.study, self.noted
         waiting, analyses = list(noted.analyses), []
         for entry in own.analyses:
-            same = (at for at, one in enumerate(waiting) if _asked(one) == _asked(entry))
+            same = (at for at, one in enumerate(waiting) if _is_note_of(one, entry))
             at = next(same, None)
             analyses.append(entry if at is None else {**_noted(waiting.pop(at)), **entry})
         return replace(
@@ -96,6 +96,7 @@ def _noted(options: Options) -> Options:
     return {name: value for name, value in options.items() if name in _NOTED}
 
 
-def _asked(entry: Options) -> Options:
-    """An analysis is known by this, wherever it is moved to and whatever it is called."""
-    return {name: value for name, value in entry.items() if name not in (*_NOTED, "title")}
+def _is_note_of(noted: Options, entry: Options) -> bool:
+    """An analysis is known by what it asks, wherever it is moved to and whatever it is called."""
+    untitled = {"title": None}
+    return {**noted, **untitled} == {**_noted(noted), **entry, **untitled}

@@ -11,6 +11,7 @@ import numpy as np
 
 from slopewise.analyses.effect.request import EffectRequest
 from slopewise.analyses.linear.request import FitRequest
+from slopewise.design.codes import require_no_codes
 from slopewise.design.naming import Naming
 from slopewise.design.selection import (
     Selection,
@@ -190,6 +191,8 @@ def plan_of(request: EffectRequest, table: Table | None = None) -> Plan:
     outcomes += matched
     exposures += (more := _matching(request, "exposures", table, taken | {n.name for n in matched}))
     _require_distinct(outcomes, exposures, baselines, adjusters)
+    _require_other_columns(outcomes, "adjust", adjusters)
+    _require_other_columns(outcomes, "subgroup", subgroups)
     every = [*named, *matched, *more]
     source, selection, naming = select(request, table, every, grouping=request.label_columns)
     subgroups, baselines = list(dict.fromkeys(subgroups)), baselines if any(baselines) else []
@@ -205,6 +208,9 @@ def plan_of(request: EffectRequest, table: Table | None = None) -> Plan:
 def _with_arms(plan: Plan) -> Plan:
     """A trial's arms are often numbered, and a slope across their numbers would mean nothing."""
     factors = {node: plan.as_factor(node) for node in plan.exposures if _numbers_arms(plan, node)}
+    if not factors:
+        return plan
+    require_no_codes(plan.source, plan.selection, names_in(*factors), {})  # 99 is seldom an arm
 
     def recoded(nodes: Iterable[Node]) -> Term:
         return tuple(factors.get(node, node) for node in nodes)
@@ -309,6 +315,15 @@ def _require_distinct(
     if (count := len(outcomes) * len(exposures)) > MOST_PAIRS:
         message = f"That is {count:,} pairs of outcome and exposure. The limit is {MOST_PAIRS:,}."
         raise SlopewiseError(message, "outcomes")
+
+
+def _require_other_columns(outcomes: Sequence[Node], option: str, nodes: Sequence[Node]) -> None:
+    """To hold an outcome fixed, in whatever form, is to take away the effect on it."""
+    alone = {tuple(names): node for node in nodes if len(names := names_in(node)) == 1}
+    for outcome in outcomes if alone else ():
+        if node := alone.get(tuple(names_in(outcome))):
+            message = f"{name_of(node)} is made from an outcome, so it cannot be in"
+            raise SlopewiseError(f"{message} {Mention(option)}.", option)
 
 
 def _require_plain(plan: Plan, exposure: Node) -> None:
