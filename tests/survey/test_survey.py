@@ -154,10 +154,17 @@ def test_a_wide_interaction_does_not_make_a_main_effect_of_noise(design):
     assert alarms <= 3
 
 
-def test_a_joint_test_that_is_wide_for_its_design_is_doubted():
-    data = units_of_noise(np.random.default_rng(2)) | {"g": np.arange(640) % 7}
-    fit = sw.lm("y ~ factor(g)", data, strata="stratum", cluster="psu")
-    assert "wide_joint_test" in [note.code for note in fit.notes]
+def test_a_joint_test_that_is_wide_for_its_design_keeps_its_level():
+    rng, alarms = np.random.default_rng(2), 0
+    for _ in range(100):
+        data = units_of_noise(rng) | {"g": rng.integers(8, size=640)}
+        fit = sw.lm("y ~ factor(g)", data, strata="stratum", cluster="psu")
+        alarms += fit.model["p_value"] < 0.05
+    assert alarms <= 10  # unadjusted, about a quarter are
+    slopes, covariance = fit.coefficients["estimate"][1:], fit.estimator.variances[1:, 1:]
+    wald = slopes.to_numpy() @ np.linalg.solve(covariance, slopes.to_numpy())
+    assert fit.model["statistic"] == pytest.approx(wald / 7 * 10 / 16)
+    assert fit.estimator.overall.df_residual == 10
 
 
 def test_a_correlation_with_weights_alone_is_told_of_the_rest_of_the_design():

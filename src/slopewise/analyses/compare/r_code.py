@@ -35,5 +35,6 @@ def _survey_models(names: Sequence[str], fits: Sequence[LinearFit]) -> Iterator[
     yield "  x <- model.matrix(large); kept <- qr(qr.solve(x, model.matrix(small)))"
     yield "  h <- t(qr.Q(kept, complete = TRUE)[, -seq_len(kept$rank), drop = FALSE])"
     yield "  b <- h %*% coef(large); f <- sum(b * solve(h %*% vcov(large) %*% t(h), b)) / nrow(h)"
-    yield "  c(F = f, df = nrow(h), p = pf(f, nrow(h), degrees, lower.tail = FALSE))\n}"
+    yield "  left <- degrees - nrow(h) + 1; f <- f * left / degrees  # Korn and Graubard"
+    yield "  c(F = f, df = nrow(h), p = pf(f, nrow(h), left, lower.tail = FALSE))\n}"
     yield from (f"wald({small}, {large})" for small, large in pairwise(names))

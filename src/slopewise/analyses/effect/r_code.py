@@ -27,11 +27,16 @@ _WALD = """estimates <- function(fit, term = ".exposure") {
   half <- qt((1 + level) / 2, degrees(fit)) * std_error
   p <- 2 * pt(-abs(estimate / std_error), degrees(fit))
   cbind(estimate, std_error, p, low = estimate - half, high = estimate + half)
-}
-f_test <- function(fit, term = ".exposure") {
+}"""
+_F_TEST = """f_test <- function(fit, term = ".exposure") {
   k <- of_term(fit, term); b <- coef(fit)[k]
   f <- sum(b * solve(covariance(fit)[k, k], b)) / length(k)
   c(F = f, df = length(k), p = 1 - pf(f, length(k), degrees(fit)))
+}"""
+_SURVEY_F_TEST = """f_test <- function(fit, term = ".exposure") {  # Korn and Graubard's
+  k <- of_term(fit, term); b <- coef(fit)[k]; left <- degrees(fit) - length(k) + 1
+  f <- sum(b * solve(covariance(fit)[k, k], b)) / length(k) * left / degrees(fit)
+  c(F = f, df = length(k), p = 1 - pf(f, length(k), left))
 }"""
 _CR2 = """estimates <- function(fit, term = ".exposure") {
   found <- clubSandwich::conf_int(fit, covariance(fit), level, p_values = TRUE)
@@ -114,7 +119,11 @@ def _inference(plan: Plan, model: Estimator) -> Iterator[str]:
     yield f"level <- {request.level!r}"
     yield f"covariance <- function(fit) {covariance}"
     yield f"degrees <- function(fit) {degrees}"
-    yield from (_COEFFICIENTS, _CR2 if kind == "CR2" else _WALD)
+    yield _COEFFICIENTS
+    if kind == "CR2":
+        yield _CR2
+    else:
+        yield from (_WALD, _SURVEY_F_TEST if kind == "survey" else _F_TEST)
 
 
 def _function(study: Study, weights: str | None) -> Iterator[str]:

@@ -60,7 +60,8 @@ class Covariance:
     def test(self, values: Floats, axes: Floats | None) -> FTest:
         """Wald's test that `values`, along orthonormal `axes` (in rows), are all zero.
 
-        The classical test needs no axes. CR2 uses clubSandwich's HTZ approximation.
+        The classical test needs no axes. CR2's and a survey's are referred to Hotelling's T², as
+        in clubSandwich's HTZ and in Korn and Graubard (1990).
         """
         count, df = len(values), self.df
         undefined = FTest(math.nan, count, df, math.nan)
@@ -77,8 +78,8 @@ class Covariance:
         if spreads[0] <= 1e-12 * scale:
             return undefined
         statistic = float((values @ directions) ** 2 @ (1 / spreads)) / count
-        if self.satterthwaite is not None:
-            eta = float(self.satterthwaite.df(axes[None])[0])
+        if self.satterthwaite or self.survey:
+            eta = float(self.satterthwaite.df(axes[None])[0]) if self.satterthwaite else self.df
             if not (df := eta - count + 1) > 0:
                 return undefined
             statistic *= df / eta

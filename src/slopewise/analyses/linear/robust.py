@@ -150,13 +150,6 @@ def _survey_notes(fit: LinearFit, survey: SurveyDesign, is_partly_blind: bool) -
             "one_cluster",
             f"Some terms rest on one unit of {survey.cluster}, so they have no standard error.",
         )
-    widest = max(map(len, fit.design.layout.spans), default=0)
-    if widest > 1 and 4 * widest >= survey.df:
-        yield Note(
-            "wide_joint_test",
-            f"A joint test of {widest} coefficients asks much of {survey.df:,} degrees of freedom, "
-            "and its p-value, like svyglm's, is too small. Merge categories if you can.",
-        )
     if fit.tally.unchosen or fit.tally.dropped_rows or fit.tally.weightless:
         yield Note(
             "survey_domain",

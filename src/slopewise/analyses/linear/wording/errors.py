@@ -37,6 +37,8 @@ def errors_sentences(fit: LinearFit, covariance: Covariance) -> Iterator[str]:
     name = fit.design.naming.label
     if covariance.survey:
         yield survey_sentence(covariance.survey, fit.design.naming)
+        if fit.df_model > 1:
+            yield "Joint tests were Wald tests, with Korn and Graubard's adjustment."
     elif request.cluster and covariance.clusters:
         df = "Satterthwaite" if covariance.satterthwaite else f"{covariance.df:,.0f}"
         yield (
