@@ -399,3 +399,10 @@ def test_a_file_that_is_saved_over_gives_nothing_until_it_is_opened_again(upload
     again = upload(state, path.read_bytes())
     assert "row 3" in again.notice.text
     assert (again.out_of_date, again.work.answer.result.n) == (None, 188)
+
+
+@pytest.mark.parametrize("later", ["y", '"y"'])
+def test_a_stray_quotation_mark_in_a_paste_swallows_no_rows(later):
+    with pytest.raises(sw.SlopewiseError, match="On line 2 of the box"):
+        Pasted.of(f'a\tb\n1\t"x\n2\t{later}\n3\tz')
+    assert Pasted.of('a\tb\n5\'11"\t"two\nlines"').rows[1] == ["5'11\"", "two\nlines"]

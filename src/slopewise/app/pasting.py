@@ -35,11 +35,21 @@ class Pasted:
             raise SlopewiseError("Paste some cells into the box first.")
         separator = separator or _separator(text)
         lines = re.sub(r"(?m)^ +| +\r?$", "", text) if separator == " " else text
+        # Unless it is strict, a quotation mark that is never closed swallows the rows after it.
+        reader = csv.reader(
+            io.StringIO(lines, ""), delimiter=separator, skipinitialspace=True, strict=True
+        )
+        rows, line = list[list[str]](), 1
         try:
-            reader = csv.reader(io.StringIO(lines, ""), delimiter=separator, skipinitialspace=True)
-            return Pasted(list(reader), separator)
+            for row in reader:
+                rows.append(row)
+                line = reader.line_num + 1
         except csv.Error:
-            raise SlopewiseError("A quotation mark in these cells is never closed.") from None
+            raise SlopewiseError(
+                f"On line {line:,} of the box, a cell starts with a quotation mark and does "
+                "not end with one. Take the mark out, or open the file itself."
+            ) from None
+        return Pasted(rows, separator)
 
     @property
     def seems_headed(self) -> bool:
