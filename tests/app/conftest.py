@@ -163,7 +163,7 @@ class User:
     def table(self):
         """The Table screen's rows in view, below their headings."""
         self.press("Table")
-        self.page.wait_for_function("!document.getElementById('grid').textContent.includes('…')")
+        self["#grid:has(td):not(:has-text('…'))"].wait_for()
         cells = "(rows) => rows.map((row) => [...row.cells].slice(1).map((c) => c.textContent))"
         return self["#grid tr"].evaluate_all(cells)
 
