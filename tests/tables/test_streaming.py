@@ -183,3 +183,8 @@ def test_describe_finds_a_late_bad_cell_in_few_readings(file):
         found = sw.describe(path).columns
     assert found.filter(pl.col("type").is_null())["column"].to_list() == ["g"]
     assert starts.count(max(starts)) == 4
+
+
+def test_r_code_copies_a_large_file_without_a_second_reader_trying_it(file):
+    script = sw.describe(file(FRAME.write_csv())).sections().r_code
+    assert "plain copy" in script

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.request.base import Request
+from slopewise.tables import limits
 from slopewise.tables.cells.text import MISSING
 from slopewise.tables.scan import each_block
 from slopewise.tables.source import Source
@@ -25,6 +26,8 @@ def reads_plainly(path: Path, request: Request, source: Source, spelt: Mapping[s
     suffix, schema = path.suffix.lower(), source.schema
     dated = any(dtype.is_temporal() for dtype in schema.values())
     if request.edits_columns or request.case == "merge" or (dated and suffix not in SEPARATORS):
+        return False
+    if path.stat().st_size > limits.MEMORY_BYTES:  # polars would take 400 MB more to find out
         return False
     try:
         table = _opened(path, request, {spelt[k]: dtype for k, dtype in schema.items()})
