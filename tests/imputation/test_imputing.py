@@ -332,9 +332,7 @@ def test_a_paper_says_what_was_compared_and_what_the_complete_rows_gave():
     for said in ("Model 1 had z.", "Model 2 added x and g.", "Model 3 had g and x as an offset."):
         assert said in paper.methods
         assert said in complete.sections().methods
-    assert (
-        "We imputed x by linear regression; g by multinomial logistic regression." in paper.methods
-    )
+    assert "x by linear regression; g by multinomial logistic regression; and" in str(paper.methods)
     assert f"{n} complete observations alone, the same tests gave p < 0.001" in str(paper.results)
     assert "impute" not in " ".join(complete.sections().results)
 

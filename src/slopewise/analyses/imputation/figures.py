@@ -25,6 +25,8 @@ from slopewise.prose.phrases import capitalised
 _MOST_PANELS = 8
 _MOST_COPIES = 20
 _MOST_CATEGORIES = 12
+# With fewer gaps, each copy's line is mere spikes, and only their mean is drawn.
+_FEWEST_FOR_A_SHAPE = 10
 _NEEDS = {
     "imputed": "gaps, and in a file that is imputed already, its copy 0",
     "forest": "a predictor",
@@ -74,7 +76,7 @@ def imputed_figure(model: PooledModel) -> Figure:
         else f"each of the first {shown} imputations"
     )
     caption = (
-        f"Observed values, and those imputed in {which}. They differ when the rows with gaps are "
+        f"Observed values, and those drawn in {which}. They differ when the rows with gaps are "
         "unlike the others, which is no fault. Look for values that make no sense."
     )
     if len(names) < len(counts):
@@ -130,9 +132,10 @@ class _Compared:
         observed, imputed = self._shares(lambda scope: np.histogram(scope.numbers(node), edges)[0])
         layers: list[Layer] = [
             Bars(observed, edges, "grey", seen),
-            Line(middles, imputed, 1, weight="faint"),
             Line(middles, imputed.mean(axis=0), 1, filled),
         ]
+        if self.gaps >= _FEWEST_FOR_A_SHAPE:
+            layers.insert(1, Line(middles, imputed, 1, weight="faint"))
         return layers, Axis(log=is_logged)
 
     def _shares(self, count: Callable[[Scope], Indexes]) -> tuple[Floats, Floats]:

@@ -12,13 +12,12 @@ from slopewise.analyses.imputation.drawing.classes import Classes, Tail
 from slopewise.analyses.imputation.drawing.columns import Column
 from slopewise.analyses.imputation.drawing.completion import Completion
 from slopewise.analyses.imputation.drawing.ends import with_true_ends
-from slopewise.analyses.imputation.drawing.regressions import draw_line, draw_rows
+from slopewise.analyses.imputation.drawing.regressions import ROWS_AT_A_TIME, draw_line, draw_rows
 from slopewise.analyses.imputation.drawing.target import has_value
 from slopewise.formula.syntax import Name
 from slopewise.numerics.arrays import Floats, Indexes
 
-_TRIES = 6
-_ROWS_AT_A_TIME = 8_000
+_TRIES, _TRIES_IN_A_TAIL = 6, 30
 # Distances into a tail, in its mean lengths.
 _FAR_STARTS = np.geomspace(1, 10_000, 40)
 
@@ -66,7 +65,7 @@ class Gaps:
         readers, outcome = state.target.readers(column.name), state.target.terms.outcome
         self.computed = [node for node in readers if not isinstance(node, Name)]
         self.rescales_outcome = outcome in readers and state.is_outcome_straight
-        self.batches = np.array_split(column.gaps, -(-len(column.gaps) // _ROWS_AT_A_TIME))
+        self.batches = np.array_split(column.gaps, -(-len(column.gaps) // ROWS_AT_A_TIME))
 
     def choose(self, rows: Indexes, tried: Floats, log_prior: Floats | float = 0) -> Indexes:
         """Keep one of the values `tried` in each row, by its prior and the outcome's likelihood.
@@ -85,11 +84,11 @@ class Gaps:
         self.values[rows] = tried[chosen, np.arange(len(rows))]
         return chosen
 
-    def near(self, rows: Indexes, reach: Floats) -> Floats:
+    def near(self, rows: Indexes, reach: Floats, count: int) -> Floats:
         """The present values, and others about a hub, so that each might have proposed the rest."""
         column, rng = self.column, self.state.rng
         hub = rng.normal(column.on_scale(self.values[rows]), reach)
-        others = hub + reach * rng.standard_normal((_TRIES, len(rows)))
+        others = hub + reach * rng.standard_normal((count, len(rows)))
         return np.vstack([self.values[rows], column.from_scale(others)])
 
 
@@ -130,7 +129,7 @@ class NormalStep:
         gaps, column, rng = self.gaps, self.gaps.column, self.gaps.state.rng
         anywhere = column.from_scale(means + sd * rng.standard_normal((_TRIES, len(rows))))
         gaps.choose(rows, np.vstack([gaps.values[rows], anywhere]))
-        near = gaps.near(rows, sd * 10 ** rng.uniform(-1.5, 0, len(rows)))
+        near = gaps.near(rows, sd * 10 ** rng.uniform(-1.5, 0, len(rows)), _TRIES)
         gaps.choose(rows, near, -0.5 * ((column.on_scale(near) - means) / sd) ** 2)
 
 
@@ -174,8 +173,22 @@ class ClassStep:
         gaps.choose(rows, np.where(in_tails, tried[0], tried))
         for tail in self.tails:
             if len(inside := rows[classes == tail.code]):
-                near = gaps.near(inside, tail.length * 10 ** rng.uniform(-2.5, 0.5, len(inside)))
+                near = gaps.near(inside, self._reach(tail, inside), _TRIES_IN_A_TAIL)
                 gaps.choose(inside, near, tail.log_density(gaps.column.on_scale(near)))
+
+    def _reach(self, tail: Tail, rows: Indexes) -> Floats:
+        """A few times the room that the outcome leaves a value, judged without the value itself.
+
+        These rows fix the slope, so the chain moves no faster than they do.
+        """
+        column, state = self.gaps.column, self.gaps.state
+        ends = tail.edge + tail.side * np.array([0, max(tail.length, column.moments[1])])
+        tried = (np.exp(ends) if column.logged else ends).repeat(len(rows))
+        here, there = state.residuals(state.scope(rows, {column.name: tried})).reshape(2, -1)
+        slope = np.nan_to_num((there - here) / np.ptp(ends) / state.sigmas(rows))
+        room = 1 / np.hypot(slope * state.has_outcome[rows], 1 / tail.length)
+        reach: Floats = room * 10 ** state.rng.uniform(0.1, 0.6, len(rows))
+        return reach.clip(min=0.5) if tail.is_whole else reach
 
     def _start_in(self, tail: Tail) -> None:
         """Move rows far out at once, if the line of the rows that have this column puts them there.

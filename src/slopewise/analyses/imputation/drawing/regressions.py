@@ -14,6 +14,8 @@ _MOST_STEPS = 50
 # The squared distance from the mode, in standard errors for each parameter, that is close enough.
 _CLOSE = 0.01
 _INTERCEPT_SD = 100.0
+# So that a value for each class in each row stays in the cache.
+ROWS_AT_A_TIME = 8_000
 
 
 class Line(NamedTuple):
@@ -96,20 +98,27 @@ class Logit:
         weights = rng.standard_exponential(len(classes))
         sizes = np.bincount(classes, weights, self.scores.shape[1])
         totals = np.append(sizes, (self.scores[:, classes] * weights) @ z.T)
+        parts = [
+            (z[:, start : start + ROWS_AT_A_TIME], weights[start : start + ROWS_AT_A_TIME])
+            for start in range(0, len(weights), ROWS_AT_A_TIME)
+        ]
 
-        def at(parameters: Floats) -> tuple[float, Floats, Floats]:
-            """The log posterior, its gradient, and each class's probability in each row."""
-            shares = self.log_odds(z, parameters)
-            shares -= (largest := shares.max(axis=0))
-            shares /= (sums := np.exp(shares, out=shares).sum(axis=0))
-            expected = np.append(shares @ weights, (self.scores @ shares * weights) @ z.T)
+        def at(parameters: Floats) -> tuple[float, Floats, tuple[Floats, ...]]:
+            """The log posterior, its gradient, and each part's probabilities of the classes."""
+            logs, expected, shares = zip(
+                *(self._expectations(*part, parameters) for part in parts), strict=True
+            )
             pull = self.precision * parameters
-            height = (totals - pull / 2) @ parameters - weights @ (largest + np.log(sums))
-            return height, totals - expected - pull, shares
+            return (
+                (totals - pull / 2) @ parameters - sum(logs),
+                totals - sum(expected) - pull,
+                shares,
+            )
 
         height, gradient, shares = at(self.parameters)
         for _ in range(_MOST_STEPS):
-            information = self._information(z, shares, weights)
+            each = (self._information(*part, own) for part, own in zip(parts, shares, strict=True))
+            information = sum(each, np.diag(self.precision))
             step = np.linalg.solve(information, gradient)
             while (found := at(self.parameters + step))[0] < height - 1e-6:
                 step /= 2
@@ -117,8 +126,18 @@ class Logit:
             if gradient @ np.linalg.solve(information, gradient) < _CLOSE * len(step):
                 return
 
-    def _information(self, z: Floats, shares: Floats, weights: Floats) -> Floats:
-        """The covariance of the sufficient statistics, plus the prior's precision."""
+    def _expectations(
+        self, z: Floats, weights: Floats, parameters: Floats
+    ) -> tuple[float, Floats, Floats]:
+        """The log of the normalising sums, the expected statistics, and the probabilities."""
+        shares = self.log_odds(z, parameters)
+        shares -= (largest := shares.max(axis=0))
+        shares /= (sums := np.exp(shares, out=shares).sum(axis=0))
+        expected = np.append(shares @ weights, (self.scores @ shares * weights) @ z.T)
+        return weights @ (largest + np.log(sums)), expected, shares
+
+    def _information(self, z: Floats, weights: Floats, shares: Floats) -> Floats:
+        """The covariance of the sufficient statistics."""
         scores, count, weighted = self.scores, len(shares), shares * weights
         spans = [slice(count + k * len(z), count + (k + 1) * len(z)) for k in range(len(scores))]
         means, totals = scores @ shares, weighted @ z.T
@@ -129,7 +148,7 @@ class Logit:
             covariances = (scores[one] * scores[one:]) @ shares - means[one] * means[one:]
             for covariance, other in zip(covariances * weights, spans[one:], strict=True):
                 upper[span, other] = (z * covariance) @ z.T
-        information: Floats = np.triu(upper) + np.triu(upper, 1).T + np.diag(self.precision)
+        information: Floats = np.triu(upper) + np.triu(upper, 1).T
         return information
 
 

@@ -83,7 +83,10 @@ def _drawing_sentences(copies: Copies, drawn: Drawn, naming: Naming) -> Iterator
         scale = " (on the log scale)" if name in drawn.logged else ""
         imputed[model_name(drawn, name)].append(naming.label(name) + scale)
     each = (f"{listing(names, most=MOST_LISTED)} by {model}" for model, names in imputed.items())
-    yield f"We imputed {'; '.join(each)}."
+    kept = (
+        f"; and kept a data set every {drawn.spacing} iterations after the first {drawn.burn_in:,}"
+    )
+    yield f"We imputed {'; '.join(each)}{kept if drawn.spacing > 1 else ''}."
     if copies.auxiliary:
         names = listing((label(node, naming) for node in copies.auxiliary), most=MOST_LISTED)
         were = "variables were" if copies.auxiliary[1:] else "variable was"
@@ -99,8 +102,3 @@ def _drawing_sentences(copies: Copies, drawn: Drawn, naming: Naming) -> Iterator
     if "matched" in drawn.forms.values():
         yield "Residuals came from observations with a similar mean, by the Bayesian bootstrap."
     yield "Parameters were drawn afresh for each imputation."
-    if drawn.spacing > 1:
-        yield (
-            f"After {drawn.burn_in:,} iterations, an imputed data set was kept every "
-            f"{drawn.spacing} iterations."
-        )
