@@ -88,7 +88,7 @@ def test_methods_and_results_account_for_every_row(study):
         "x as a natural cubic spline (knots at",
         "the interaction m × g",
         "“a” for g",
-        "t >= 20",
+        "t ≥ 20",
         "Rows 50 and 60",
         "complete-case",
         "45 clusters of site",
