@@ -58,9 +58,9 @@ class Digest:
         return Digest(self.values[kept], np.diff(running[kept], prepend=0), rough=True)
 
     def brackets(self, shares: Sequence[float]) -> Floats:
-        """From a thinned digest, two rows of values between which the column's quantiles lie."""
+        """From a thinned digest, two rising rows of values between which the quantiles lie."""
         slack = 2 / MOST_VALUES + 2 / self.weights.sum()
-        ends = (np.clip(np.add(shares, side * slack), 0, 1).tolist() for side in (-1, 1))
+        ends = (np.clip(np.sort(shares) + side * slack, 0, 1).tolist() for side in (-1, 1))
         return np.array([quantiles(self.values, self.weights, end) for end in ends])
 
     def keeping(self, brackets: Floats) -> "Digest":
