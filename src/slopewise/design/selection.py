@@ -154,7 +154,7 @@ def select(
     every = [*nodes, *derived.values(), *([where] if where else [])]
     names = [name for name in names_in(*every) if name not in derived]
     require_columns(every, table, derived)
-    computed = [node for node in every if not isinstance(node, Name)]
+    computed: list[Node] = [node for node in every if not isinstance(node, Name)]
     for node in computed:
         refuse_lookalikes(node)
     require_one_copy(request, table, _inputs(names_in(where), derived) if where else ())
