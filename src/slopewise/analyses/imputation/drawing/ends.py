@@ -39,12 +39,16 @@ def _goes_on(column: Column, state: Completion, side: int) -> bool:
         for value in (end, end + side * column.observed.std())
     )
     beyond = np.nan_to_num(at_end * np.sign(at_end - further))
-    if (furthest_gap := beyond[is_gap].max(initial=0)) < _FAR:
+    furthest = beyond[is_gap].max(initial=0)
+    worst_error = (abs(state.residuals(state.scope(rows))) / sigmas)[~is_gap].max()
+    bound = column.bounds[side > 0]
+    # No pile marks this end, and a geometric tail stays there unless some row needs more.
+    if np.isinf(bound) and column.whole and not column.logged:
+        return bool(furthest > max(worst_error - _NEAR, _NEAR))
+    is_thin = (column.observed == end).mean() < _THIN and not (side > 0 and bound in (1, 100))
+    if furthest < _FAR:
         return False
-    is_share = side > 0 and column.bounds[1] in (1, 100)
-    is_thin = (column.observed == end).mean() < _THIN and not is_share
-    errors = abs(state.residuals(state.scope(rows)) / sigmas)[~is_gap]
-    if is_thin and furthest_gap > 2 * errors.max():  # no outlier of the outcome's own, then
+    if is_thin and furthest > 2 * worst_error:  # and so is no outlier of the outcome's own
         return True
     witnesses = np.argsort(-beyond)[:_MOST_WITNESSES]
     witnesses = witnesses[beyond[witnesses] > (_NEAR if is_thin else _FAR)]
