@@ -10,10 +10,11 @@ import polars as pl
 import pytest
 
 import slopewise as sw
-from slopewise.analyses.imputation.drawing import chain, refusals
+from slopewise.analyses.imputation.drawing import chain
 from slopewise.analyses.imputation.drawing.regressions import Logit
 from slopewise.document.blocks import Action
 from slopewise.prose.finding import fits
+from slopewise.tables import limits
 
 
 def with_gaps(frame, rng, **shares):
@@ -258,7 +259,7 @@ def test_what_cannot_be_imputed_is_refused_with_the_reason(formula, options, wor
 
 
 def test_the_limit_on_rows_counts_those_chosen(monkeypatch):
-    monkeypatch.setattr(refusals, "MOST_ROWS", 150)
+    monkeypatch.setattr(limits, "IMPUTED_ROWS", 150)
     with pytest.raises(sw.SlopewiseError, match="up to 150 rows"):
         imputed("y ~ x")
     assert imputed("y ~ x", where="z > 0").n == (PEOPLE["z"] > 0).sum()
@@ -288,7 +289,7 @@ def test_more_copies_are_suggested_only_where_they_could_change_a_conclusion():
     assert action.request.impute == close.to_dict()["imputation"]["suggested_m"] > 5
 
 
-def test_the_finding_offers_imputation_under_nine_tenths_complete():
+def test_the_finding_offers_imputation_under_nine_tenths_complete(monkeypatch):
     data = PEOPLE.with_columns(
         nine=pl.when(pl.int_range(pl.len()) >= 20).then("z"),
         fewer=pl.when(pl.int_range(pl.len()) >= 21).then("z"),
@@ -298,6 +299,9 @@ def test_the_finding_offers_imputation_under_nine_tenths_complete():
         "89% .* complete.* impute=20",
         sw.lm("y ~ fewer", data).to_dict()["finding"].replace("--impute ", "impute="),
     )
+    with monkeypatch.context() as lowered:
+        lowered.setattr(limits, "IMPUTED_ROWS", 150)
+        assert sw.lm("y ~ fewer", data).finding.endswith("of the rows are complete.")
     clustered = sw.lm("y ~ fewer", data, cluster="age").to_dict()["finding"]
     assert "complete" in clustered
     assert "impute" not in clustered + repr(sw.lm("y ~ x", data, each="arm", at={"x": 0}))

@@ -127,6 +127,16 @@ def test_one_gross_outlier_is_named(frame):
     assert found.judgements["outliers"].detail.extreme.row == 77_777
 
 
+def test_the_end_of_a_harmless_tail_is_no_problem_among_a_million_rows():
+    rng = np.random.default_rng(8)
+    x, errors = rng.normal(size=(2, 1_000_000))
+    errors[:12] = np.linspace(6, 9, 12)
+    assert judged({"x": x, "y": x + errors}, "y ~ x").judgements["outliers"].verdict == "minor"
+    errors[1:12] = 0
+    errors[0] = 9
+    assert judged({"x": x, "y": x + errors}, "y ~ x").problems == ["outliers"]
+
+
 def test_many_subjects_are_judged_alike_however_the_rows_are_cut(frame, in_pieces):
     subjects = np.arange(ROWS) // 2
     own = np.random.default_rng(6).normal(size=(2, ROWS))[:, subjects]

@@ -29,6 +29,7 @@ from slopewise.prose.meaning import (
 from slopewise.prose.tables import sentence
 from slopewise.prose.wording import Wording
 from slopewise.request.base import Request
+from slopewise.tables import limits
 
 _LINES, _COLUMNS = 4, 80
 # With any of these options, --impute would be refused.
@@ -58,7 +59,7 @@ def basis_of(request: Request, tally: Tally) -> list[str]:
     if 10 * tally.n >= 9 * (total := tally.n + tally.dropped):
         return [""]
     share = max(100 * tally.n // total, 1)
-    if _NOT_IMPUTED & request.chosen().keys():
+    if _NOT_IMPUTED & request.chosen().keys() or total > limits.IMPUTED_ROWS:
         return [f"Only {share}% of the rows are complete.", f"{share}% of rows are complete."]
     # A rule of thumb: as many imputations as the percentage of rows that have gaps.
     offer = Mention("impute", max(20, math.ceil((100 - share) / 10) * 10))

@@ -5,6 +5,9 @@ MEMORY_BYTES = 300_000_000
 # Ranks, curves, wide penalised fits and rows in order are held whole, in this share of the memory.
 HELD_SHARE = 1 / 8
 
+# The most that imputation takes.
+IMPUTED_ROWS = 1_000_000
+
 # A streamed piece holds about this much text, or four times as much binary data.
 PIECE_BYTES = 8_000_000
 # Rows from which the types of streamed columns are decided. Every later row is checked.

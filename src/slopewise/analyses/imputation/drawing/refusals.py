@@ -14,10 +14,10 @@ from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import spell
 from slopewise.mentions import Mention
 from slopewise.notes import counted, listing
+from slopewise.tables import limits
 from slopewise.tables.holding import Need, require_room
 from slopewise.tables.source import Block
 
-MOST_ROWS = 1_000_000
 MOST_COLUMNS = 500
 MOST_LOGIT_SLOPES = 1_000
 # Fewer residual degrees of freedom leave a variance whose posterior has no mean.
@@ -29,9 +29,9 @@ HELD = Need("Imputation", f"Choose fewer rows with {Mention('where')}.", "impute
 
 
 def require_few_rows(rows: int) -> None:
-    if rows > MOST_ROWS:
+    if rows > limits.IMPUTED_ROWS:
         raise SlopewiseError(
-            f"{Mention('impute')} takes up to {MOST_ROWS:,} rows, and the data has more. "
+            f"{Mention('impute')} takes up to {limits.IMPUTED_ROWS:,} rows, and the data has more. "
             + HELD.way_out,
             "impute",
         )

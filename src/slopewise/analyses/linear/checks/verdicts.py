@@ -267,10 +267,12 @@ def outliers(survey: Survey) -> Iterator[tuple[bool, Outlier]]:
         (k for k in range(1, len(sizes)) if sizes[k - 1] > 1.5 * sizes[k] and sizes[k - 1] >= 5),
         default=0,
     )
+    # Among millions of rows, even a harmless tail reaches 8.
+    beyond_tails = 8 * max(survey.fit.n / 100_000, 1) ** (1 / 8)
     for place, extreme in enumerate(extremes):
         if (p := outlier_test(survey, extreme.judged).p_value) < 0.02:
             alone = extreme.cooks_distance >= 0.5 or (place < before_gap and p < 1e-4)
-            yield alone or extreme.judged >= 8, Outlier(extreme, p, in_tail=not alone)
+            yield alone or extreme.judged >= beyond_tails, Outlier(extreme, p, in_tail=not alone)
 
 
 def pinned_rows(survey: Survey) -> Iterator[Pinned]:
