@@ -9,7 +9,7 @@ import pytest
 import slopewise as sw
 from slopewise.analyses.linear.checks import screening
 from slopewise.analyses.linear.checks.assessment import assess
-from slopewise.analyses.linear.checks.gathering import survey
+from slopewise.analyses.linear.checks.gathering import inspected
 
 ROWS = 100_000
 PLAIN = "y ~ a + b + c + d + skew + g"
@@ -54,8 +54,8 @@ def test_a_screen_finds_what_every_row_shows(frame, monkeypatch, flaw, options, 
     screened = judged(frame, **options)
     monkeypatch.setattr(screening, "_MOST_CELLS", math.inf)
     whole = judged(frame, **options)
-    assert whole.survey.screen is None
-    assert screened.survey.screen
+    assert whole.inspection.screen is None
+    assert screened.inspection.screen
     found, wanted = screened.judgements["linearity"], whole.judgements["linearity"]
     assert found.verdict == wanted.verdict == verdict
     if names:
@@ -72,9 +72,9 @@ def test_a_screen_finds_what_every_row_shows(frame, monkeypatch, flaw, options, 
 )
 def test_a_screens_estimates_are_close(frame, monkeypatch, formula, options):
     fit = sw.lm(formula, frame, **options).estimator.fit
-    screened = [addition.gain for addition in survey(fit).additions]
+    screened = [addition.gain for addition in inspected(fit).additions]
     monkeypatch.setattr(screening, "_MOST_CELLS", math.inf)
-    whole = [addition.gain for addition in survey(fit).additions]
+    whole = [addition.gain for addition in inspected(fit).additions]
     assert [gain.df for gain in screened] == [gain.df for gain in whole]
     assert [g.squares for g in screened] == pytest.approx([g.squares for g in whole], rel=0.12)
 
@@ -95,7 +95,7 @@ def test_a_screen_keeps_the_tests_and_the_spread(frame, monkeypatch, scale, opti
     whole = judged(frame, **options)
     for name, test in whole.tests.items():
         assert screened.tests[name] == pytest.approx(test, rel=1e-9, nan_ok=True)
-    extremes = [[row.row for row in one.survey.evidence.extremes] for one in (screened, whole)]
+    extremes = [[row.row for row in one.inspection.evidence.extremes] for one in (screened, whole)]
     assert extremes[0] == extremes[1]
     found, wanted = screened.judgements["equal_variance"], whole.judgements["equal_variance"]
     assert found.verdict == wanted.verdict == verdict
@@ -105,16 +105,16 @@ def test_a_screen_keeps_the_tests_and_the_spread(frame, monkeypatch, scale, opti
 
 def test_a_few_probes_are_exact_behind_a_screen(frame, monkeypatch):
     fit = sw.lm("y ~ a + b + g", frame).estimator.fit
-    screened = survey(fit)
+    screened = inspected(fit)
     monkeypatch.setattr(screening, "_MOST_CELLS", math.inf)
     assert screened.screen
-    gains = [[one.gain.squares for one in found.additions] for found in (screened, survey(fit))]
+    gains = [[one.gain.squares for one in found.additions] for found in (screened, inspected(fit))]
     assert gains[0] == pytest.approx(gains[1], rel=1e-9)
 
 
 def test_the_rows_screened_do_not_depend_on_the_cut(frame, in_pieces):
     def gains():
-        return [addition.gain.squares for addition in judged(frame).survey.additions]
+        return [addition.gain.squares for addition in judged(frame).inspection.additions]
 
     usual = gains()
     in_pieces(7_001)

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from operator import add
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from slopewise.app.memo import Memo
 from slopewise.app.refusals import attempt, sound
 from slopewise.app.remembered import Remembered
 from slopewise.app.uploads import PASTED, file_name
+from slopewise.caching import cached_property
 from slopewise.design.binding import terms_of
 from slopewise.design.census import Count
 from slopewise.design.inventory import Described, describe

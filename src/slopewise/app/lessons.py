@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 from slopewise.analyses import registry
@@ -10,6 +10,7 @@ from slopewise.app import entries
 from slopewise.app.forms import value_from
 from slopewise.app.refusals import attempt
 from slopewise.app.work import Work
+from slopewise.caching import cached_property
 from slopewise.document.blocks import Figure
 from slopewise.errors import SlopewiseError
 from slopewise.examples import PREFIX

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from hashlib import blake2s
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from slopewise.app.forms import ANALYSES, form_of, offered_as
 from slopewise.app.memo import Memo
 from slopewise.app.outcomes import Answer, Outcome, outcome_of
 from slopewise.app.refusals import attempt
+from slopewise.caching import cached_property
 from slopewise.errors import SlopewiseError
 from slopewise.formula.terms import Terms
 from slopewise.study.settings import Options, takes_data

@@ -1,9 +1,9 @@
 """The answers to the questions that a request asks of a model of a mean."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Generic, TypeVar
 
+from slopewise.caching import cached_property
 from slopewise.effects.associations import (
     Association,
     Exposure,

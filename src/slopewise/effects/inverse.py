@@ -6,11 +6,11 @@ straight line those are Fieller's limits.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from slopewise.caching import cached_property
 from slopewise.design.design import Design
 from slopewise.design.new_rows import Flagged, NewBlock
 from slopewise.design.selection import Selection

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import polars as pl
 
+from slopewise.caching import cached_property
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.mentions import Mention
 from slopewise.notes import Note, counted, listing, rows_named

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from slopewise.analyses.agreement.limits import (
 from slopewise.analyses.agreement.lines import MethodLine
 from slopewise.analyses.agreement.readings import Readings, read
 from slopewise.analyses.agreement.request import AgreeRequest
+from slopewise.caching import cached_property
 from slopewise.document.numbers import brief
 from slopewise.effects.estimates import Estimate
 from slopewise.errors import SlopewiseError

@@ -1,7 +1,6 @@
 """`agree`, and the result that it gives."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 import polars as pl
@@ -12,6 +11,7 @@ from slopewise.analyses.agreement.comparing import Compared, compare_methods
 from slopewise.analyses.agreement.figures import agreement_gallery
 from slopewise.analyses.agreement.r_code import agreement_script
 from slopewise.analyses.agreement.request import AgreeRequest
+from slopewise.caching import cached_property
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.notes import Note

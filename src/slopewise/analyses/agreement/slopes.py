@@ -11,12 +11,12 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from slopewise.caching import cached_property
 from slopewise.numerics.arrays import Floats, Indexes
 from slopewise.numerics.progress import checkpoint
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial, reduce
+from functools import partial, reduce
 from operator import add
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from slopewise.analyses.correlation.request import CorrRequest
+from slopewise.caching import cached_property
 from slopewise.design import codes
 from slopewise.design.accounting import require_some_rows
 from slopewise.design.binding import require_numeric_weights, weighting_of

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -13,6 +12,7 @@ from slopewise.analyses.correlation.correlating import Correlated, correlate
 from slopewise.analyses.correlation.request import CorrRequest
 from slopewise.analyses.correlation.screen import correlation_document
 from slopewise.analyses.correlation.wording import headline
+from slopewise.caching import cached_property
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.notes import Note

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from slopewise.analyses.curve.search import SINGULAR, Bounds, Found, Search, wea
 from slopewise.analyses.curve.starting import starting_values
 from slopewise.analyses.curve.surface import HUGE, Point, Surface
 from slopewise.analyses.linear.fit import log_likelihood
+from slopewise.caching import cached_property
 from slopewise.design.design import Design
 from slopewise.design.sample import Sample
 from slopewise.design.tally import Tally

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 import polars as pl
@@ -18,6 +17,7 @@ from slopewise.analyses.curve.screen import curve_document, finding
 from slopewise.analyses.curve.tangent import Tangent
 from slopewise.analyses.linear.checks.influence import row_tables
 from slopewise.analyses.predict import unsaved
+from slopewise.caching import cached_property
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.effects.calibration import Calibration

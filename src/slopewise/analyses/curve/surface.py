@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
 
 from slopewise.analyses.curve.function import Function, blocks, taken
+from slopewise.caching import cached_property
 from slopewise.formula.syntax import Node
 from slopewise.numerics.arrays import Floats, Indexes
 

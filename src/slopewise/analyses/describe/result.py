@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 import polars as pl
 
 from slopewise.analyses import registry
 from slopewise.analyses.describe.screen import description_document
+from slopewise.caching import cached_property
 from slopewise.design import inventory
 from slopewise.design.census import Categories, Column, Numbers
 from slopewise.document.blocks import Document

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from slopewise.analyses.each.levels import Levels
 from slopewise.analyses.each.request import EachRequest
+from slopewise.caching import cached_property
 from slopewise.design.naming import Naming
 from slopewise.document.blocks import Action, Figure
 from slopewise.errors import SlopewiseError

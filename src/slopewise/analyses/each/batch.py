@@ -7,13 +7,14 @@ and is left to the ordinary solver.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 from scipy import special
 
 from slopewise.analyses.linear.request import FitRequest
 from slopewise.analyses.linear.residuals import FULL_LEVERAGE
+from slopewise.caching import cached_property
 from slopewise.design.design import outcome_of
 from slopewise.design.groups import Addends, CentredLayout, GroupMeans, Groups, group_numbers
 from slopewise.design.rows import Rows

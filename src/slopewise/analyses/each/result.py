@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import polars as pl
 from slopewise.analyses.each import screen
 from slopewise.analyses.each.apart import PLACE, Apart, placed, stacked
 from slopewise.analyses.each.request import EachCorrRequest, EachFitRequest, EachRequest
+from slopewise.caching import cached_property
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.errors import SlopewiseError, suggestion

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import translate
-from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 
 from slopewise.analyses.effect.request import EffectRequest
 from slopewise.analyses.linear.request import FitRequest
+from slopewise.caching import cached_property
 from slopewise.design.codes import require_no_codes
 from slopewise.design.naming import Naming
 from slopewise.design.selection import (

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 import polars as pl
@@ -16,6 +15,7 @@ from slopewise.analyses.effect.study import Study, named_notes, study_of
 from slopewise.analyses.effect.wording.pages import Pages
 from slopewise.analyses.effect.wording.voice import Voice
 from slopewise.analyses.linear import records as linear_records
+from slopewise.caching import cached_property
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.mentions import for_python

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from slopewise.analyses.imputation.model import PooledModel
 from slopewise.analyses.imputation.precision import Doubt, claims_of, doubt_of
 from slopewise.analyses.imputation.request import PooledRequest
 from slopewise.analyses.linear.anova import term_tests
+from slopewise.caching import cached_property
 from slopewise.effects.answers import Answers
 from slopewise.effects.estimates import exists
 from slopewise.notes import Note, distinct, listing

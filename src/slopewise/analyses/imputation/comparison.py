@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -31,6 +30,7 @@ from slopewise.analyses.imputation.request import PooledCompareRequest, PooledRe
 from slopewise.analyses.imputation.wording.methods import COMPLETE_TOO
 from slopewise.analyses.imputation.wording.screen import gap_blocks, precision_blocks
 from slopewise.analyses.linear.estimator import Estimator
+from slopewise.caching import cached_property
 from slopewise.document.blocks import Block, Document, Heading, Paragraph, Table, Text
 from slopewise.document.gallery import Gallery
 from slopewise.document.numbers import brief, fixed, p_equals, p_value

@@ -6,7 +6,7 @@ are compatible with it. Those that differ only in their adjustment share the ful
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -29,6 +29,7 @@ from slopewise.analyses.imputation.stacked import unstack
 from slopewise.analyses.imputation.wording import screen
 from slopewise.analyses.imputation.wording.methods import CHECKED, COMPLETE_TOO
 from slopewise.analyses.linear.request import FitRequest
+from slopewise.caching import cached_property
 from slopewise.document.blocks import Block, Document, Heading
 from slopewise.document.gallery import Gallery
 from slopewise.effects.estimates import Estimate

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from slopewise.analyses.imputation.copies import Copies
 from slopewise.analyses.imputation.gaps import Gaps
@@ -14,6 +13,7 @@ from slopewise.analyses.linear.checks.assessment import assess
 from slopewise.analyses.linear.checks.checking import Checks
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.request import FitRequest
+from slopewise.caching import cached_property
 from slopewise.design.binding import Binding
 from slopewise.design.sample import Sample
 from slopewise.effects.estimates import Estimate

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -17,6 +16,7 @@ from slopewise.analyses.imputation.wording.screen import finding_parts, pooled_d
 from slopewise.analyses.linear import records as linear_records
 from slopewise.analyses.linear.checks.checking import Checks
 from slopewise.analyses.predict import unsaved
+from slopewise.caching import cached_property
 from slopewise.design.typed import opened
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery

@@ -1,13 +1,13 @@
 """A least-squares fit's answers: those of any model of a mean, and its own."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from slopewise.analyses.linear.anova import AnovaRow, anova
 from slopewise.analyses.linear.effect_sizes import EffectSizes, effect_sizes
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.lack_of_fit import LackOfFit, lack_of_fit
+from slopewise.caching import cached_property
 from slopewise.effects.answers import Answers, answer
 from slopewise.notes import Note, distinct
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
 import polars as pl
@@ -20,6 +19,7 @@ from slopewise.analyses.linear.request import FitRequest
 from slopewise.analyses.linear.wording.checks import checked_finding
 from slopewise.analyses.linear.wording.screen import fit_document
 from slopewise.analyses.predict import unsaved
+from slopewise.caching import cached_property
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.effects.answers import Answers, answer

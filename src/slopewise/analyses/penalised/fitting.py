@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from slopewise.analyses.linear.folds import Folds, folds_for
 from slopewise.analyses.penalised.gathering import gather
 from slopewise.analyses.penalised.paths import ErrorCurve, Path, Penalty, Training
 from slopewise.analyses.penalised.request import PenalisedRequest
+from slopewise.caching import cached_property
 from slopewise.design.binding import bind, terms_of
 from slopewise.design.design import Design
 from slopewise.design.layout import Layout

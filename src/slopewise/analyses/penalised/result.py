@@ -1,7 +1,6 @@
 """What `lm` gives when it is asked for a penalty."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from slopewise.analyses.penalised.predictor import PenalisedPredictor, penalised
 from slopewise.analyses.penalised.request import PenalisedRequest
 from slopewise.analyses.penalised.screen import finding, penalised_document
 from slopewise.analyses.predict import unsaved
+from slopewise.caching import cached_property
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.effects.prediction import Predicted

@@ -4,7 +4,6 @@ import sys
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -15,6 +14,7 @@ from slopewise.analyses.predict.loading import load as load
 from slopewise.analyses.predict.r_code import scores_script
 from slopewise.analyses.predict.request import SavedModelRequest
 from slopewise.analyses.predict.scoring import Scored, has_outcome, score
+from slopewise.caching import cached_property
 from slopewise.document.blocks import Document, Heading, Paragraph
 from slopewise.document.gallery import Gallery
 from slopewise.effects.prediction import Predicted, Predictions, Predictor

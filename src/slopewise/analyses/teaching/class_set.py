@@ -6,7 +6,6 @@ Every problem follows from one seed. It is too long to guess, and it is on no st
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,6 +16,7 @@ from slopewise.analyses.linear.result import Fit
 from slopewise.analyses.teaching import exercise_pages as pages
 from slopewise.analyses.teaching.exercises import Problem, invent, usual_rows
 from slopewise.analyses.teaching.request import SECRET_DIGITS, ClassSetRequest
+from slopewise.caching import cached_property
 from slopewise.document.blocks import Action, Block, Document, Heading, Paragraph, Strong
 from slopewise.document.gallery import Gallery
 from slopewise.notes import Note, counted

@@ -4,13 +4,13 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.random import Generator
 
 from slopewise.analyses.teaching.request import SimulateRequest
+from slopewise.caching import cached_property
 from slopewise.errors import SlopewiseError, suggestion
 from slopewise.formula.functions import BASES, STATISTICS
 from slopewise.formula.kinds import Kinds, kind_of, listed

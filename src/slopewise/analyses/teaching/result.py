@@ -1,7 +1,6 @@
 """`simulate`, `exercise`, and the results that they give."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack, overload
 
 import numpy as np
@@ -16,6 +15,7 @@ from slopewise.analyses.teaching.exercises import Problem, invent
 from slopewise.analyses.teaching.request import ExerciseRequest, SimulateRequest
 from slopewise.analyses.teaching.simulation_figures import simulation_gallery
 from slopewise.analyses.teaching.simulation_screen import simulation_document
+from slopewise.caching import cached_property
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.notes import Note

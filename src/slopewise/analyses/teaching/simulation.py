@@ -5,7 +5,6 @@ Every sample has the same predictors, so one orthonormal basis fits thousands in
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from slopewise.analyses.linear.request import FitRequest
 from slopewise.analyses.linear.residuals import FULL_LEVERAGE, Projection
 from slopewise.analyses.teaching.population import Population, to_figures
 from slopewise.analyses.teaching.request import SimulateRequest
+from slopewise.caching import cached_property
 from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import spell_name
 from slopewise.mentions import Mention

@@ -1,10 +1,10 @@
 """An absorbed fit's answers. A predictor that never changes within a level has none of its own."""
 
 from dataclasses import dataclass, fields
-from functools import cached_property
 
 from slopewise.analyses.within.fit import Absorption
 from slopewise.analyses.within.model import WithinModel
+from slopewise.caching import cached_property
 from slopewise.effects.answers import Answers, answer
 from slopewise.effects.associations import Association, associations
 from slopewise.effects.covariates import predictors_of

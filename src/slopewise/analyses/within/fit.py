@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from slopewise.analyses.linear.fit import LinearFit, exactness_notes
 from slopewise.analyses.linear.request import FitRequest
 from slopewise.analyses.within.request import WithinRequest
+from slopewise.caching import cached_property
 from slopewise.design.binding import bind, terms_of
 from slopewise.design.design import weighted_blocks
 from slopewise.design.groups import CentredLayout, GroupMeans, Groups, only_rounding

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
 from typing import NoReturn
 
 import numpy as np
@@ -13,6 +12,7 @@ from slopewise.analyses.linear.robust import require_consistent
 from slopewise.analyses.within.errors import covariance_within
 from slopewise.analyses.within.fit import AbsorbedFit, absorb, fit_within
 from slopewise.analyses.within.request import WithinRequest
+from slopewise.caching import cached_property
 from slopewise.effects.estimates import Estimates, FTest
 from slopewise.errors import SlopewiseError
 from slopewise.mentions import Mention

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -15,6 +14,7 @@ from slopewise.analyses.within.model import WithinModel, estimate_within
 from slopewise.analyses.within.request import WithinRequest
 from slopewise.analyses.within.screen import within_document, within_finding
 from slopewise.analyses.within.sensitivity import WithinChecks, check_within
+from slopewise.caching import cached_property
 from slopewise.document.blocks import Document
 from slopewise.document.gallery import Gallery
 from slopewise.errors import SlopewiseError

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import polars as pl
 
+from slopewise.caching import cached_property
 from slopewise.mentions import Mention
 from slopewise.notes import Note, listing
 from slopewise.tables.cells.numbers import number_in

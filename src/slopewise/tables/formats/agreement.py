@@ -1,10 +1,10 @@
 """Whether a row's numbers are a statistic of other rows, and how likely that is by chance."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from slopewise.caching import cached_property
 from slopewise.numerics.arrays import Flags, Floats, Indexes
 
 SUM, MEAN, MEDIAN, DEVIATION = "sum", "mean", "median", "standard deviation"

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import polars as pl
 
+from slopewise.caching import cached_property
 from slopewise.numerics.arrays import Floats, Indexes
 from slopewise.tables.cells.text import MISSING
 from slopewise.tables.formats.agreement import Written

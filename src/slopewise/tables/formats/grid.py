@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import zip_longest
 from typing import Literal, Protocol
 
 import polars as pl
 
+from slopewise.caching import cached_property
 from slopewise.tables.cells.dates import is_date
 from slopewise.tables.cells.numbers import is_number
 from slopewise.tables.cells.text import MISSING, PADDING, quoted

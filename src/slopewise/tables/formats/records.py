@@ -8,12 +8,12 @@ import csv
 import io
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from slopewise.caching import cached_property
 from slopewise.tables import limits
 
 Positions = NDArray[np.intp]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from functools import cached_property
 from io import BytesIO
 from typing import Literal, Protocol
 from zipfile import ZipFile
@@ -12,6 +11,7 @@ import fastexcel
 import numpy as np
 import polars as pl
 
+from slopewise.caching import cached_property
 from slopewise.errors import SlopewiseError
 from slopewise.notes import Note
 from slopewise.numerics.arrays import Flags

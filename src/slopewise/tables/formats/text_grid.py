@@ -4,11 +4,11 @@ import codecs
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from slopewise.caching import cached_property
 from slopewise.errors import SlopewiseError
 from slopewise.tables import limits
 from slopewise.tables.cells.text import PADDING

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
 
 from slopewise.analyses.effect.checking import Checked
 from slopewise.analyses.effect.study import Study
@@ -13,6 +12,7 @@ from slopewise.analyses.effect.wording.results import baseline_sentences, curve_
 from slopewise.analyses.effect.wording.voice import Voice
 from slopewise.analyses.linear.request import FitRequest
 from slopewise.analyses.linear.wording.checks import check_blocks
+from slopewise.caching import cached_property
 from slopewise.document.blocks import Action, Block, Document, Heading, Paragraph, Table
 from slopewise.notes import Note
 from slopewise.prose.phrases import finding_paragraph

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from statistics import median_high
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from slopewise.analyses.effect.estimating import Estimated
 from slopewise.analyses.effect.plan import Plan, Term, name_of, underlying
 from slopewise.analyses.effect.shapes import unweighted_census
 from slopewise.analyses.effect.subgroups import Subgroups
+from slopewise.caching import cached_property
 from slopewise.document.numbers import brief, p_equals
 from slopewise.effects.estimates import Estimate, exists
 from slopewise.formula.logarithms import before_log, logarithm

@@ -1,12 +1,12 @@
 """The data's columns as the imputation sees them: which model suits each, and what it can hold."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import polars as pl
 
+from slopewise.caching import cached_property
 from slopewise.formula.values import Coded, Value, column_value
 from slopewise.numerics.arrays import Flags, Floats, Indexes
 from slopewise.tables.source import level_order

@@ -1,7 +1,6 @@
 """Rows with their gaps filled for now, and the outcome's model as it was last drawn."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
@@ -9,6 +8,7 @@ from numpy.random import Generator
 from slopewise.analyses.imputation.drawing.columns import Column
 from slopewise.analyses.imputation.drawing.regressions import Line, best_line, draw_line
 from slopewise.analyses.imputation.drawing.target import Target, has_value
+from slopewise.caching import cached_property
 from slopewise.formula.scope import Scope
 from slopewise.formula.syntax import Name
 from slopewise.numerics.arrays import Floats, Indexes

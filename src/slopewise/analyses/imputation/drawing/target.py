@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
 
+from slopewise.caching import cached_property
 from slopewise.design.layout import Layout
 from slopewise.design.rows import Mask
 from slopewise.design.variables import Variable

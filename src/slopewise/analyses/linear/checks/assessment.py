@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from slopewise.analyses.linear.checks.additions import Test
 from slopewise.analyses.linear.checks.classical import classical_tests
 from slopewise.analyses.linear.checks.departures import Judgement, Obstacle
-from slopewise.analyses.linear.checks.gathering import Survey, survey
+from slopewise.analyses.linear.checks.gathering import Inspection, inspected
 from slopewise.analyses.linear.checks.independence import cluster_test, durbin_watson
 from slopewise.analyses.linear.checks.subjects import are_subjects
 from slopewise.analyses.linear.checks.verdicts import CHECKS, collinearity, judge
@@ -19,14 +19,14 @@ _TESTS = ("shapiro_wilk", "breusch_pagan", "reset", "outlier")
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """There is no `survey` of a fit from sums, or of one with no error.
+    """There is no `inspection` of a fit from sums, or of one with no error.
 
     `subject` is a column that the request did not name, but that seems to identify subjects.
     """
 
     judgements: Mapping[str, Judgement]
     tests: Mapping[str, Test]
-    survey: Survey | None = None
+    inspection: Inspection | None = None
     subject: str | None = None
 
     @property
@@ -45,8 +45,8 @@ def assess(estimator: Estimator, by_subject: Sequence[LinearFit] = ()) -> Assess
         return Assessment(
             judgements | {"collinearity": collinearity(fit)}, dict.fromkeys(_TESTS, Test())
         )
-    grouped = max(filter(_has_subjects, map(survey, by_subject)), key=_likeness, default=None)
-    found = grouped if grouped and grouped.fit.n == fit.n else survey(fit)
+    grouped = max(filter(_has_subjects, map(inspected, by_subject)), key=_likeness, default=None)
+    found = grouped if grouped and grouped.fit.n == fit.n else inspected(fit)
     tests = classical_tests(found)
     if fit.request.order:
         tests["durbin_watson"] = durbin_watson(fit)
@@ -55,13 +55,13 @@ def assess(estimator: Estimator, by_subject: Sequence[LinearFit] = ()) -> Assess
     return Assessment(judgements, tests, found, grouped.fit.request.cluster if grouped else None)
 
 
-def _has_subjects(found: Survey) -> bool:
+def _has_subjects(found: Inspection) -> bool:
     if found.clusters is None or not are_subjects(len(found.clusters.keys), found.fit.tally.rows):
         return False
     return not math.isnan(_likeness(found))
 
 
-def _likeness(found: Survey) -> float:
+def _likeness(found: Inspection) -> float:
     """What clustering adds to the variance of a mean. Of nested groupings, the widest adds most."""
     assert found.clusters is not None
     return (found.fit.n / len(found.clusters.keys) - 1) * cluster_test(found.fit, found.clusters)[1]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from slopewise.analyses.linear.checks.assessment import Assessment
 from slopewise.analyses.linear.checks.departures import Limited
-from slopewise.analyses.linear.checks.gathering import Survey
+from slopewise.analyses.linear.checks.gathering import Inspection
 from slopewise.analyses.linear.checks.influential import Influential
 from slopewise.analyses.linear.checks.profile import MOST_CODES
 from slopewise.analyses.linear.checks.stakes import Fragility
@@ -26,26 +26,26 @@ def cautions(
     fragile: Sequence[Fragility],
     influential: Influential | None,
 ) -> tuple[Note, ...]:
-    fit, survey = estimator.fit, assessment.survey
-    if survey is None:
+    fit, inspection = estimator.fit, assessment.inspection
+    if inspection is None:
         return ()
     return (
-        *_codes_as_slopes(survey),
-        *_levels_with_one_row(survey),
+        *_codes_as_slopes(inspection),
+        *_levels_with_one_row(inspection),
         *_read_at_zero(fit),
         *_limited_outcome(fit, assessment),
         *_repeated_identifier(assessment),
-        *_dropped_rows_differ(survey),
+        *_dropped_rows_differ(inspection),
         *_deciding_row(fit, fragile),
         *_influential_rows(fit, influential),
     )
 
 
-def _codes_as_slopes(survey: Survey) -> Iterator[Note]:
-    most = min(MOST_CODES, survey.fit.n / 5)
+def _codes_as_slopes(inspection: Inspection) -> Iterator[Note]:
+    most = min(MOST_CODES, inspection.fit.n / 5)
     coded = [
         spell(node)
-        for node, codes in survey.profile.codes.items()
+        for node, codes in inspection.profile.codes.items()
         if 3 <= len(codes) <= most and all(map(float.is_integer, codes))
     ]
     if coded:
@@ -57,9 +57,9 @@ def _codes_as_slopes(survey: Survey) -> Iterator[Note]:
         )
 
 
-def _levels_with_one_row(survey: Survey) -> Iterator[Note]:
-    said = survey.fit.request.se in ("HC2", "HC3")  # by the note on those errors
-    if not said and (rows := [found.row for found in pinned_rows(survey) if not found.columns]):
+def _levels_with_one_row(inspection: Inspection) -> Iterator[Note]:
+    said = inspection.fit.request.se in ("HC2", "HC3")  # by the note on those errors
+    if not said and (rows := [found.row for found in pinned_rows(inspection) if not found.columns]):
         yield Note(
             "level_with_one_row",
             f"The model passes exactly through {rows_named(rows)}: a level with one row has an "
@@ -116,26 +116,26 @@ def _repeated_identifier(assessment: Assessment) -> Iterator[Note]:
         )
 
 
-def dropped_gaps(survey: Survey) -> dict[Node, float]:
+def dropped_gaps(inspection: Inspection) -> dict[Node, float]:
     """Where the rows left out clearly differ from those used, and by how many SDs."""
     gaps = {}
-    for node, (count, total, squares) in survey.profile.dropped.items():
+    for node, (count, total, squares) in inspection.profile.dropped.items():
         if count < 5:
             continue
         gap, variance = total / count, (squares - total**2 / count) / (count - 1)
-        statistic = gap / math.sqrt(max(variance, 0) / count + 1 / survey.fit.n)
+        statistic = gap / math.sqrt(max(variance, 0) / count + 1 / inspection.fit.n)
         if (
             abs(gap) >= 0.25
-            and t_two_sided(statistic, count - 1) * len(survey.profile.dropped) < 0.05
+            and t_two_sided(statistic, count - 1) * len(inspection.profile.dropped) < 0.05
         ):
             gaps[node] = gap
     return gaps
 
 
-def _dropped_rows_differ(survey: Survey) -> Iterator[Note]:
+def _dropped_rows_differ(inspection: Inspection) -> Iterator[Note]:
     differing = [
         f"{spell(node)} is {abs(gap):.1f} SD {'higher' if gap > 0 else 'lower'}"
-        for node, gap in dropped_gaps(survey).items()
+        for node, gap in dropped_gaps(inspection).items()
     ]
     if differing:
         yield Note(

@@ -41,10 +41,12 @@ def _checks(estimator: Estimator) -> Checks:
     refits = [sensitivity(estimator, remedy) for remedy in remedies(estimator, assessment)]
     fragile, influential = [], None
     # A test that a remedy supersedes is not worth calling fragile.
-    if assessment.survey and not any(one.matters or one.remedy.kind == "cluster" for one in refits):
-        fragile = fragilities(assessment.survey, estimator.covariance)
+    if assessment.inspection and not any(
+        one.matters or one.remedy.kind == "cluster" for one in refits
+    ):
+        fragile = fragilities(assessment.inspection, estimator.covariance)
         if "outliers" not in assessment.problems:
-            influential = influential_rows(assessment.survey)
+            influential = influential_rows(assessment.inspection)
     notes = cautions(estimator, assessment, fragile, influential)
     if estimator.fit.sample is None:
         message = (

@@ -5,38 +5,39 @@ import math
 import numpy as np
 
 from slopewise.analyses.linear.checks.additions import Test
-from slopewise.analyses.linear.checks.gathering import Survey
+from slopewise.analyses.linear.checks.gathering import Inspection
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.distributions import chi_squared_upper, t_two_sided
 from slopewise.numerics.orthonormal import orthonormalise
 from slopewise.numerics.shapiro import shapiro_wilk
 
 
-def classical_tests(survey: Survey) -> dict[str, Test]:
+def classical_tests(inspection: Inspection) -> dict[str, Test]:
     return {
-        "shapiro_wilk": Test(*shapiro_wilk(residuals(survey)[0])),
-        "breusch_pagan": _breusch_pagan(survey),
-        "reset": survey.reset.gain.test(),
+        "shapiro_wilk": Test(*shapiro_wilk(residuals(inspection)[0])),
+        "breusch_pagan": _breusch_pagan(inspection),
+        "reset": inspection.reset.gain.test(),
         "outlier": outlier_test(
-            survey, max((abs(e.studentized) for e in survey.evidence.extremes), default=math.nan)
+            inspection,
+            max((abs(e.studentized) for e in inspection.evidence.extremes), default=math.nan),
         ),
     }
 
 
-def residuals(survey: Survey) -> Floats:
+def residuals(inspection: Inspection) -> Floats:
     """√w × residual, and the residual that verdicts judge. Empty for a large sample."""
-    return np.concatenate([np.zeros((2, 0)), *survey.evidence.residuals], axis=1)
+    return np.concatenate([np.zeros((2, 0)), *inspection.evidence.residuals], axis=1)
 
 
-def outlier_test(survey: Survey, studentized: float) -> Test:
+def outlier_test(inspection: Inspection, studentized: float) -> Test:
     """Bonferroni's bound for the largest studentised residual."""
-    p = survey.totals.powers[0] * t_two_sided(studentized, survey.fit.df_residual - 1)
+    p = inspection.totals.powers[0] * t_two_sided(studentized, inspection.fit.df_residual - 1)
     return Test(studentized, float(np.minimum(p, 1)))
 
 
-def _breusch_pagan(survey: Survey) -> Test:
+def _breusch_pagan(inspection: Inspection) -> Test:
     """Koenker's form: n times the R² of the squared residuals on the predictors."""
-    totals, projection, fit = survey.totals, survey.gauge.projection, survey.fit
+    totals, projection, fit = inspection.totals, inspection.gauge.projection, inspection.fit
     if fit.solution.rank < 2 or totals.pagan_squares < 1e-12:
         return Test()
     effects = totals.pagan_cross @ projection.whitener

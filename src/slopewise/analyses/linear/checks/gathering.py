@@ -26,7 +26,7 @@ _CLUSTERS_KEPT = 30_000
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class Inspection:
     """What was gathered, with what it takes to read it.
 
     `clusters` has each one's Σw and Σw·e. `cluster_axes` has Σw, then Σw·z and Σw·z² for each
@@ -56,7 +56,7 @@ class Survey:
         return self.evidence.added.additions(self.probes.groups, projection, df)
 
 
-def survey(fit: LinearFit) -> Survey:
+def inspected(fit: LinearFit) -> Inspection:
     kept = np.flatnonzero(fit.solution.kept)
     gauge, probes = Gauge.of(fit, kept[kept > 0][:_MOST_COEFFICIENTS]), Probes.of(fit)
     gatherer = _Gatherer(
@@ -75,7 +75,7 @@ def survey(fit: LinearFit) -> Survey:
     added = found.added or found.evidence.added
     if found.scores is not None:
         added = replace(added, score=found.scores)
-    return Survey(
+    return Inspection(
         fit,
         gauge,
         probes,

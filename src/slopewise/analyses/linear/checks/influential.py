@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slopewise.analyses.linear.checks.gathering import Survey
+from slopewise.analyses.linear.checks.gathering import Inspection
 from slopewise.analyses.linear.checks.masking import Held
 from slopewise.analyses.linear.checks.stakes import readable_terms
 from slopewise.numerics.arrays import Flags, Floats, squares
@@ -29,12 +29,12 @@ class Influential(NamedTuple):
     pulled: list[Pulled]
 
 
-def influential_rows(survey: Survey) -> Influential | None:
+def influential_rows(inspection: Inspection) -> Influential | None:
     """The row with a large Cook's distance, then any that has one once those before it are gone."""
-    fit = survey.fit
-    if not survey.evidence.held or fit.df_residual < _FEWEST_DF:
+    fit = inspection.fit
+    if not inspection.evidence.held or fit.df_residual < _FEWEST_DF:
         return None
-    held = Held.joined(survey.evidence.held)
+    held = Held.joined(inspection.evidence.held)
     gone = np.zeros(len(held.numbers), bool)
     for _ in range(_MOST_ROWS):
         distances = _distances(held, gone, fit.df_residual)
@@ -44,17 +44,19 @@ def influential_rows(survey: Survey) -> Influential | None:
     if not gone.any():
         return None
     terms, layout, solved = readable_terms(fit), fit.design.layout, fit.least_squares
-    columns = [at for at in survey.gauge.columns.tolist() if layout.columns[at].term in terms]
+    columns = [at for at in inspection.gauge.columns.tolist() if layout.columns[at].term in terms]
     roots = solved.root[columns]
     shifts = roots @ held.deletion(gone)[0]
     moves = abs(shifts) / np.sqrt(squares(roots, axis=1))
     rows = tuple(np.unique(held.numbers[gone]).tolist())
     # In a small sample, chance alone often moves a slope by one standard error.
-    strays = any(e.row in rows and e.judged >= _LARGE_RESIDUAL for e in survey.evidence.extremes)
+    strays = any(
+        e.row in rows and e.judged >= _LARGE_RESIDUAL for e in inspection.evidence.extremes
+    )
     if moves.max(initial=0) <= (1 if strays else 2):
         return None
     estimates = solved.coefficients[columns]
-    each = map(Pulled, columns, estimates, estimates - survey.gauge.sigma * shifts)
+    each = map(Pulled, columns, estimates, estimates - inspection.gauge.sigma * shifts)
     pulled = [one for move, one in sorted(zip(moves, each, strict=True), reverse=True) if move > 1]
     return Influential(rows, pulled)
 

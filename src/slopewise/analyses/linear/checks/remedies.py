@@ -142,16 +142,16 @@ def _skewness(assessment: Assessment) -> float:
 
 def _far_rows(assessment: Assessment) -> list[int]:
     """All that are too far out for chance, whether they matter or not."""
-    singly = outliers(assessment.survey) if assessment.survey else ()
+    singly = outliers(assessment.inspection) if assessment.inspection else ()
     return [*stray_rows(assessment), *(found.extreme.row for _, found in singly)]
 
 
 def stray_rows(assessment: Assessment) -> list[int]:
     """Those worth refitting without. The end of a long tail is not."""
-    detail, survey = assessment.judgements["outliers"].detail, assessment.survey
+    detail, inspection = assessment.judgements["outliers"].detail, assessment.inspection
     if isinstance(detail, Masked):
         return list(detail.rows)
-    singly = outliers(survey) if survey else ()
+    singly = outliers(inspection) if inspection else ()
     return sorted(found.extreme.row for _, found in singly if not found.in_tail)
 
 
@@ -161,7 +161,7 @@ def _suffices(without: Remedy, assessment: Assessment) -> bool:
     if left is None or without.refit is None:
         return False
     if isinstance(gone, Outlier):
-        extremes = left.survey.evidence.extremes if left.survey else []
+        extremes = left.inspection.evidence.extremes if left.inspection else []
         is_rivalled = any(one.judged > gone.extreme.judged / 3 for one in extremes)
         return not (is_rivalled and {"normality", "outliers"} & set(left.problems))
     if isinstance(gone, Masked) and gone.distance < 10 and "outliers" in left.problems:

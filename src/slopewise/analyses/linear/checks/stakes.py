@@ -6,7 +6,7 @@ import numpy as np
 
 from slopewise.analyses.linear.axes import axes_of
 from slopewise.analyses.linear.checks.additions import Addition
-from slopewise.analyses.linear.checks.gathering import Survey
+from slopewise.analyses.linear.checks.gathering import Inspection
 from slopewise.analyses.linear.covariance import Covariance
 from slopewise.analyses.linear.fit import LinearFit
 from slopewise.effects.associations import MOST_PREDICTORS
@@ -96,16 +96,16 @@ def moves_answer(
     return False
 
 
-def fragilities(survey: Survey, covariance: Covariance) -> list[Fragility]:
+def fragilities(inspection: Inspection, covariance: Covariance) -> list[Fragility]:
     """What the most decisive row decides, claims first. Only classical tests have a formula."""
-    fit, alpha = survey.fit, 1 - survey.fit.request.level
-    if covariance.meat is not None or fit.df_residual < 10 or not survey.evidence.tipping:
+    fit, alpha = inspection.fit, 1 - inspection.fit.request.level
+    if covariance.meat is not None or fit.df_residual < 10 or not inspection.evidence.tipping:
         return []
     layout, terms, least_squares = fit.design.layout, readable_terms(fit), fit.least_squares
     found: dict[tuple[int, int], Fragility] = {}
-    for column, row, statistic in survey.evidence.tipping:
+    for column, row, statistic in inspection.evidence.tipping:
         if (term := layout.columns[column].term) in terms:
-            error = np.linalg.norm(least_squares.root[column]) * survey.gauge.sigma
+            error = np.linalg.norm(least_squares.root[column]) * inspection.gauge.sigma
             p = float(t_two_sided(least_squares.coefficients[column] / error, fit.df_residual))
             without = float(t_two_sided(statistic, fit.df_residual - 1))
             if column == sided_column(fit, fit.request):

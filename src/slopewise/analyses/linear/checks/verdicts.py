@@ -26,7 +26,7 @@ from slopewise.analyses.linear.checks.departures import (
     Pinned,
     Shape,
 )
-from slopewise.analyses.linear.checks.gathering import Survey
+from slopewise.analyses.linear.checks.gathering import Inspection
 from slopewise.analyses.linear.checks.independence import cluster_test
 from slopewise.analyses.linear.checks.masking import masked_rows
 from slopewise.analyses.linear.checks.probes import Direction, Probe, own_squares
@@ -50,26 +50,26 @@ _WORTH_A_SCAN = 0.04
 
 
 def judge(
-    survey: Survey,
+    inspection: Inspection,
     serial: Test | None,
     covariance: Covariance,
-    grouped: Survey | None,
+    grouped: Inspection | None,
 ) -> dict[str, Judgement]:
     """`serial` is the Durbin–Watson test, if there is an order.
 
-    `grouped` is a survey by clusters, whether those were asked for or found.
+    `grouped` is an inspection by clusters, whether those were asked for or found.
     """
-    fit, limit = survey.fit, limited(survey)
+    fit, limit = inspection.fit, limited(inspection)
     dependence = list(_dependence(grouped, serial, covariance))
-    spread = list(_spread(survey, covariance)) if fit.df_residual >= _FEWEST_DF else []
+    spread = list(_spread(inspection, covariance)) if fit.df_residual >= _FEWEST_DF else []
     related = [detail for _, detail in dependence]
-    misfits = _misfits(survey, grouped, covariance, bool(spread or limit), related)
+    misfits = _misfits(inspection, grouped, covariance, bool(spread or limit), related)
     judgements = {
         "linearity": _worst(fit, list(misfits)),
         "independence": _worst(fit, dependence),
-        "normality": _worst(fit, list(_shape(survey)) if fit.df_residual >= _FEWEST_DF else []),
+        "normality": _worst(fit, list(_shape(inspection)) if fit.df_residual >= _FEWEST_DF else []),
         "equal_variance": _worst(fit, spread),
-        "outliers": _stray_rows(survey, limit, related),
+        "outliers": _stray_rows(inspection, limit, related),
         "collinearity": collinearity(fit),
     }
     if not fit.request.order:
@@ -87,14 +87,14 @@ def judge(
     return judgements
 
 
-def limited(survey: Survey) -> Limited | None:
-    fit, outcome = survey.fit, survey.fit.design.terms.outcome
-    zeros, (_, high) = survey.profile.zeros / fit.n, fit.tally.extents[outcome]
+def limited(inspection: Inspection) -> Limited | None:
+    fit, outcome = inspection.fit, inspection.fit.design.terms.outcome
+    zeros, (_, high) = inspection.profile.zeros / fit.n, fit.tally.extents[outcome]
     if has_two_values(fit, outcome) and fit.n >= FEWEST_TO_BE_CODES:
         return Limited("two values", zeros)
     mean, _ = moments_of(fit, outcome) or (high, 0)
-    if zeros >= 0.2 and survey.profile.zeros >= 8 and mean < high / 3:
-        return Limited("zeros" if survey.profile.fractions else "count", zeros)
+    if zeros >= 0.2 and inspection.profile.zeros >= 8 and mean < high / 3:
+        return Limited("zeros" if inspection.profile.fractions else "count", zeros)
     return None
 
 
@@ -111,16 +111,20 @@ def collinearity(fit: LinearFit) -> Judgement:
     return Judgement("problem" if matters else "minor", worst)
 
 
-def _stray_rows(survey: Survey, limit: Limited | None, related: Sequence[Dependence]) -> Judgement:
+def _stray_rows(
+    inspection: Inspection, limit: Limited | None, related: Sequence[Dependence]
+) -> Judgement:
     """The rarer of two values always has large residuals, and related rows stray together."""
-    fit = survey.fit
-    found: list[tuple[bool, Detail]] = [(True, row) for row in pinned_rows(survey) if row.columns]
+    fit = inspection.fit
+    found: list[tuple[bool, Detail]] = [
+        (True, row) for row in pinned_rows(inspection) if row.columns
+    ]
     if limit and limit.kind == "two values":
         return _worst(fit, found) if found else Judgement("cannot tell", "two_values")
-    singly = list(outliers(survey))
+    singly = list(outliers(inspection))
     if not limit and all(one.correlation < 0.3 for one in related):
         plain = [one.extreme.row for _, one in singly if not one.in_tail]
-        masked = masked_rows(fit, survey.evidence.held, survey.gauge.columns, plain)
+        masked = masked_rows(fit, inspection.evidence.held, inspection.gauge.columns, plain)
         found += [(True, masked)] if masked else []
     return _worst(fit, [*found, *sorted(singly, key=lambda pair: pair[1].in_tail)])
 
@@ -135,14 +139,14 @@ def _worst(fit: LinearFit, found: Sequence[tuple[bool, Detail]]) -> Judgement:
 
 
 def _misfits(
-    survey: Survey,
-    grouped: Survey | None,
+    inspection: Inspection,
+    grouped: Inspection | None,
     covariance: Covariance,
     uneven: bool,
     dependence: Sequence[Dependence],
 ) -> Iterator[tuple[bool, Detail]]:
     """Unequal variance and dependence inflate these F tests, so each is allowed for."""
-    fit, probes = survey.fit, survey.probes
+    fit, probes = inspection.fit, inspection.probes
 
     def ranked(found: Iterable[tuple[Probe, Addition]]) -> list[tuple[Probe, Addition]]:
         testable = (pair for pair in found if pair[1].gain.df and pair[1].gain.df_residual > 1)
@@ -152,19 +156,19 @@ def _misfits(
         """Its p-value, allowing for the others tried, and the inflation that it allows for."""
         axes = [probes.axes[k] for k in probe.axes]
         design_effect = max(
-            [1, *(_design_effect(grouped or survey, axes, one) for one in dependence)]
+            [1, *(_design_effect(grouped or inspection, axes, one) for one in dependence)]
         )
         # A strong bend swells the residuals at the ends, and would pass itself off as their spread.
         most = math.inf if fit.request.sampling_weights else _MOST_NOISE if uneven else 1
         inflation = design_effect * min(max(addition.noise, 1), most)
         return addition.gain.test(inflation).p_value * tried[len(axes)], inflation
 
-    pairs = ranked(zip(probes.probes, survey.additions, strict=True))
+    pairs = ranked(zip(probes.probes, inspection.additions, strict=True))
     tried = Counter(len(probe.axes) for probe, _ in pairs)
-    if survey.screen and survey.screen.estimates_probes:
+    if inspection.screen and inspection.screen.estimates_probes:
         pairs = [pair for pair in pairs if tested(*pair)[0] < _WORTH_A_SCAN]
         if first := [probe for probe, _ in pairs[:_MOST_MISFITS_FOLLOWED]]:
-            exact = on_every_row(fit, survey.gauge, probes, first)
+            exact = on_every_row(fit, inspection.gauge, probes, first)
             pairs[: len(first)] = ranked(zip(first, exact, strict=True))
     for place, (probe, addition) in enumerate(pairs):
         gain, axes = addition.gain, tuple(probes.axes[k] for k in probe.axes)
@@ -178,20 +182,22 @@ def _misfits(
             yield matters, Misfit(axes, gain.share, p)
 
 
-def _design_effect(survey: Survey, axes: Sequence[Direction], found: Dependence) -> float:
+def _design_effect(inspection: Inspection, axes: Sequence[Direction], found: Dependence) -> float:
     """Clustering costs only as much as the columns tried vary between clusters, not within them."""
-    if not found.cluster or survey.clusters is None or survey.cluster_axes is None:
+    if not found.cluster or inspection.clusters is None or inspection.cluster_axes is None:
         return (1 + found.correlation) / max(1 - found.correlation, 0.05)
-    weights, *sums = survey.cluster_axes.totals.T
+    weights, *sums = inspection.cluster_axes.totals.T
     nodes = {axis.node for axis in axes}
-    tried = [k for k, axis in enumerate(survey.probes.axes) if axis.node in nodes]
+    tried = [k for k, axis in enumerate(inspection.probes.axes) if axis.node in nodes]
     shares = (np.sum(sums[2 * k] ** 2 / weights) / np.sum(sums[2 * k + 1]) for k in tried)
     between = min(shares, default=1)
-    return float(1 + (survey.fit.n / len(survey.clusters.keys) * between - 1) * found.correlation)
+    return float(
+        1 + (inspection.fit.n / len(inspection.clusters.keys) * between - 1) * found.correlation
+    )
 
 
 def _dependence(
-    grouped: Survey | None, serial: Test | None, covariance: Covariance
+    grouped: Inspection | None, serial: Test | None, covariance: Covariance
 ) -> Iterator[tuple[bool, Dependence]]:
     if grouped and grouped.clusters:
         test, correlation = cluster_test(grouped.fit, grouped.clusters)
@@ -210,13 +216,13 @@ def _dependence(
         )
 
 
-def _shape(survey: Survey) -> Iterator[tuple[bool, Detail]]:
-    n, *sums = survey.totals.powers
+def _shape(inspection: Inspection) -> Iterator[tuple[bool, Detail]]:
+    n, *sums = inspection.totals.powers
     mean, second, third, fourth = np.array(sums) / n
     variance = second - mean**2
     skewness = (third - 3 * mean * second + 2 * mean**3) / variance**1.5
     kurtosis = (fourth - 4 * mean * third + 6 * mean**2 * second - 3 * mean**4) / variance**2 - 3
-    if len(judged := residuals(survey)[1]):
+    if len(judged := residuals(inspection)[1]):
         p = shapiro_wilk(judged[~np.isnan(judged)])[1]
     else:  # Jarque and Bera's test
         p = chi_squared_upper(n * (skewness**2 / 6 + kurtosis**2 / 24), 2)
@@ -227,11 +233,11 @@ def _shape(survey: Survey) -> Iterator[tuple[bool, Detail]]:
         )
 
 
-def _spread(survey: Survey, covariance: Covariance) -> Iterator[tuple[bool, Detail]]:
+def _spread(inspection: Inspection, covariance: Covariance) -> Iterator[tuple[bool, Detail]]:
     """The residuals' size against the fitted values, each number and each coefficient's pulls."""
-    evidence, fit, allowed = survey.evidence, survey.fit, covariance.meat is not None
+    evidence, fit, allowed = inspection.evidence, inspection.fit, covariance.meat is not None
     changes, p_values = evidence.spread.trends(fit.df_residual)
-    along = [None, *(axis.node for axis in survey.probes.axes if not axis.levels)]
+    along = [None, *(axis.node for axis in inspection.probes.axes if not axis.levels)]
     for index in np.argsort(p_values[: len(along)]):
         p = float(p_values[index]) * (1 if index == 0 else len(along) - 1)
         if p < (0.012 if index == 0 else 0.005):
@@ -239,7 +245,9 @@ def _spread(survey: Survey, covariance: Covariance) -> Iterator[tuple[bool, Deta
             half = 1.28 * changes[index]
             ratio = float(max(1 + half, 0.02) / max(1 - half, 0.02))
             yield not allowed and not 1 / 1.5 < ratio < 1.5, Fan(along[index], ratio, p, allowed)
-    for cells in sorted(survey.cells.compared(survey.totals.cells), key=lambda one: one.p_value):
+    for cells in sorted(
+        inspection.cells.compared(inspection.totals.cells), key=lambda one: one.p_value
+    ):
         if cells.p_value < 0.004:
             yield (
                 not allowed and cells.ratio >= 2 and cells.excess >= 0.1,
@@ -247,7 +255,7 @@ def _spread(survey: Survey, covariance: Covariance) -> Iterator[tuple[bool, Deta
             )
     for index in np.argsort(pulls := p_values[len(along) :]):
         if (p := float(pulls[index]) * len(pulls)) < 0.008:
-            ratio, column = math.sqrt(evidence.hc3[index]), int(survey.gauge.columns[index])
+            ratio, column = math.sqrt(evidence.hc3[index]), int(inspection.gauge.columns[index])
             yield (
                 not allowed and not 0.8 < ratio < 1.15 and _is_asked_about(fit, column),
                 Miscalibrated(column, ratio, p, allowed),
@@ -259,32 +267,32 @@ def _is_asked_about(fit: LinearFit, column: int) -> bool:
     return any(term in predictor.terms for predictor in of_interest(fit))
 
 
-def outliers(survey: Survey) -> Iterator[tuple[bool, Outlier]]:
+def outliers(inspection: Inspection) -> Iterator[tuple[bool, Outlier]]:
     """Each row that is too far out for chance, and whether it is far enough out to matter."""
-    extremes = survey.evidence.extremes if survey.fit.df_residual > 2 else []
+    extremes = inspection.evidence.extremes if inspection.fit.df_residual > 2 else []
     sizes = [extreme.judged for extreme in extremes]
     before_gap = max(
         (k for k in range(1, len(sizes)) if sizes[k - 1] > 1.5 * sizes[k] and sizes[k - 1] >= 5),
         default=0,
     )
     # Among millions of rows, even a harmless tail reaches 8.
-    beyond_tails = 8 * max(survey.fit.n / 100_000, 1) ** (1 / 8)
+    beyond_tails = 8 * max(inspection.fit.n / 100_000, 1) ** (1 / 8)
     for place, extreme in enumerate(extremes):
-        if (p := outlier_test(survey, extreme.judged).p_value) < 0.02:
+        if (p := outlier_test(inspection, extreme.judged).p_value) < 0.02:
             alone = extreme.cooks_distance >= 0.5 or (place < before_gap and p < 1e-4)
             yield alone or extreme.judged >= beyond_tails, Outlier(extreme, p, in_tail=not alone)
 
 
-def pinned_rows(survey: Survey) -> Iterator[Pinned]:
+def pinned_rows(inspection: Inspection) -> Iterator[Pinned]:
     """A dummy is no slope: its coefficient is plainly about the rows at its level."""
-    fit, layout = survey.fit, survey.fit.design.layout
+    fit, layout = inspection.fit, inspection.fit.design.layout
 
     def is_slope(column: int) -> bool:
         variables = layout.variables_of(layout.columns[column].term) if column else []
         dummies = [v.role == "factor" or fit.tally.extents[v.node] == (0, 1) for v in variables]
         return bool(dummies) and not any(dummies)
 
-    for row, direction in survey.evidence.pinned[:_MOST_PINNED]:
+    for row, direction in inspection.evidence.pinned[:_MOST_PINNED]:
         root = fit.least_squares.root
         scale = np.linalg.norm(root, axis=1) * np.linalg.norm(direction)
         resting = np.flatnonzero(abs(root @ direction) > 1e-6 * scale).tolist()

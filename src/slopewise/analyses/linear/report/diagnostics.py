@@ -47,7 +47,7 @@ def remaining_sentences(checks: Checks) -> Iterator[str]:
 
 
 def dropped_sentences(checks: Checks) -> Iterator[str]:
-    survey, naming = checks.assessment.survey, checks.estimator.fit.design.naming
+    survey, naming = checks.assessment.inspection, checks.estimator.fit.design.naming
     if survey and any(note.code == "dropped_rows_differ" for note in checks.notes):
         gaps = (
             f"{label(before_log(node), naming)} was {fixed(abs(gap), 1)} SD "

@@ -55,7 +55,7 @@ def method_sentences(found: FitAnswers, checks: Checks | None, with_crude: bool)
         yield from calibration_methods(answers.calibration)
     if found.validation:
         yield from validation_methods(found.validation)
-    if checks and checks.assessment.survey:
+    if checks and checks.assessment.inspection:
         yield "Linearity, normality, equal variance and outliers were assessed from the residuals."
         if any(refits(checks)):
             yield POST_HOC
@@ -106,7 +106,7 @@ def check_sentences(
     checks: Checks, quote: Callable[[Sensitivity], str] = lambda _: ""
 ) -> Iterator[str]:
     """`quote` may give a sensitivity analysis's own estimate, as a clause."""
-    if checks.assessment.survey is None:
+    if checks.assessment.inspection is None:
         return
     main = checks.estimator
     if limit := checks.limit:

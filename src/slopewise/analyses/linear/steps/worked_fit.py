@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import reduce
 from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
 from slopewise.analyses.linear.fit import LinearFit
+from slopewise.caching import cached_property
 from slopewise.design.design import outcome_of
 from slopewise.design.rows import Rows
 from slopewise.design.sample import Sample

@@ -3,13 +3,13 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from slopewise.analyses.linear.estimator import Estimator
 from slopewise.analyses.linear.steps.worked_fit import WorkedFit, worked_columns
+from slopewise.caching import cached_property
 from slopewise.design.design import offset_of
 from slopewise.design.new_rows import open_new, typed_row
 from slopewise.effects.answers import Answers
