@@ -74,8 +74,8 @@ def against_reading(frame, kind, with_hc3=False, **style):
 def default_command():
     frame = with_factors(numeric_frame(3_700_000, 18), site=8)
     yield from against_reading(frame, "18 numbers and a factor", with_hc3=True)
-    frame = with_factors(numeric_frame(9_000_000, 6), hospital=40)
-    yield from against_reading(frame, "6 numbers and 40 levels")
+    frame = with_factors(numeric_frame(6_500_000, 9), hospital=25)
+    yield from against_reading(frame, "9 numbers and 25 levels")
     frame = with_factors(numeric_frame(2_300_000, 28), Arm=3)
     gaps = pl.Series(np.random.default_rng(5).random(frame.height) < 0.03)
     frame = frame.with_columns(frame["x2"].set(gaps, None))

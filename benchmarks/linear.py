@@ -59,7 +59,7 @@ def against_polars_ds(title, shapes, target, work=ours, **options):
 
 
 def checks():
-    shapes = (1_000_000, 20), (2_500_000, 8), (600_000, 35)
+    shapes = (1_000_000, 20), (1_700_000, 12), (600_000, 35)
     yield from against_polars_ds("Fit and all checks, against a fit alone", shapes, 0.6, checked)
 
 

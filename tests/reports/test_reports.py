@@ -138,6 +138,7 @@ def test_a_streamed_file_gives_the_same_report(study, tmp_path, monkeypatch):
             x for plot in figures for p in plot.panels for x in p.layers if isinstance(x, Line)
         ]
         texts = [block for block in document.blocks if not isinstance(block, Figure)]
+        del texts[-1]  # the R code, which reads a large file through a plain copy
         return texts, np.concatenate([line.y for line in lines], axis=None)
 
     texts, curves = contents()

@@ -11,6 +11,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
+from slopewise.design.naming import Naming
 from slopewise.errors import SlopewiseError
 from slopewise.prose.edits import edit_sentences
 from slopewise.request.base import Request
@@ -238,8 +239,10 @@ def test_a_damaged_workbook_is_read_or_refused(read, file, make):
 
 
 def test_methods_tell_of_hidden_rows():
-    assert "rows hidden in the spreadsheet" in next(edit_sentences(Request(hidden="skip")))
-    assert not list(edit_sentences(Request(hidden="keep")))
+    assert "rows hidden in the spreadsheet" in next(
+        edit_sentences(Request(hidden="skip"), Naming())
+    )
+    assert not list(edit_sentences(Request(hidden="keep"), Naming()))
 
 
 def test_only_a_workbook_has_hidden_rows(refusal, file):
