@@ -45,7 +45,7 @@ def times(race, seconds=3.0):
     """Both warm minimums. The two take turns, so that a busy spell slows both."""
     race.ours(), race.peer()
     best, deadline, rounds = [np.inf, np.inf], time.perf_counter() + seconds, 0
-    while not rounds or time.perf_counter() < deadline:
+    while rounds < 3 or time.perf_counter() < deadline:
         for index, work in enumerate((race.ours, race.peer)):
             turn = time.perf_counter()
             while True:  # work repeats for a second, so that it is timed with its caches warm
