@@ -92,7 +92,8 @@ class _Piece:
         others = (c for c in rows.block.frame.get_columns() if c.dtype != self.schema[c.name])
         # Doubles are never cut to the single precision of an earlier file.
         cast = [c.cast(self.schema[c.name]) for c in others if c.dtype != pl.Float64]
-        return rows.with_columns(cast).block
+        block = rows.with_columns(cast).block
+        return Block(block.frame.rechunk(), block.rows)  # or each use of a column would copy it
 
 
 def _sample(parts: Sequence[Part], reader: Reader) -> Rows:
