@@ -51,8 +51,7 @@ def _each_streamed(pieces: StreamedPieces, function: Callable[[Block], Result]) 
     if cluster is not None:
         results = reported(cluster.in_order(work, pieces), len(pieces))
     else:
-        # One thread more than there are cores fills the time that each spends waiting for polars.
-        results = reported(_on_threads(work, pieces, WORKERS + 1), len(pieces))
+        results = in_order(work, pieces)
     findings = None
     for done, (result, found) in enumerate(results, 1):
         if audit is not None:
@@ -74,19 +73,17 @@ def in_order(function: Callable[[Item], Result], items: Sequence[Item]) -> Itera
     """`function` of each item, on this process's threads."""
     if len(items) == 1:
         return map(function, items)
-    return reported(_on_threads(function, items, WORKERS), len(items))
+    return reported(_on_threads(function, items), len(items))
 
 
-def _on_threads(
-    function: Callable[[Item], Result], items: Sequence[Item], threads: int
-) -> Iterator[Result]:
+def _on_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     pending: deque[Future[Result]] = deque()
     # Each worker has a core to itself, so BLAS threads would only get in each other's way.
-    with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(WORKERS) as pool:
         try:
             for item in items:
                 pending.append(pool.submit(function, item))
-                if len(pending) > threads + 1:
+                if len(pending) > WORKERS + 1:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
