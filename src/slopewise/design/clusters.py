@@ -12,9 +12,7 @@ from numpy.typing import NDArray
 from slopewise.design.rows import Rows
 from slopewise.formula.scope import Scope
 from slopewise.formula.syntax import Name
-from slopewise.numerics.arrays import Floats, Indexes
-
-_ODD = np.uint64(0x9E3779B97F4A7C15)  # or a unit and a stratum with one label would cancel
+from slopewise.numerics.arrays import SCATTERING, Floats, Indexes
 
 Keys = NDArray[np.uint64]
 Result = TypeVar("Result")
@@ -56,7 +54,8 @@ def cluster_codes(rows: Rows, column: str, strata: str | None = None) -> tuple[K
     """
     keys = label_keys(rows.scope, column)
     if strata:
-        keys = keys ^ (label_keys(rows.scope, strata) * _ODD)
+        # Unscattered, a unit and a stratum with one label would cancel.
+        keys = keys ^ (label_keys(rows.scope, strata) * SCATTERING)
     return np.unique(keys, return_inverse=True)
 
 

@@ -20,7 +20,7 @@ from slopewise.design.sample import Sample
 from slopewise.formula.scope import Scope
 from slopewise.formula.values import Coded
 from slopewise.mentions import Mention
-from slopewise.numerics.arrays import Flags, Floats, Indexes
+from slopewise.numerics.arrays import SCATTERING, Flags, Floats, Indexes
 from slopewise.numerics.matrix import Matrix
 from slopewise.numerics.rounding import DOUBLE
 from slopewise.numerics.twofold import Twofold, rounded
@@ -31,7 +31,6 @@ from slopewise.tables.source import Block, Source
 _GROUP = "(group number)"
 _CELLS_AT_ONCE = 2_000_000
 _NO_KEY = -(2**63)
-_ODD = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it scatters any keys, and merges none
 _TOTALS = Need(
     "Keeping totals for every group",
     f"Use fewer terms, or choose some of the groups with {Mention('where')}.",
@@ -301,7 +300,7 @@ def _by_hashing(keys: Indexes) -> tuple[int, Indexes]:
 
     A slot holds its owner's other bits and then its number, so that one look-up gives both.
     """
-    bits, mixed = (len(keys) // 3 + 1).bit_length(), keys.view(np.uint64) * _ODD
+    bits, mixed = (len(keys) // 3 + 1).bit_length(), keys.view(np.uint64) * SCATTERING
     slots, rest = (mixed >> (64 - bits)).view(np.int64), mixed << bits
     table = np.ones(2**bits, np.uint64)  # no `rest` is odd
     table[slots] = rest

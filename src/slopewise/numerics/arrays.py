@@ -11,6 +11,8 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 # Whole numbers below this are all doubles.
 EXACT = 2**53
+# Multiplying 64-bit keys by this scatters them, and merges none.
+SCATTERING = np.uint64(0x9E3779B97F4A7C15)
 
 
 def squares(matrix: Floats, axis: int) -> Floats:

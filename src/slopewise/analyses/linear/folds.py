@@ -20,7 +20,7 @@ from slopewise.errors import SlopewiseError
 from slopewise.formula.syntax import Name
 from slopewise.mentions import Mention
 from slopewise.notes import Note, counted
-from slopewise.numerics.arrays import Floats, Indexes
+from slopewise.numerics.arrays import SCATTERING, Floats, Indexes
 from slopewise.tables.source import Source, level_order
 
 USUAL_FOLDS = 10
@@ -218,7 +218,7 @@ def _checksums(labels: Iterable[str]) -> NDArray[np.int64]:
 
 def _scrambled(keys: NDArray[np.int64]) -> Keys:
     """For a key k, the kth number of the SplitMix64 generator from seed 0, on any machine."""
-    bits: Keys = (keys.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    bits: Keys = (keys.astype(np.uint64) + np.uint64(1)) * SCATTERING
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))

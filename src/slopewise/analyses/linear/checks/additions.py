@@ -7,7 +7,7 @@ scale, so in large data a share of the rows gives them well enough to tell which
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,16 @@ from slopewise.numerics.arrays import Floats
 from slopewise.numerics.distributions import f_upper
 from slopewise.numerics.matrix import Matrix
 from slopewise.numerics.orthonormal import WEAK_PIVOT, orthonormalise
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Sums = TypeVar("Sums", bound="DataclassInstance")
+
+
+def added_by_field(one: Sums, other: Sums) -> Sums:
+    """Of two dataclasses whose every field adds up across blocks."""
+    return type(one)(*(getattr(one, f.name) + getattr(other, f.name) for f in fields(one)))
 
 
 class Test(NamedTuple):
@@ -111,7 +121,7 @@ class AddedSums:
         return AddedSums(score, cross, added.sum(axis=1), added @ pearson**2, within, model)
 
     def __add__(self, other: "AddedSums") -> "AddedSums":
-        return AddedSums(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
+        return added_by_field(self, other)
 
     def additions(self, groups: Sequence[slice], projection: Projection, df: int) -> list[Addition]:
         """One for each group. `df` is that of the fit's residuals."""

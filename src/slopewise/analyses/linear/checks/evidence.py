@@ -1,12 +1,12 @@
 """A close look at rows: at all of them or, in large data, at those that a screen lets through."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from slopewise.analyses.linear.checks.additions import AddedSums
+from slopewise.analyses.linear.checks.additions import AddedSums, added_by_field
 from slopewise.analyses.linear.checks.influence import Gauge, Influence
 from slopewise.analyses.linear.checks.masking import Held, Holder
 from slopewise.analyses.linear.checks.probes import Probes
@@ -68,9 +68,8 @@ class Evidence:
     held: list[Held]
 
     def __add__(self, other: "Evidence") -> "Evidence":
-        merged = {f.name: getattr(self, f.name) + getattr(other, f.name) for f in fields(self)}
-        merged["extremes"] = sorted(merged["extremes"], reverse=True)[:_ROWS_KEPT]
-        return Evidence(**merged)
+        both = added_by_field(self, other)
+        return replace(both, extremes=sorted(both.extremes, reverse=True)[:_ROWS_KEPT])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,11 @@
 """How the residuals' size |r| changes along each of several columns a: Glejser's test."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from slopewise.analyses.linear.checks.additions import added_by_field
 from slopewise.numerics.arrays import Floats
 from slopewise.numerics.distributions import t_two_sided
 
@@ -47,7 +48,7 @@ class SpreadSums:
         )
 
     def __add__(self, other: "SpreadSums") -> "SpreadSums":
-        return SpreadSums(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
+        return added_by_field(self, other)
 
     def trends(self, df_residual: int) -> Trends:
         """NaN along a column that does not vary."""

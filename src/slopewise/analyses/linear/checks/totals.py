@@ -1,11 +1,11 @@
 """The sums that the checks take over every row, however many there are."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
-from slopewise.analyses.linear.checks.additions import AddedSums
+from slopewise.analyses.linear.checks.additions import AddedSums, added_by_field
 from slopewise.analyses.linear.checks.cells import Cells
 from slopewise.analyses.linear.checks.influence import Influence
 from slopewise.analyses.linear.fit import LinearFit
@@ -31,7 +31,7 @@ class Totals:
     cells: Floats
 
     def __add__(self, other: "Totals") -> "Totals":
-        return Totals(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
+        return added_by_field(self, other)
 
 
 @dataclass(frozen=True, eq=False)
